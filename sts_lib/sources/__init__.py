@@ -1,0 +1,1 @@
+"""Builders that turn a public resource into a lexicon part."""

@@ -1,0 +1,47 @@
+"""The `sts` command."""
+
+import importlib
+import logging
+from typing import Any
+
+import click
+
+from sts_lib.errors import StsError
+
+# Each name is a module of this package that holds a click command of the same name. It is
+# imported on use, so that one command never waits for another's libraries.
+COMMANDS = {
+    "score": "sts_lib.cli.score",
+}
+
+
+class _Mistake(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(importlib.import_module(COMMANDS[cmd_name]), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except StsError as error:
+            raise _Mistake(str(error)) from error
+
+
+@click.group("sts", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sts")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """Score how alike two sentences are in meaning, from 0 to 5."""
+    messages = logging.StreamHandler()
+    log = logging.getLogger("sts_lib")
+    log.setLevel(logging.INFO)
+    log.addHandler(messages)
+    ctx.call_on_close(lambda: log.removeHandler(messages))

@@ -12,6 +12,9 @@ from sts_lib.errors import StsError
 # imported on use, so that one command never waits for another's libraries.
 COMMANDS = {
     "score": "sts_lib.cli.score",
+    "train": "sts_lib.cli.train",
+    "models": "sts_lib.cli.models",
+    "lexicon": "sts_lib.cli.lexicon",
 }
 
 

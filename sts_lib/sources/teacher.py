@@ -76,4 +76,6 @@ class Teacher:
             model = SentenceTransformer(self.name)
         except (OSError, ValueError) as error:
             raise StsError(f"Cannot load the teacher {self.name}: {error}") from error
-        return model.to(torch.bfloat16) if torch.cpu.get_capabilities().get("avx512_bf16") else model
+        return (
+            model.to(torch.bfloat16) if torch.cpu.get_capabilities().get("avx512_bf16") else model
+        )

@@ -1,0 +1,174 @@
+"""`sts lexicon`."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sts_lib.compiled.cache import cache_folder
+from sts_lib.errors import StsError
+from sts_lib.lexicon.folder import SUFFIX, part_files
+from sts_lib.lexicon.part import Credit, Part
+from sts_lib.sources.distillation import Distillation, distill
+from sts_lib.sources.stop_words import build_word_lists
+from sts_lib.sources.teacher import Teacher
+from sts_lib.sources.word_pairs import build_word_pairs
+from sts_lib.sources.wordnet import build_wordnet, open_wordnet
+
+TEACHERS = (
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/paraphrase-MiniLM-L6-v2",
+)
+_EXISTING = click.Path(exists=True, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.group()
+def lexicon() -> None:
+    """Make and inspect lexicons.
+
+    A lexicon is a folder of parts. The shipped ones stand in for any that it lacks.
+    """
+
+
+def _output_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        click.option(
+            "--overwrite", is_flag=True, help="Replace parts that the folder already has."
+        ),
+        click.option(
+            "--licence", default="Not recorded", help="The source's licence, for model cards."
+        ),
+        click.option("--credit", help="Who made the source, for model cards. Default: its name."),
+        click.option("-o", "--output", required=True, type=_FOLDER, help="The lexicon's folder."),
+    ):
+        command = option(command)
+    return command
+
+
+@lexicon.command()
+@_output_options
+@click.option("--wordnet", type=_EXISTING, help="NLTK's wordnet.zip, or the folder inside it.")
+@click.option("--stop-words", type=_FILE, help="A stop list, one word a line.")
+@click.option(
+    "--word-pairs",
+    type=_FILE,
+    help="Paraphrases, two a line with a tab between. Needs --wordnet and --frequencies.",
+)
+@click.option(
+    "--frequencies",
+    type=_FILE,
+    help="Text, one sentence a line. Of a word pair, the side more frequent in it is kept.",
+)
+def build(
+    output: Path,
+    credit: str | None,
+    licence: str,
+    overwrite: bool,
+    wordnet: Path | None,
+    stop_words: Path | None,
+    word_pairs: Path | None,
+    frequencies: Path | None,
+) -> None:
+    """Compile resources into parts, one for each source that is named."""
+    sources = {"wordnet": wordnet, "word_lists": stop_words, "paraphrases": word_pairs}
+    if not any(sources.values()):
+        raise click.UsageError("Name a source, such as --wordnet.")
+    if word_pairs and not (wordnet and frequencies):
+        raise click.UsageError("--word-pairs needs --wordnet, to drop antonyms, and --frequencies.")
+    _require_room(output, (name for name, source in sources.items() if source), overwrite)
+    if stop_words:
+        _save(
+            build_word_lists(_lines(stop_words), Credit(credit or stop_words.name, licence)),
+            output,
+            "word_lists",
+        )
+    if wordnet:
+        with open_wordnet(wordnet) as reader:
+            if word_pairs and frequencies:
+                pairs_credit = Credit(credit or word_pairs.name, licence)
+                _save(
+                    build_word_pairs(_lines(word_pairs), _lines(frequencies), reader, pairs_credit),
+                    output,
+                    "paraphrases",
+                )
+            _save(build_wordnet(reader), output, "wordnet")
+
+
+@lexicon.command("distill")
+@click.argument("texts", nargs=-1, required=True, type=_FILE)
+@_output_options
+@click.option(
+    "--teacher",
+    "teachers",
+    multiple=True,
+    default=TEACHERS,
+    show_default=True,
+    help="A sentence-transformers model's name or folder. Repeatable; the first gives the word pieces.",
+)
+@click.option(
+    "--dimensions", type=click.IntRange(1, 1024), default=Distillation.dimensions, show_default=True
+)
+def distill_vectors(
+    texts: tuple[Path, ...],
+    output: Path,
+    credit: str | None,
+    licence: str,
+    overwrite: bool,
+    teachers: tuple[str, ...],
+    dimensions: int,
+) -> None:
+    """Distil word vectors from sentence encoders, on TEXTS of one sentence a line.
+
+    It needs the `distill` extra. The teachers' embeddings are cached, so a stopped run goes on.
+    """
+    _require_room(output, ["vectors"], overwrite)
+    sentences = list(dict.fromkeys(line for path in texts for line in _lines(path) if line.strip()))
+    encoders = [Teacher(name, cache_folder() / "teachers") for name in teachers]
+    source = f"Distilled from {' and '.join(teachers)}, on {len(sentences):,} texts: {credit or ', '.join(path.name for path in texts)}"
+    _save(
+        distill(sentences, encoders, Credit(source, licence), Distillation(dimensions)),
+        output,
+        "vectors",
+    )
+
+
+@lexicon.command()
+@click.argument("folder", required=False, type=_EXISTING)
+def info(folder: Path | None) -> None:
+    """Check every byte of a lexicon, by default the shipped one, and describe its parts."""
+    for name, path in part_files(folder).items():
+        part = Part.open(path, check_all=True)
+        place = "" if path.parent == folder else ", shipped"
+        click.echo(
+            f"{click.style(name, bold=True)}  {part.hash}  ({part.kind}, format {part.header['version']}, {part.nbytes / 1e6:.1f} MB{place})"
+        )
+        for text in (f"Source: {part.credit.source}", f"Licence: {part.credit.licence}"):
+            click.echo(click.wrap_text(text, 88, "  ", "    "))
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return path.read_text("utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise StsError(f"{path} is not UTF-8 ({error}). Save it as UTF-8.") from error
+
+
+def _require_room(folder: Path, names: Iterable[str], overwrite: bool) -> None:
+    for name in names:
+        if (folder / f"{name}{SUFFIX}").exists() and not overwrite:
+            raise StsError(
+                f"{folder} already has the part {name}, which models may depend on. "
+                "Name another folder, or add --overwrite."
+            )
+
+
+def _save(part: Part, folder: Path, name: str) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        part.write(folder / f"{name}{SUFFIX}")
+    except OSError as error:
+        raise StsError(f"Cannot write to {folder}: {error.strerror or error}.") from error
+    click.echo(f"Built {name} {part.hash} ({part.nbytes / 1e6:.1f} MB) in {folder}.", err=True)

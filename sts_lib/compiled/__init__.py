@@ -1,0 +1,27 @@
+"""The two decorators under which all compiled code is written.
+
+Both turn numba's memory manager off. Compiled code therefore cannot allocate, and passes arrays
+without counting references; its caller hands it every output and scratch array.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+from sts_lib.compiled.cache import KernelCache
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls, once a batch, and keep the result on disk."""
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)  # type: ignore[call-overload]
+    dispatcher._cache = KernelCache(function)
+    return dispatcher
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """Compile a function that only compiled code may call. It is inlined into its callers."""
+    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(**options)(function)  # type: ignore[call-overload]

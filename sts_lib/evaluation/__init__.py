@@ -1,0 +1,1 @@
+"""Labelled data sets, and how models are trained and measured on them."""

@@ -1,0 +1,6 @@
+"""Word similarities, cardinalities and alignment, and the feature sets made of them."""
+
+from sts_lib.features.cardinality import CardinalityFeatures
+from sts_lib.features.feature_set import FeatureSet
+
+FEATURE_SETS: dict[str, type[FeatureSet]] = {"cardinality": CardinalityFeatures}

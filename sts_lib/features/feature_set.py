@@ -1,0 +1,39 @@
+"""What a feature set must offer to be named in a recipe."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from sts_lib.lexicon.part import Part
+from sts_lib.text.vocabulary import Tokens, Vocabulary
+
+
+class Extractor(Protocol):
+    """Computes features for one thread, and remembers the words that it has met."""
+
+    vocabulary: Vocabulary
+
+    def extract(self, tokens: Tokens) -> np.ndarray:
+        """One float32 row a pair, from tokens of its own vocabulary."""
+        ...
+
+
+class Extractors(Protocol):
+    """A feature set joined to a lexicon. Threads share it."""
+
+    def __call__(self, names: Sequence[str]) -> Extractor: ...
+
+
+class FeatureSet(Protocol):
+    """A frozen dataclass whose fields are the keys of a recipe's `[features]` table."""
+
+    def names(self) -> tuple[str, ...]:
+        """Every feature that it can compute."""
+        ...
+
+    def part_names(self) -> set[str]:
+        """The lexicon parts that it reads."""
+        ...
+
+    def prepare(self, parts: Mapping[str, Part]) -> Extractors: ...

@@ -1,0 +1,219 @@
+"""Polarized soft cardinality (Jimenez §4) under the word similarities of §3.
+
+    |A| = Σᵢ (2 − 1/(1 + Σⱼ neg(S(aᵢ, aⱼ), p))) / Σⱼ pos(S(aᵢ, aⱼ), p)
+
+A ∪ B is the two bags joined, so one triangle of similarities serves |A|, |B| and |A ∪ B|.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_lib.compiled import kernel, step
+from sts_lib.compiled.arrays import Ragged
+from sts_lib.compiled.multimap import Multimap
+from sts_lib.compiled.simd import exp2, log2
+from sts_lib.features.senses import ANTONYMS, MOST_SYNSETS, SYNONYMS, SenseRows, relate
+from sts_lib.features.stems import (
+    Stems,
+    jaro_winkler,
+    position_table,
+    qgram_cosine,
+    spread,
+    unspread,
+)
+from sts_lib.features.word_vectors import WordVectors, cosine
+from sts_lib.text.bags import Bags
+
+CELLS_AT_ONCE = 1 << 21
+"""Bounds the memory that the triangles of very long texts take."""
+
+UNRELATED, ALIKE, OPPOSED, HALF_NEGATED = range(4)
+"""What the wrapper Ŝ makes of two words."""
+
+
+class Triangles(NamedTuple):
+    """For each pair of bags, joined, a cell for every two of its words (i, j < i), row by row."""
+
+    offsets: np.ndarray  # of the bags' tokens, two a pair
+    cell_count: int
+
+    @classmethod
+    def runs(cls, offsets: np.ndarray) -> list["Triangles"]:
+        sizes = np.diff(offsets[::2]).astype(np.int64)
+        ends = np.concatenate([[0], np.cumsum(sizes * (sizes - 1) // 2)])
+        cuts = [0, *np.flatnonzero(np.diff(ends[1:] // CELLS_AT_ONCE)) + 1, len(sizes)]
+        return [
+            cls(offsets[2 * a : 2 * b + 1], int(ends[b] - ends[a]))
+            for a, b in zip(cuts, cuts[1:], strict=False)
+        ]
+
+
+def wordnet_relations(triangles: Triangles, bags: Bags, senses: SenseRows) -> np.ndarray:
+    """Equal words and synonyms are alike and antonyms opposed, unless just one is negated."""
+    longest = int(np.diff(triangles.offsets[::2]).max(initial=0))
+    cells = np.empty(triangles.cell_count, np.uint8)
+    holders, square = (
+        Multimap.with_room(longest * MOST_SYNSETS),
+        np.empty((longest, longest), np.uint8),
+    )
+    _relations(
+        triangles.offsets,
+        bags.tokens.words,
+        bags.negated,
+        senses.synsets,
+        senses.antonyms,
+        holders,
+        square,
+        cells,
+    )
+    return cells
+
+
+def stem_similarities(
+    triangles: Triangles, words: np.ndarray, stems: Stems, by_qgrams: bool
+) -> np.ndarray:
+    """S1 or S2."""
+    cells = np.empty(triangles.cell_count, np.float32)
+    _stem_similarities(triangles.offsets, words, stems, by_qgrams, position_table(), cells)
+    return cells
+
+
+def vector_similarities(
+    triangles: Triangles, words: np.ndarray, rows: np.ndarray, vectors: WordVectors
+) -> np.ndarray:
+    """S3 or S4. `rows` has each token's row in `vectors`."""
+    cells = np.empty(triangles.cell_count, np.float32)
+    _vector_similarities(triangles.offsets, words, rows, vectors, cells)
+    return cells
+
+
+def polarized_soft_cardinalities(
+    triangles: Triangles, cells: np.ndarray, softness: float
+) -> np.ndarray:
+    """One row a pair: |A|, |B| and |A ∪ B|. `cells` is overwritten."""
+    longest = int(np.diff(triangles.offsets[::2]).max(initial=0))
+    out = np.empty((len(triangles.offsets) // 2, 3))
+    _cardinalities(
+        triangles.offsets, cells, np.float32(softness), np.empty((longest, 4), np.float32), out
+    )
+    return out
+
+
+@kernel
+def wrap(
+    cells: np.ndarray, relations: np.ndarray, opposite: np.float32, negated: np.float32
+) -> None:
+    """Turn S into Ŝ."""
+    for cell in range(len(cells)):
+        relation, similarity = relations[cell], cells[cell]
+        similarity = negated * similarity if relation == HALF_NEGATED else similarity
+        similarity = opposite if relation == OPPOSED else similarity
+        cells[cell] = np.float32(1) if relation == ALIKE else similarity
+
+
+@kernel
+def _relations(
+    offsets: np.ndarray,
+    all_words: np.ndarray,
+    all_negated: np.ndarray,
+    synsets: Ragged,
+    antonyms: Ragged,
+    holders: Multimap,
+    square: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    cell = 0
+    for first in range(0, len(offsets) - 1, 2):
+        words = all_words[offsets[first] : offsets[first + 2]]
+        negated = all_negated[offsets[first] : offsets[first + 2]]
+        relate(synsets, antonyms, words, holders, square)
+        for i in range(len(words)):
+            for j in range(i):
+                relation, one_negated = square[i, j] | square[j, i], negated[i] != negated[j]
+                if relation & SYNONYMS or words[i] == words[j]:
+                    out[cell] = OPPOSED if one_negated else ALIKE
+                elif relation & ANTONYMS:
+                    out[cell] = ALIKE if one_negated else OPPOSED
+                else:
+                    out[cell] = HALF_NEGATED if one_negated else UNRELATED
+                cell += 1
+
+
+@kernel
+def _stem_similarities(
+    offsets: np.ndarray,
+    all_words: np.ndarray,
+    stems: Stems,
+    by_qgrams: bool,
+    positions: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    cell = 0
+    for first in range(0, len(offsets) - 1, 2):
+        words = all_words[offsets[first] : offsets[first + 2]]
+        for i in range(1, len(words)):
+            spread(stems, words[i], positions)
+            for j in range(i):
+                if by_qgrams:
+                    out[cell] = qgram_cosine(stems, words[i], words[j], positions)
+                else:
+                    out[cell] = jaro_winkler(stems, words[i], words[j], positions)
+                cell += 1
+            unspread(stems, words[i], positions)
+
+
+@kernel
+def _vector_similarities(
+    offsets: np.ndarray, words: np.ndarray, rows: np.ndarray, vectors: WordVectors, out: np.ndarray
+) -> None:
+    cell = 0
+    for first in range(0, len(offsets) - 1, 2):
+        for i in range(offsets[first], offsets[first + 2]):
+            for j in range(offsets[first], i):
+                similarity = cosine(vectors, rows[i], rows[j])
+                out[cell] = np.float32(1) if words[i] == words[j] else similarity
+                cell += 1
+
+
+@step
+def _signed_power(similarity: np.float32, softness: np.float32) -> np.float32:
+    power = exp2(softness * log2(max(abs(similarity), np.float32(1e-30))))
+    return np.copysign(power, similarity) if similarity != 0 else np.float32(0)
+
+
+@step
+def _contribution(positive: float, negative: float) -> float:
+    """The word's similarity to itself is the 1 in the divisor."""
+    return (2 - 1 / (1 + negative)) / (1 + positive)
+
+
+@kernel
+def _cardinalities(
+    offsets: np.ndarray, cells: np.ndarray, softness: np.float32, sums: np.ndarray, out: np.ndarray
+) -> None:
+    """`sums[i]` is Σ pos and Σ neg over the word's own bag, then the same over the other bag."""
+    for cell in range(len(cells)):
+        cells[cell] = _signed_power(cells[cell], softness)
+    cell, zero = 0, np.float32(0)
+    for pair in range(len(out)):
+        size_a, size = (
+            offsets[2 * pair + 1] - offsets[2 * pair],
+            offsets[2 * pair + 2] - offsets[2 * pair],
+        )
+        for i in range(size):
+            own_start = size_a if i >= size_a else 0
+            for column, start, end in ((2, 0, own_start), (0, own_start, i)):
+                row_positive = row_negative = zero
+                for j in range(start, end):
+                    positive, negative = max(cells[cell], zero), max(-cells[cell], zero)
+                    sums[j, column] += positive
+                    sums[j, column + 1] += negative
+                    row_positive += positive
+                    row_negative += negative
+                    cell += 1
+                sums[i, column], sums[i, column + 1] = row_positive, row_negative
+        out[pair] = 0
+        for i in range(size):
+            out[pair, int(i >= size_a)] += _contribution(sums[i, 0], sums[i, 1])
+            out[pair, 2] += _contribution(sums[i, 0] + sums[i, 2], sums[i, 1] + sums[i, 3])

@@ -1,0 +1,98 @@
+"""Each word's vector, summed from its pieces once and rounded to int8, so that cosines are exact."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_lib.compiled import kernel, step
+from sts_lib.compiled.arrays import Ragged, all_grown, row_of
+from sts_lib.compiled.simd import dot_int8, padded
+from sts_lib.lexicon.vectors import Vectors
+from sts_lib.text.pieces import PieceRows
+
+
+class WordVectors(NamedTuple):
+    """Word i's vector is `rows[i] * inverse_norms[i] * lengths[i]`; both are 0 if it has none."""
+
+    rows: np.ndarray
+    inverse_norms: np.ndarray
+    lengths: np.ndarray
+
+
+class VectorRows:
+    """The vectors of the words in `pieces`, cut to their first `dimensions`."""
+
+    def __init__(self, pieces: PieceRows, vectors: Vectors, dimensions: int | None = None) -> None:
+        self.pieces = pieces
+        self._vectors = vectors
+        self._sum = np.empty(
+            min(dimensions or vectors.rows.shape[1], vectors.rows.shape[1]), np.float32
+        )
+        none = np.empty(0, np.float32)
+        self._words = WordVectors(np.empty((0, padded(len(self._sum))), np.int8), none, none)
+        self._filled = 0
+
+    def update(self) -> WordVectors:
+        lists, count = self.pieces.update(), self.pieces.count
+        self._words = all_grown(self._words, count)
+        _sum_pieces(
+            self._vectors.rows,
+            self._vectors.scales,
+            lists,
+            self._filled,
+            count,
+            self._sum,
+            self._words,
+        )
+        self._filled = count
+        return self._words
+
+
+@step
+def round_to_int8(vector: np.ndarray, out: np.ndarray) -> np.float32:
+    """Fill `out` so that it reaches ±127, and return the scale that restores `vector`."""
+    magnitudes = vector.view(np.int32)  # Floats order as their bits do, and that vectorises.
+    largest = np.int32(0)
+    for k in range(len(vector)):
+        largest = max(largest, np.int32(magnitudes[k] & 0x7FFFFFFF))
+    scale = np.int32(largest).view(np.float32) / np.float32(127)
+    inverse = np.float32(1) / scale if scale > 1e-30 else np.float32(0)
+    for k in range(len(vector)):
+        out[k] = np.int32(np.rint(vector[k] * inverse))
+    return scale
+
+
+@kernel
+def _sum_pieces(
+    table: np.ndarray,
+    scales: np.ndarray,
+    pieces: Ragged,
+    first: int,
+    count: int,
+    total: np.ndarray,
+    out: WordVectors,
+) -> None:
+    for word in range(first, count):
+        total[:] = 0
+        for piece in row_of(pieces, word):
+            row, scale = table[piece], scales[piece]
+            for k in range(len(total)):
+                total[k] += scale * np.float32(row[k])
+        scale = round_to_int8(total, out.rows[word])
+        norm = np.sqrt(np.float64(dot_int8(out.rows[word], out.rows[word])))
+        out.inverse_norms[word] = 1 / norm if norm > 0 else 0.0
+        out.lengths[word] = norm * scale
+
+
+@step
+def cosine(vectors: WordVectors, x: int, y: int) -> np.float32:
+    """0 where either word has no vector."""
+    dot = np.float32(dot_int8(vectors.rows[x], vectors.rows[y]))
+    return dot * (vectors.inverse_norms[x] * vectors.inverse_norms[y])
+
+
+@step
+def add_vector(vectors: WordVectors, word: int, total: np.ndarray) -> None:
+    row, scale = vectors.rows[word], vectors.inverse_norms[word] * vectors.lengths[word]
+    for k in range(len(total)):
+        total[k] += scale * np.float32(row[k])

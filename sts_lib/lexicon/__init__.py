@@ -1,0 +1,1 @@
+"""Everything known about words, as flat arrays: the stored format, and look-ups in it."""

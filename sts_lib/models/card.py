@@ -1,0 +1,56 @@
+"""The model card: what a model is, and what it learned from, under which terms."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sts_lib.lexicon.part import Part
+from sts_lib.models.recipe import Recipe
+
+
+def model_card(
+    recipe: Recipe,
+    signature: str,
+    features: Sequence[str],
+    parts: Mapping[str, Part],
+    training: Mapping[str, Any],
+) -> str:
+    sets = training.get("sets", [])
+    learner = ", ".join(f"{key} = {value}" for key, value in recipe.table["learner"].items())
+    sections = [
+        f"# {recipe.name}",
+        recipe.description.strip(),
+        f"It scores a pair of English sentences from 0 to 5. Its signature is `{signature}`, and its "
+        "whole recipe is in `model.json`.",
+        "## Method",
+        f"Features ({len(features)}): {', '.join(f'`{name}`' for name in features)}.",
+        f"Learner: {learner}.",
+        "## Training data",
+        _table(
+            ("Set", "Pairs", "Credit", "Terms"),
+            ((each["name"], f"{each['pairs']:,}", each["credit"], each["terms"]) for each in sets),
+        ),
+        f"{sum(each['pairs'] for each in sets):,} pairs in all. A figure measured on any of them says nothing about new text.",
+        *training.get("notes", []),
+        "## Lexicon",
+        _table(
+            ("Part", "Hash", "Source", "Licence"),
+            (
+                (name, f"`{part.hash}`", part.credit.source, part.credit.licence)
+                for name, part in parts.items()
+            ),
+        ),
+        "## Retraining",
+        "If the terms of a source do not suit you, fit the recipe again on the sets that do, or on your "
+        "own labelled pairs:",
+        f"```\nsts train PAIRS... --recipe {recipe.name} -o my-model\n```",
+        "`sts lexicon distill` makes vectors from text of your choice, and `--lexicon` trains with them.",
+    ]
+    return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def cell(text: str) -> str:
+        return " ".join(text.split()).replace("|", "\\|").replace("<", "&lt;")
+
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(cell, line))} |" for line in lines)

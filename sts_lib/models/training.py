@@ -1,0 +1,73 @@
+"""From a recipe and labelled pairs to a model."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sts_lib.errors import StsError
+from sts_lib.features.batches import Pool, map_slices
+from sts_lib.features.feature_set import FeatureSet
+from sts_lib.lexicon.array_file import ArrayFile
+from sts_lib.lexicon.folder import open_part, part_files
+from sts_lib.lexicon.part import Part
+from sts_lib.models.recipe import Recipe
+from sts_lib.models.scaling import Scaling
+from sts_lib.models.storage import StoredModel
+from sts_lib.text.pairs import Pairs, text_columns
+
+FEWEST_PAIRS = 20
+DETAIL_PARTS = {"vectors", "wordnet", "paraphrases", "word_lists"}
+"""Every model names these, since the detail columns read them."""
+
+
+def recipe_parts(recipe: Recipe, lexicon: Path | None = None) -> dict[str, Part]:
+    files = part_files(lexicon)
+    return {
+        name: open_part(name, files) for name in sorted(recipe.features.part_names() | DETAIL_PARTS)
+    }
+
+
+class Featurizer:
+    """Named features of pairs: one float32 row each, of NaN for a pair with a problem."""
+
+    def __init__(
+        self, features: FeatureSet, parts: Mapping[str, Part], names: Sequence[str]
+    ) -> None:
+        self._extractors = Pool(partial(features.prepare(parts), names))
+
+    def __call__(self, a: Any, b: Any, threads: int = 1) -> np.ndarray:
+        return np.concatenate(map_slices(self._featurize, *text_columns(a, b), threads))
+
+    def _featurize(self, pairs: Pairs) -> np.ndarray:
+        blocks = []
+        for texts in pairs.blocks():
+            with self._extractors.borrow() as extractor:
+                blocks.append(extractor.extract(extractor.vocabulary.tokenize(texts)))
+        return pairs.by_input_row(np.concatenate(blocks))
+
+
+def fit(
+    recipe: Recipe,
+    parts: Mapping[str, Part],
+    features: np.ndarray,
+    labels: np.ndarray,
+    training: Mapping[str, Any] = {},
+    arrays: Mapping[str, np.ndarray] = {},
+) -> StoredModel:
+    """`features` has the columns of the recipe's candidates. `arrays` are stored with the model."""
+    if len(labels) < FEWEST_PAIRS or np.ptp(labels) == 0:
+        raise StsError(
+            f"Training needs at least {FEWEST_PAIRS} labelled pairs, whose labels differ. "
+            f"There are {len(labels)}, with {len(np.unique(labels))} different labels."
+        )
+    candidates = recipe.selection.candidates(recipe.features.names())
+    selected = recipe.selection.select(candidates, features, labels)
+    features = features[:, [candidates.index(name) for name in selected]]
+    scaling = Scaling.fit(features)
+    fitted = recipe.learner.fit(scaling.apply(features), labels)
+    notes = [*training.get("notes", []), *fitted.notes]
+    stored = ArrayFile.of({**arrays, **scaling.stored(), **fitted.arrays})
+    return StoredModel(recipe, tuple(selected), stored, parts, {**training, "notes": notes})

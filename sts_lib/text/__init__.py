@@ -1,0 +1,1 @@
+"""From raw text to word ids: checking, normalising, tokens, stems, stop words, simplification."""

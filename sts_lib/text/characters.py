@@ -1,0 +1,80 @@
+"""Unicode: one spelling for what looks alike, and a word's plain form."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from sts_lib.compiled import step
+
+_LOOKALIKES = {
+    **dict.fromkeys("‘’‚‛ʼ´′", "'"),
+    **dict.fromkeys("“”„‟«»″", '"'),
+    **dict.fromkeys("‐‑−", "-"),
+    **{mark: f" {mark} " for mark in "‒–—―£€¥₹"},
+    **dict.fromkeys("\x85\u1680\u2028\u2029", " "),
+    **dict.fromkeys("\xad\u200b\u200e\u200f\u2060\ufeff", ""),
+}
+_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+_DIACRITICS = range(0x300, 0x370)
+_STOP = ord(".")
+
+
+def normalize(text: str) -> str:
+    """NFKC, with straight quotes, plain spaces and no invisible characters."""
+    return unicodedata.normalize("NFKC", _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], text))
+
+
+def _plain_character(code: int) -> int:
+    """Lower case with no accent, where that is one character and no longer in UTF-8."""
+    parts = unicodedata.normalize("NFD", chr(code).lower())
+    plain = "".join(part for part in parts if ord(part) not in _DIACRITICS)
+    fits = len(plain) == 1 and len(plain.encode()) <= len(chr(code).encode())
+    return ord(plain) if fits else code
+
+
+# Latin, Greek and Cyrillic lie below 0x2000.
+_PLAIN = np.array([_plain_character(code) for code in range(0x2000)], np.uint16)
+_IS_ALPHANUMERIC = np.char.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))
+
+
+@step
+def decode(data: np.ndarray, at: int) -> tuple[int, int]:
+    """The code point that starts at `at` in valid UTF-8, and its length in bytes."""
+    code = np.int64(data[at])
+    if code < 0x80:
+        return code, 1
+    length = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+    code &= 0xFF >> (length + 1)
+    for k in range(1, length):
+        code = code << 6 | data[at + k] & 0x3F
+    return code, length
+
+
+@step
+def _encode(code: int, out: np.ndarray, at: int) -> int:
+    if code < 0x80:
+        out[at] = code
+        return at + 1
+    length = 2 if code < 0x800 else 3 if code < 0x10000 else 4
+    out[at] = (0xFF00 >> length | code >> 6 * (length - 1)) & 0xFF
+    for k in range(1, length):
+        out[at + k] = 0x80 | code >> 6 * (length - 1 - k) & 0x3F
+    return at + length
+
+
+@step
+def plain_form(data: np.ndarray, start: int, end: int, out: np.ndarray) -> tuple[int, bool]:
+    """Write a token in lower case, with no accents and no closing full stop.
+
+    Returns the length written, and whether the token is a word: it has a letter, digit or emoji.
+    """
+    length, is_word = 0, False
+    while start < end:
+        code, size = decode(data, start)
+        start += size
+        is_word |= code >= len(_IS_ALPHANUMERIC) or _IS_ALPHANUMERIC[code]
+        length = _encode(_PLAIN[code] if code < len(_PLAIN) else code, out, length)
+    if is_word and out[length - 1] == _STOP:
+        length -= 1
+    return length, is_word

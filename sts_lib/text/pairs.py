@@ -1,0 +1,176 @@
+"""A batch of pairs as users give it, checked and laid out for the kernels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from sts_lib.compiled import kernel
+from sts_lib.compiled.arrays import read_only
+from sts_lib.errors import StsError
+from sts_lib.text.characters import normalize
+from sts_lib.text.tokenizer import Texts, split
+
+MAX_TOKENS = 2048
+MAX_BYTES = 32768
+"""A text over either limit is `too_long`: a pair's cost grows with the square of its length."""
+BLOCK_BYTES = 1 << 18
+"""The text that goes through the kernels at once, sized so that its tokens stay in cache."""
+
+PROBLEMS = (None, "missing", "too_long", "invalid_utf8")
+_MISSING, _TOO_LONG, _INVALID = 1, 2, 3
+_TEXT_TYPES = (
+    pa.string(),
+    pa.large_string(),
+    pa.string_view(),
+    pa.binary(),
+    pa.large_binary(),
+    pa.binary_view(),
+    pa.null(),
+)
+
+
+def text_columns(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
+    """Two lists, NumPy arrays, pandas Series or Arrow arrays of texts, as Arrow bytes."""
+    first, second = _text_column(a), _text_column(b)
+    if len(first) != len(second):
+        raise StsError(
+            f"Pairs need two sides of one length, but they have {len(first)} and {len(second)} texts."
+        )
+    return first, second
+
+
+def _text_column(texts: Any) -> pa.ChunkedArray:
+    if isinstance(texts, str | bytes):
+        raise StsError("Each side is a list of texts. For one pair, write [a], [b].")
+    try:
+        if not isinstance(texts, pa.Array | pa.ChunkedArray):
+            texts = _from_python(texts)
+        if pa.types.is_dictionary(texts.type):
+            texts = texts.cast(texts.type.value_type)
+        if texts.null_count == len(texts):  # pandas gives an empty column the type float
+            texts = pa.nulls(len(texts))
+        if texts.type not in _TEXT_TYPES:
+            raise TypeError(f"it holds {texts.type}")
+    except (pa.ArrowException, TypeError) as error:
+        raise StsError(
+            f"Each side must hold texts, or None where one is missing: {error}."
+        ) from error
+    texts = texts.cast(pa.large_binary())
+    return texts if isinstance(texts, pa.ChunkedArray) else pa.chunked_array([texts])
+
+
+def _from_python(texts: Any) -> pa.Array | pa.ChunkedArray:
+    try:
+        return pa.array(
+            texts, pa.large_binary() if isinstance(texts, list) else None, from_pandas=True
+        )
+    except UnicodeEncodeError:  # A lone surrogate is one row's problem, not the batch's.
+        return _from_python(
+            [x.encode(errors="surrogatepass") if isinstance(x, str) else x for x in texts]
+        )
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The rows that can be scored, as normalised texts 2i and 2i + 1.
+
+    Each pair is put in byte order, so that (a, b) and (b, a) are one computation.
+    """
+
+    problems: np.ndarray  # by input row: an index into PROBLEMS
+    swapped: np.ndarray  # by row that can be scored
+    texts: Texts
+
+    @classmethod
+    def of(cls, a: pa.ChunkedArray, b: pa.ChunkedArray) -> Self:
+        texts, faults = _checked(pa.concat_arrays([*a.chunks, *b.chunks, pa.array([], a.type)]))
+        faults = faults.reshape(2, -1)
+        problems = np.where(faults[0] > 0, faults[0], faults[1])
+        rows = np.flatnonzero(problems == 0)
+        order = np.stack([rows, rows + len(a)], axis=1).ravel()
+        texts = Texts(texts.data, texts.starts[order], texts.ends[order])
+        swapped = np.empty(len(rows), np.bool_)
+        _put_in_order(texts, swapped)
+        return cls(problems, swapped, texts)
+
+    def by_input_row(self, values: np.ndarray) -> np.ndarray:
+        """One row of `values` a pair, put back among NaN for the rows with a problem."""
+        if len(values) == len(self.problems):
+            return values
+        spread = np.full((len(self.problems), *values.shape[1:]), np.nan, values.dtype)
+        spread[self.problems == 0] = values
+        return spread
+
+    def blocks(self) -> Iterator[Texts]:
+        """Runs of whole pairs, each about BLOCK_BYTES long."""
+        data, starts, ends = self.texts
+        sizes = np.cumsum(ends - starts)[1::2]
+        cuts = 2 * (np.flatnonzero(np.diff(sizes // BLOCK_BYTES)) + 1)
+        for start, stop in zip([0, *cuts], [*cuts, len(starts)], strict=True):
+            yield Texts(data, starts[start:stop], ends[start:stop])
+
+
+def _checked(column: pa.Array) -> tuple[Texts, np.ndarray]:
+    """Every text normalised, and its fault. Only a text that is not ASCII passes through Python."""
+    _, offsets, data = column.buffers()
+    offsets = np.frombuffer(offsets, np.int64)[: len(column) + 1]
+    texts = Texts(
+        read_only(np.frombuffer(data or b"", np.uint8)), offsets[:-1].copy(), offsets[1:].copy()
+    )
+    if column.null_count:
+        null = column.is_null().to_numpy(zero_copy_only=False)
+        texts.ends[null] = texts.starts[null]
+    highest = np.empty(len(column), np.uint8)
+    _highest_bytes(texts, highest)
+    faults = np.where(highest <= ord(" "), _MISSING, 0)
+    faults[texts.ends - texts.starts > MAX_BYTES] = _TOO_LONG
+
+    rows = np.flatnonzero((highest >= 0x80) & (faults == 0))
+    normalised = [_normalized(text) for text in column.take(rows).to_pylist()]
+    faults[rows] = [fault for _, fault in normalised]
+    bounds = len(texts.data) + np.cumsum([0, *(len(text) for text, _ in normalised)])
+    texts.starts[rows], texts.ends[rows] = bounds[:-1], bounds[1:]
+    appended = np.frombuffer(b"".join(text for text, _ in normalised), np.uint8)
+    texts = texts._replace(data=read_only(np.concatenate([texts.data, appended])))
+
+    for row in np.flatnonzero((texts.ends - texts.starts > MAX_TOKENS) & (faults == 0)):
+        text = Texts(texts.data, texts.starts[row : row + 1], texts.ends[row : row + 1])
+        if len(split(text, split_compounds=True).bounds) > MAX_TOKENS:
+            faults[row] = _TOO_LONG
+    return texts, faults
+
+
+def _normalized(raw: bytes) -> tuple[bytes, int]:
+    try:
+        text = normalize(raw.decode()).encode()
+    except UnicodeDecodeError:
+        return b"", _INVALID
+    if len(text) > MAX_BYTES:
+        return b"", _TOO_LONG
+    return text, 0 if text.strip() else _MISSING
+
+
+@kernel
+def _highest_bytes(texts: Texts, out: np.ndarray) -> None:
+    for text in range(len(out)):
+        data = texts.data[texts.starts[text] : texts.ends[text]]
+        highest = np.uint8(0)
+        for position in range(len(data)):
+            highest = max(highest, data[position])
+        out[text] = highest
+
+
+@kernel
+def _put_in_order(texts: Texts, swapped: np.ndarray) -> None:
+    data, starts, ends = texts
+    for pair in range(len(swapped)):
+        a, b = 2 * pair, 2 * pair + 1
+        x, y = starts[a], starts[b]
+        while x < ends[a] and y < ends[b] and data[x] == data[y]:
+            x, y = x + 1, y + 1
+        swapped[pair] = x < ends[a] and (y == ends[b] or data[x] > data[y])
+        if swapped[pair]:
+            starts[a], starts[b], ends[a], ends[b] = starts[b], starts[a], ends[b], ends[a]

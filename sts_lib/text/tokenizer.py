@@ -1,0 +1,171 @@
+"""NLTK's Treebank tokenizer, as one pass over UTF-8 bytes. docs/methods.md lists the differences."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_lib.compiled import kernel, step
+
+_LETTER, _SPACE, _ALONE, _OTHER = range(4)
+_CLASSES = np.full(256, _LETTER, np.uint8)
+_CLASSES[[*range(33), 127]] = _SPACE
+_CLASSES[list(b';@#$%&?!*()[]{}<>"')] = _ALONE
+_CLASSES[list(b"`',:.-/+=^|~\\")] = _OTHER
+_CLOSING = np.isin(np.arange(256), list(b")]}>\"'")) | (_CLASSES == _SPACE)
+_QUOTE, _BACKTICK, _COMMA, _COLON, _STOP, _HYPHEN, _SLASH = b"'`,:.-/"
+
+
+def _packed(*words: str) -> tuple[int, ...]:
+    return tuple(int.from_bytes(word.encode()) for word in words)
+
+
+_SHORT_CLITICS = _packed("'s", "'m", "'d")
+_LONG_CLITICS = _packed("'ll", "'re", "'ve", "n't")
+_AFTER_APOSTROPHE = _packed("re", "ve", "ll", "m", "t", "s", "d", "n")
+_FUSED = _packed("cannot", "gimme", "gonna", "gotta", "lemme", "wanna")
+_FUSED_INITIALS = np.isin(np.arange(256), list(b"cglwCGLW"))
+
+
+class Texts(NamedTuple):
+    """Text i is `data[starts[i]:ends[i]]`."""
+
+    data: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+
+
+class Spans(NamedTuple):
+    """Text i has the tokens `offsets[i]` to `offsets[i + 1] - 1`."""
+
+    offsets: np.ndarray
+    bounds: np.ndarray  # by token: where it starts and ends in the texts' data
+
+
+def split(texts: Texts, split_compounds: bool = False) -> Spans:
+    """With `split_compounds`, a hyphen or slash next to a letter is a token, unlike in NLTK."""
+    most = int((texts.ends - texts.starts).sum())
+    spans = Spans(np.empty(len(texts.starts) + 1, np.int32), np.empty((most, 2), np.int32))
+    _split(texts, split_compounds, spans)
+    return Spans(spans.offsets, spans.bounds[: spans.offsets[-1]])
+
+
+@step
+def _lower_packed(data: np.ndarray, start: int, end: int) -> int:
+    packed = 0
+    for position in range(start, end):
+        packed = packed << 8 | data[position] | 32
+    return packed
+
+
+@step
+def _is_among(packed: int, choices: tuple[int, ...]) -> bool:
+    found = False
+    for choice in choices:
+        found |= packed == choice
+    return found
+
+
+@step
+def _is_alphabetic(byte: int) -> bool:
+    return 97 <= byte | 32 <= 122 or byte >= 128
+
+
+@step
+def _final_stop(data: np.ndarray, start: int, end: int) -> int:
+    """Where the full stop that ends the text is, or -1. Only that one leaves its word."""
+    while end > start and _CLOSING[data[end - 1]]:
+        end -= 1
+    return end - 1 if end > start and data[end - 1] == _STOP else -1
+
+
+@step
+def _mark_length(
+    data: np.ndarray, at: int, start: int, end: int, final_stop: int, split_compounds: bool
+) -> int:
+    """The length of the punctuation token that starts at `at`, or 0 if a word goes on there."""
+    byte = data[at]
+    following = data[at + 1] if at + 1 < end else 32
+    if _CLASSES[byte] == _ALONE:
+        return 1
+    if byte in (_COMMA, _COLON):
+        return 0 if 48 <= following <= 57 else 1
+    if byte == _STOP:
+        length = 1
+        while at + length < end and data[at + length] == _STOP:
+            length += 1
+        return length if length > 1 or at == final_stop else 0
+    if byte == following and byte in (_QUOTE, _HYPHEN, _BACKTICK):
+        return 2
+    if split_compounds and byte in (_HYPHEN, _SLASH):
+        return int(_is_alphabetic(following) or (at > start and _is_alphabetic(data[at - 1])))
+    return int(byte == _BACKTICK)
+
+
+@step
+def _opens_quotation(data: np.ndarray, at: int, end: int) -> bool:
+    """Whether the apostrophe that starts a word is a quotation mark, and not part of `'s`."""
+    stop = at + 1
+    while stop < end and stop < at + 4 and _CLASSES[data[stop]] == _LETTER:
+        stop += 1
+    return stop > at + 1 and not _is_among(_lower_packed(data, at + 1, stop), _AFTER_APOSTROPHE)
+
+
+@step
+def _emit(bounds: np.ndarray, count: int, start: int, end: int) -> int:
+    if start == end:
+        return count
+    bounds[count, 0], bounds[count, 1] = start, end
+    return count + 1
+
+
+@step
+def _emit_with_clitics(
+    data: np.ndarray, start: int, end: int, bounds: np.ndarray, count: int
+) -> int:
+    """Split `shouldn't've`, `Ann's` and `dogs'`."""
+    quote = end - 1 if end - start > 1 and data[end - 1] == _QUOTE else end
+    short = quote
+    if quote - start > 2 and _is_among(_lower_packed(data, quote - 2, quote), _SHORT_CLITICS):
+        short -= 2
+    long = short
+    if short - start > 3 and _is_among(_lower_packed(data, short - 3, short), _LONG_CLITICS):
+        long -= 3
+    for cut in (long, short, quote, end):
+        count = _emit(bounds, count, start, cut)
+        start = cut
+    return count
+
+
+@kernel
+def _split(texts: Texts, split_compounds: bool, out: Spans) -> None:
+    data, bounds = texts.data, out.bounds
+    count = out.offsets[0] = 0
+    for text in range(len(texts.starts)):
+        first, end = texts.starts[text], texts.ends[text]
+        final_stop = _final_stop(data, first, end)
+        at = first
+        while at < end:
+            start, mark, has_quote = at, 0, False
+            while at < end:
+                kind = _CLASSES[data[at]]
+                if kind != _LETTER:
+                    if kind == _SPACE:
+                        break
+                    mark = _mark_length(data, at, first, end, final_stop, split_compounds)
+                    if mark == 0 and data[at] == _QUOTE:
+                        has_quote = True
+                        mark = int(at == start and _opens_quotation(data, at, end))
+                    if mark > 0:
+                        break
+                at += 1
+            if has_quote:
+                count = _emit_with_clitics(data, start, at, bounds, count)
+            else:
+                fusible = (at - start >= 5) & (at - start <= 6) & _FUSED_INITIALS[data[start]]
+                if fusible and _is_among(_lower_packed(data, start, at), _FUSED):
+                    count = _emit(bounds, count, start, start + 3)
+                    start += 3
+                count = _emit(bounds, count, start, at)
+            count = _emit(bounds, count, at, at + mark)
+            at += max(mark, 1)
+        out.offsets[text + 1] = count

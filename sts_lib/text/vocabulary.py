@@ -1,0 +1,166 @@
+"""Tokens become integer ids here, once, so that all that is known of a word can be an array's row."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_lib.compiled import kernel
+from sts_lib.compiled.arrays import all_grown, read_only
+from sts_lib.lexicon.strings import Strings, add
+from sts_lib.text.characters import plain_form
+from sts_lib.text.tokenizer import Spans, Texts, split
+
+MAX_SPELLINGS = 180_000
+MAX_SPELLING_BYTES = 4 << 20
+"""Past either limit a vocabulary is full, and its owner starts a new one."""
+
+_QUOTES = {"``": '"', "''": '"'}
+
+
+class Tokens(NamedTuple):
+    """Text i has the tokens `offsets[i]` to `offsets[i + 1] - 1`; texts 2i and 2i + 1 are a pair."""
+
+    offsets: np.ndarray
+    spellings: np.ndarray  # as written
+    words: np.ndarray  # in plain form
+
+    def select(self, offsets: np.ndarray, positions: np.ndarray) -> "Tokens":
+        positions = positions[: offsets[-1]]
+        return Tokens(offsets, self.spellings.take(positions), self.words.take(positions))
+
+    @property
+    def pair_count(self) -> int:
+        return len(self.offsets) // 2
+
+    def longest_pair(self) -> int:
+        return int(np.diff(self.offsets[::2]).max(initial=0))
+
+
+class _Links(NamedTuple):
+    word_of: np.ndarray  # by spelling
+    alias_of: np.ndarray  # by word: the word that stands for it, which is mostly itself
+    is_word: np.ndarray  # by word: false for punctuation
+
+
+class Vocabulary:
+    """The spellings and words that one thread has met. Ids mean nothing outside it."""
+
+    def __init__(self, split_compounds: bool = False, aliases: Mapping[str, str] = {}) -> None:
+        self.spellings, self.words = Strings.of(), Strings.of()
+        self.spelling_count = self.word_count = 0
+        self._links = _Links(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.bool_))
+        self._split_compounds = split_compounds
+        aliases = {**_QUOTES, **aliases}
+        sources, targets = self.ids(aliases), self.ids(aliases.values())
+        self._links.alias_of[sources] = targets
+        self.word_of[: self.spelling_count] = self._links.alias_of[
+            self.word_of[: self.spelling_count]
+        ]
+
+    @property
+    def word_of(self) -> np.ndarray:
+        return self._links.word_of
+
+    @property
+    def is_word(self) -> np.ndarray:
+        return self._links.is_word
+
+    @property
+    def is_full(self) -> bool:
+        used = self.spellings.offsets[self.spelling_count]
+        return bool(self.spelling_count > MAX_SPELLINGS or used > MAX_SPELLING_BYTES)
+
+    def tokenize(self, texts: Texts) -> Tokens:
+        """`texts` are normalised, valid UTF-8."""
+        return self._intern(texts.data, split(texts, self._split_compounds))
+
+    def ids(self, words: Iterable[str]) -> np.ndarray:
+        """The word ids of whole tokens."""
+        encoded = [word.encode() for word in words]
+        ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+        spans = Spans(ends[:0], np.stack([ends[:-1], ends[1:]], axis=1))
+        return self._intern(read_only(np.frombuffer(b"".join(encoded), np.uint8)), spans).words
+
+    def classes(self, lists: Mapping[int, Iterable[str]]) -> "WordClasses":
+        """Flags for closed lists of words, given as {flag: words}."""
+        ids = {flag: self.ids(words) for flag, words in lists.items()}
+        flags = np.zeros(self.word_count + 1, np.int32)
+        for flag, members in ids.items():
+            flags[members] |= flag
+        return WordClasses(flags)
+
+    def _intern(self, data: np.ndarray, spans: Spans) -> Tokens:
+        count = len(spans.bounds)
+        size = int(spans.bounds[:, 1].sum() - spans.bounds[:, 0].sum())
+        self.spellings = self.spellings.with_room(self.spelling_count, count, size)
+        self.words = self.words.with_room(self.word_count, count, size)
+        self._links = all_grown(self._links, self.spelling_count + count)
+        tokens = Tokens(spans.offsets, np.empty(count, np.int32), np.empty(count, np.int32))
+        self.spelling_count, self.word_count = _intern(
+            data,
+            spans.bounds,
+            self.spellings,
+            self.spelling_count,
+            self.words,
+            self.word_count,
+            self._links,
+            np.empty(size, np.uint8),
+            tokens,
+        )
+        return tokens
+
+
+class WordClasses(NamedTuple):
+    flags: np.ndarray  # by word; the last entry, 0, stands for every word met later
+
+    def of(self, words: np.ndarray) -> np.ndarray:
+        return self.flags.take(words, mode="clip")
+
+
+@kernel
+def _intern(
+    data: np.ndarray,
+    bounds: np.ndarray,
+    spellings: Strings,
+    spelling_count: int,
+    words: Strings,
+    word_count: int,
+    links: _Links,
+    scratch: np.ndarray,
+    out: Tokens,
+) -> tuple[int, int]:
+    for token in range(len(bounds)):
+        start, end = bounds[token, 0], bounds[token, 1]
+        spelling = add(spellings, spelling_count, data, start, end)
+        if spelling == spelling_count:
+            spelling_count += 1
+            length, is_word = plain_form(data, start, end, scratch)
+            word = add(words, word_count, scratch, 0, length)
+            if word == word_count:
+                word_count += 1
+                links.alias_of[word], links.is_word[word] = word, is_word
+            links.word_of[spelling] = links.alias_of[word]
+        out.spellings[token], out.words[token] = spelling, links.word_of[spelling]
+    return spelling_count, word_count
+
+
+def same_words(tokens: Tokens) -> np.ndarray:
+    """Which pairs are one text twice, but for case, accents, spacing and the style of quotes."""
+    same = np.empty(tokens.pair_count, np.bool_)
+    _same_words(tokens, same)
+    return same
+
+
+@kernel
+def _same_words(tokens: Tokens, out: np.ndarray) -> None:
+    for pair in range(len(out)):
+        start, middle, end = (
+            tokens.offsets[2 * pair],
+            tokens.offsets[2 * pair + 1],
+            tokens.offsets[2 * pair + 2],
+        )
+        same = middle - start == end - middle
+        for k in range(middle - start if same else 0):
+            same &= tokens.words[start + k] == tokens.words[middle + k]
+        out[pair] = same

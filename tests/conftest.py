@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from sts_lib.evaluation.datasets import joined, read_sets
+from sts_lib.lexicon.folder import part_files
+from sts_lib.lexicon.part import Part
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sts_data():
+    """The public data, laid out as docs/training.md describes."""
+    if not os.environ.get("STS_DATA"):
+        pytest.skip("STS_DATA does not name a folder of the public data")
+    return Path(os.environ["STS_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def semeval(sts_data):
+    """Every English pair of 2012 to 2016, labelled or not."""
+    years = ("2012-train", "2012", "2013", "2014", "2015", "2016")
+    return joined(read_sets(sts_data / "semeval" / year for year in years))
+
+
+@pytest.fixture(scope="session")
+def shipped_parts():
+    return {name: Part.open(path) for name, path in part_files().items()}
+
+
+@pytest.fixture(scope="session")
+def nltk_wordnet(sts_data):
+    from sts_lib.sources.wordnet import open_wordnet
+
+    with open_wordnet(sts_data / "nltk_data/corpora/wordnet.zip") as reader:
+        yield reader

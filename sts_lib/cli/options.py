@@ -1,0 +1,121 @@
+"""Options that all jobs share. Each decorator hands its command one checked argument."""
+
+import functools
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import fields
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from sts_lib.errors import StsError
+from sts_lib.runs.engine import Engine
+from sts_lib.runs.in_process import InProcess
+from sts_lib.runs.job import Destination
+from sts_lib.tables.layout import Overrides
+
+Command = Callable[..., Any]
+
+
+def _with(command: Command, *options: Callable[[Command], Command]) -> Command:
+    return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def _gathered(command: Command, name: str, kind: Any) -> Command:
+    """Pass the options that are the fields of the dataclass `kind` as one argument."""
+
+    @functools.wraps(command)
+    def wrapper(**options: Any) -> Any:
+        value = kind(**{field.name: options.pop(field.name) for field in fields(kind)})
+        return command(**options, **{name: value})
+
+    return wrapper
+
+
+def reading_options(command: Command) -> Command:
+    """Gives `columns`, `limit` and `overrides`, the arguments of `open_pairs`."""
+    return _with(
+        _gathered(command, "overrides", Overrides),
+        click.option(
+            "--columns",
+            nargs=2,
+            metavar="A B",
+            callback=lambda _context, _option, value: value or (),
+            help="The two text columns, by name or by position from 1.",
+        ),
+        click.option("--limit", type=click.IntRange(1), metavar="N", help="Take the first N rows."),
+        click.option("--aligned", is_flag=True, help="Pair two files, line by line."),
+        click.option("--encoding", metavar="NAME", help="The encoding of text files."),
+        click.option(
+            "--delimiter",
+            metavar="CHAR",
+            callback=lambda _context, _option, value: "\t" if value in ("tab", r"\t") else value,
+            help="The character between fields, or 'tab'.",
+        ),
+        click.option("--quoting/--no-quoting", default=None, help="Whether fields are quoted."),
+        click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
+        click.option(
+            "--skip-lines",
+            type=click.IntRange(0),
+            default=0,
+            metavar="N",
+            help="Leave out the first N lines of each text file.",
+        ),
+    )
+
+
+def output_options(command: Command) -> Command:
+    """Gives `destination`."""
+    return _with(
+        _gathered(command, "destination", Destination),
+        click.option(
+            "-o",
+            "--output",
+            "address",
+            metavar="OUT",
+            callback=lambda _context, _option, value: None if value == "-" else value,
+            help="A Parquet folder, or a .csv, .tsv or .jsonl file. Default: CSV on stdout.",
+        ),
+        click.option("--overwrite", is_flag=True, help="Replace an earlier output, on success."),
+        click.option("--resume", is_flag=True, help="Go on after the input files that are done."),
+        click.option(
+            "--formula-guard/--no-formula-guard",
+            default=True,
+            help="In CSV and TSV, put ' before text that a spreadsheet would run. Default: on.",
+        ),
+    )
+
+
+def engine_options(command: Command) -> Command:
+    """Gives `engine`, and closes it afterwards. Spark starts only when it is first needed."""
+
+    @functools.wraps(command)
+    def wrapper(master: str | None, threads: int | None, **options: Any) -> Any:
+        with closing(_engine(master, threads)) as engine:
+            return command(**options, engine=engine)
+
+    return _with(
+        wrapper,
+        click.option(
+            "--threads", type=click.IntRange(1), metavar="N", help="Default: one for each core."
+        ),
+        click.option(
+            "--master", metavar="URL", help="Run on Spark: local[4], yarn, sc://host, ..."
+        ),
+    )
+
+
+def _engine(master: str | None, threads: int | None) -> Engine:
+    if master is None:
+        return InProcess(threads)
+    if threads:
+        raise StsError(f"--threads is for runs without Spark. Use --master 'local[{threads}]'.")
+    if not find_spec("pyspark") or not find_spec("pandas"):
+        raise StsError(
+            "Spark needs the spark extra: pip install '.[spark]' in the project's folder. "
+            "Without --master, the job runs in this process."
+        )
+    from sts_lib.spark.engine import SparkEngine
+
+    return SparkEngine(master)

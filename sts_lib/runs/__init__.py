@@ -1,0 +1,1 @@
+"""What both engines share: a job, its safe output and its record; and the in-process engine."""

@@ -1,0 +1,91 @@
+"""A step as a UDF, and the DataFrame and SQL functions that score."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as sql
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from sts_lib.errors import StsError
+from sts_lib.models import Model, load
+from sts_lib.runs.engine import Step
+from sts_lib.runs.scoring import scoring_step
+from sts_lib.spark.shipping import ship
+from sts_lib.tables.columns import find_column
+
+ModelChoice = Model | str | Path | None
+
+
+def score(
+    df: DataFrame,
+    a: str,
+    b: str,
+    *,
+    model: ModelChoice = None,
+    details: bool = False,
+    prefix: str | None = None,
+) -> DataFrame:
+    """`df` with `score` and `problem` for its text columns `a` and `b`.
+
+    `model` is a Model, or a name or folder for `sts_lib.load`. `details` adds overlap, coverage and
+    the conflict flags. If `df` has a column with one of our names, ours start with `sts_`, or with
+    `prefix`.
+    """
+    a, b = (find_column(df.columns, name, "score()") for name in (a, b))
+    for name, kind in df.dtypes:
+        if name in (a, b) and not kind.startswith(("string", "binary", "varchar", "char", "void")):
+            raise StsError(f"The column {name!r} holds {kind}, not text. Cast it to string.")
+    step = scoring_step(_loaded(model), df.columns, details=details, prefix=prefix)
+    return apply_step(df, step, (a, b))
+
+
+def register(spark: SparkSession, name: str = "sts_score", *, model: ModelChoice = None) -> None:
+    """Define the SQL function `sts_score(a, b)`, which is null where there is no score."""
+    step = scoring_step(_loaded(model), (), details=False, prefix=None)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        spark.udf.register(name, _udf(spark, step, only="score"))
+
+
+def column(name: str) -> Column:
+    """The column with exactly this name, even if it holds dots."""
+    return sql.col("`" + name.replace("`", "``") + "`")
+
+
+def apply_step(df: DataFrame, step: Step, texts: tuple[str, str]) -> DataFrame:
+    """Only the two texts go to Python, and as bytes: invalid UTF-8 would fail their decoding."""
+    new = _udf(df.sparkSession, step)(*(column(name).cast("binary") for name in texts))
+    holder = "_" * max(map(len, df.columns)) + "sts"
+    fields = zip(step.schema.names, step.names, strict=True)
+    unpacked = [column(holder)[field].alias(name) for field, name in fields]
+    return df.select("*", new.alias(holder)).select("*", *unpacked).drop(holder)
+
+
+def _loaded(model: ModelChoice) -> Model:
+    return model if isinstance(model, Model) else load(model)
+
+
+def _udf(spark: SparkSession, step: Step, only: str | None = None) -> Any:
+    shipment, compute = ship(spark, step.model), step.compute
+
+    def run(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.DataFrame]:
+        model = shipment.open()
+        for a, b in batches:
+            new = compute(model, _bytes(a), _bytes(b))
+            frame = new.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+            yield frame[only] if only else frame
+
+    schema = from_arrow_schema(step.schema)
+    kind = schema[only].dataType if only else schema
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pandas 3
+        udf = sql.pandas_udf(run, kind)  # type: ignore[call-overload]
+    # Otherwise Spark copies the call into a later filter, and computes every pair twice.
+    return udf.asNondeterministic()
+
+
+def _bytes(texts: pd.Series) -> Any:
+    return pa.array(texts, from_pandas=True).cast(pa.large_binary())

@@ -1,0 +1,81 @@
+"""Scoring as a stage of a pyspark.ml Pipeline."""
+
+from pathlib import Path
+from typing import Any
+
+from pyspark.ml import Transformer
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
+from pyspark.sql import DataFrame
+
+from sts_lib.errors import StsError
+from sts_lib.models import Model, load
+from sts_lib.spark.functions import score
+
+
+def _text_param(name: str, doc: str) -> Param[str]:
+    return Param(Params._dummy(), name, doc, TypeConverters.toString)
+
+
+class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable):
+    """`sts_lib.spark.score` as a Transformer.
+
+    A saved stage holds its model's name or folder and signature, not its arrays. Once loaded, it
+    refuses to score with a model that has changed.
+    """
+
+    inputCols: Param[list[str]] = Param(
+        Params._dummy(), "inputCols", "the two text columns", TypeConverters.toListString
+    )
+    details: Param[bool] = Param(
+        Params._dummy(), "details", "whether to add the detail columns", TypeConverters.toBoolean
+    )
+    prefix = _text_param("prefix", "what the new columns' names start with")
+    model = _text_param("model", "a shipped model's name, or a model's folder")
+    lexicon = _text_param("lexicon", "the folder of the model's lexicon, if that is not shipped")
+    signature = _text_param("signature", "the signature that the model must have")
+
+    def __init__(
+        self,
+        *,
+        inputCols: list[str] | None = None,
+        model: str | Path | None = None,
+        lexicon: str | Path | None = None,
+        details: bool = False,
+        prefix: str | None = None,
+    ) -> None:
+        super().__init__()
+        self._setDefault(inputCols=["sentence1", "sentence2"])
+        given = {
+            "inputCols": inputCols,
+            "model": model and str(model),
+            "lexicon": lexicon and str(lexicon),
+            "details": details,
+            "prefix": prefix,
+        }
+        self._set(**{name: value for name, value in given.items() if value is not None})
+
+    def _given(self, param: Param[str]) -> str | None:
+        return self.getOrDefault(param) if self.isDefined(param) else None
+
+    def _model(self) -> Model:
+        model = load(self._given(self.model), lexicon=self._given(self.lexicon))
+        if (expected := self._given(self.signature)) not in (None, model.signature):
+            raise StsError(
+                f"This stage was saved with the model {expected}, but finds {model.signature}. "
+                "Restore that model, or build the stage again."
+            )
+        return model
+
+    def write(self) -> Any:
+        model, pinned = self._model(), self.copy()
+        # By name, so that a later release's default model does not change a saved pipeline.
+        pinned._set(model=self._given(self.model) or model.name, signature=model.signature)
+        return DefaultParamsWritable.write(pinned)
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        columns = self.getOrDefault(self.inputCols)
+        if len(columns) != 2:
+            raise StsError(f"inputCols takes two columns, not {columns}.")
+        details, prefix = self.getOrDefault(self.details), self._given(self.prefix)
+        return score(dataset, *columns, model=self._model(), details=details, prefix=prefix)

@@ -1,0 +1,1 @@
+"""Tables of sentence pairs: finding files, telling their layout, reading and writing them."""

@@ -1,0 +1,128 @@
+"""Naming columns: which two hold the pair, and what ours are called beside the user's."""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+
+from sts_lib.errors import StsError
+
+log = logging.getLogger(__name__)
+
+USUAL_NAMES = [
+    *(
+        (stem + first, stem + second)
+        for stem in ("sentence", "question", "text", "sent", "s", "q")
+        for first, second in ("12", "ab")
+    ),
+    ("premise", "hypothesis"),
+    ("anchor", "positive"),
+    ("original", "paraphrase"),
+    ("reference", "candidate"),
+    ("complex", "simple"),
+    ("source", "target"),
+    ("src", "tgt"),
+]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
+
+
+def is_number(text: str) -> bool:
+    return re.fullmatch(r"\s*[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*", text) is not None
+
+
+def names_pair(cells: Iterable[str], wanted: Sequence[str]) -> bool:
+    """Whether a row holds the names that the user gave, or two usual ones."""
+    present = set(map(_plain, cells))
+    named = {_plain(name) for name in wanted if not name.isdecimal()}
+    return (bool(named) and named <= present) or any(map(present.issuperset, USUAL_NAMES))
+
+
+def unique_names(cells: Iterable[str]) -> tuple[str, ...]:
+    """A header's names. An empty or repeated one gets its position."""
+    names: dict[str, str] = {}
+    for position, cell in enumerate(cells, 1):
+        name = cell.strip().encode(errors="replace").decode() or f"column_{position}"
+        while name.casefold() in names:
+            name += f"_{position}"
+        names[name.casefold()] = name
+    return tuple(names.values())
+
+
+def find_column(names: Sequence[str], wanted: str, option: str = "--columns") -> str:
+    """The column with this name, in any letter case, or at this position, counted from 1."""
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if _plain(name) == _plain(wanted)]
+    if len(alike) == 1:
+        return alike[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise StsError(
+        f"There is no column {wanted!r}. The columns are {_listed(names)}. "
+        f"{option} takes names or positions."
+    )
+
+
+def pair_columns(first_rows: pa.Table, wanted: Sequence[str]) -> tuple[str, str]:
+    """The wanted columns, else two with usual names, else the only two that hold text."""
+    names = first_rows.column_names
+    texts = [field.name for field in first_rows.schema if is_text(field.type)]
+    if wanted:
+        a, b = (find_column(names, name) for name in wanted)
+        for name in {a, b}.difference(texts):
+            raise StsError(
+                f"The column {name!r} holds {first_rows[name].type}, not text. "
+                f"Choose among {_listed(names)} with --columns A B."
+            )
+        return a, b
+    by_plain_name = {_plain(name): name for name in reversed(texts)}
+    for a, b in USUAL_NAMES:
+        if a in by_plain_name and b in by_plain_name:
+            return by_plain_name[a], by_plain_name[b]
+    for pattern in (r"[^\W\d]", r"[^\W\d]\S*\s+\S"):  # words, then more than one
+        found = [name for name in texts if _mostly(first_rows[name], pattern)]
+        if len(found) == 2:
+            log.info("Comparing %r with %r (--columns A B chooses others).", *found)
+            return found[0], found[1]
+    raise StsError(
+        f"Cannot tell which two columns to compare among {_listed(names)}. "
+        "Choose them with --columns A B, by name or position."
+    )
+
+
+def is_text(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        kind = kind.value_type
+    return re.fullmatch(r"null|(large_)?(string|binary)(_view)?", str(kind)) is not None
+
+
+def _mostly(column: pa.ChunkedArray, pattern: str) -> bool:
+    cells = column.cast(pa.large_binary()).to_pylist()
+    starts = [cell[:200].decode(errors="replace") for cell in cells if cell]
+    return 2 * sum(bool(re.search(pattern, start)) for start in starts) >= max(len(cells), 1)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(f"{position} {name!r}" for position, name in enumerate(names, 1))
+
+
+def choose_prefix(ours: Sequence[str], theirs: Sequence[str], prefix: str | None) -> str:
+    """What to put before our columns' names so that none replaces one of the user's."""
+    taken = {name.casefold(): name for name in theirs}
+
+    def clashes(start: str) -> list[str]:
+        return [taken[key] for name in ours if (key := (start + name).casefold()) in taken]
+
+    chosen = prefix if prefix is not None else "sts_" if clashes("") else ""
+    if clashes(chosen):
+        raise StsError(
+            f"The input already has a column {clashes(chosen)[0]!r}. "
+            "Give the new columns another prefix (--prefix)."
+        )
+    if prefix is None and chosen:
+        log.warning("The input has a column %r, so ours start with 'sts_'.", clashes("")[0])
+    return chosen

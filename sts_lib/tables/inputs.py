@@ -1,0 +1,79 @@
+"""From what a user names to a checked table of pairs."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import pyarrow as pa
+
+from sts_lib.errors import StsError
+from sts_lib.tables.columns import pair_columns
+from sts_lib.tables.describing import describe, describe_aligned
+from sts_lib.tables.files import find_files
+from sts_lib.tables.layout import Overrides
+from sts_lib.tables.paths import AnyPath, local_path
+from sts_lib.tables.schemas import merge, respell
+from sts_lib.tables.sources import PairTable, Source
+
+log = logging.getLogger(__name__)
+
+# Shared among the files, so that ten thousand of them are still described quickly.
+_HEAD_BYTES = 16 << 20
+
+
+def open_pairs(
+    inputs: Sequence[str],
+    columns: Sequence[str] = (),
+    overrides: Overrides | None = None,
+    *,
+    limit: int | None = None,
+    locate: Callable[[str], AnyPath] = local_path,
+) -> PairTable:
+    """Find and describe the inputs. Every mistake that their heads can show is raised here."""
+    overrides = overrides or Overrides()
+    files = find_files(inputs, locate)
+    if overrides.aligned:
+        sources = [describe_aligned(files, overrides)]
+    else:
+        sources, head_bytes = [], max(_HEAD_BYTES // len(files), 1 << 16)
+        for file in files:
+            if source := describe(file, overrides, columns, head_bytes):
+                sources.append(source)
+            elif len(files) > 1:
+                log.warning("%s is empty.", file.name)
+        if not sources:
+            raise StsError(f"There is nothing to read: {files[0].name} is empty.")
+    _tell_guesses(sources)
+
+    schema = _common_schema(sources)
+    samples = (source.first_rows(schema) for source in sources)
+    first_rows = next(filter(len, samples), schema.empty_table())
+    pair = pair_columns(first_rows, columns)
+    for source in sources:
+        for name in set(pair).difference(respell(source.schema.names, schema.names)):
+            raise StsError(
+                f"{source.name} has no column {name!r}, which other inputs have. "
+                "Score it separately."
+            )
+    return PairTable(tuple(sources), schema, pair, first_rows, overrides, limit)
+
+
+def _common_schema(sources: Sequence[Source]) -> pa.Schema:
+    schema = sources[0].schema
+    for source in sources[1:]:
+        try:
+            schema = merge(schema, source.schema)
+        except pa.ArrowException as error:
+            raise StsError(
+                f"{source.name} does not match the inputs before it ({error}). Score it separately."
+            ) from error
+    return schema
+
+
+def _tell_guesses(sources: Sequence[Source]) -> None:
+    names = defaultdict(list)
+    for source in sources:
+        for note in source.layout.notes:
+            names[note].append(source.name)
+    for note, (first, *others) in names.items():
+        log.warning("%s%s %s.", first, f", like {len(others)} more," if others else "", note)

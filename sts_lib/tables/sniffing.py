@@ -1,0 +1,140 @@
+"""Telling a delimited file's dialect, header and width from its head."""
+
+import io
+import re
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import clevercsv
+
+from sts_lib.errors import StsError
+from sts_lib.tables.columns import is_number, names_pair, unique_names
+from sts_lib.tables.delimited import Delimited, Dialect, is_empty
+from sts_lib.tables.layout import Overrides
+from sts_lib.tables.lines import Lines
+
+_MAX_TITLE_ROWS = 20
+
+
+class _Row(NamedTuple):
+    lines_before: int
+    lines_through: int
+    fields: list[str]
+
+
+def sniff(head: bytes, lines: Lines, overrides: Overrides, wanted: Sequence[str]) -> Delimited:
+    """`wanted` holds the columns that the user named, which mark a header as the usual ones do."""
+    text = next(lines.blocks(io.BytesIO(head), overrides.skip_lines), "")
+    delimiter = overrides.delimiter or _delimiter(text)
+    quoting = _is_quoted(text, delimiter) if overrides.quoting is None else overrides.quoting
+    dialect = Dialect(delimiter, quoting)
+
+    rows, line = [], overrides.skip_lines
+    for record, fields in dialect.records(text):
+        before, line = line, line + record.count("\n")
+        if not is_empty(fields):
+            rows.append(_Row(before, line, fields))
+    if not rows:
+        raise StsError("it has no rows. Check the file, and --skip-lines.")
+
+    notes = list(lines.notes)
+    header = _header(rows, overrides.header, wanted, notes)
+    body = [row.fields for row in rows if not header or row.lines_before > header.lines_before]
+    widths = Counter(map(len, body))
+    if header:
+        names, fewest = header.fields, len(header.fields)
+    elif delimiter == "\t" and widths.most_common(1)[0][0] > 1:
+        # Corpora append optional notes to a row. With commas, a long row is a cut sentence.
+        names, fewest = [""] * max(widths), min(width for width in widths if width > 1)
+        if fewest < len(names):
+            notes.append(f"has rows of {fewest} to {len(names)} fields; short ones are padded")
+    else:
+        fewest = widths.most_common(1)[0][0]
+        names = [""] * fewest
+    while len(names) > 2 and all(is_empty(row[len(names) - 1 :][:1]) for row in [names, *body]):
+        names = names[:-1]  # left by a separator at the end of every line
+
+    skip = header.lines_through if header else overrides.skip_lines
+    layout = Delimited(
+        lines, dialect, unique_names(names), min(fewest, len(names)), skip, tuple(notes)
+    )
+    _check(layout, body)
+    return layout
+
+
+def _delimiter(text: str) -> str:
+    lines = [line[:2000] for line in text.split("\n", 100)[:100] if line.strip()]
+    # Sentences are full of commas, and a few of them outvote the tabs in any sniffer.
+    if 2 * sum("\t" in line for line in lines) > len(lines):
+        return "\t"
+    found = clevercsv.Sniffer().sniff("\n".join(lines).replace("\0", ""), list("\t,;|"))
+    return found.delimiter if found and found.delimiter else ","
+
+
+def _is_quoted(text: str, delimiter: str) -> bool:
+    """A TSV writer either quotes every field that holds a quote, or never quotes."""
+    if delimiter != "\t":
+        return True
+    cell = r'(?:"(?:[^"]++|"")*+"|[^"\t\n]*+)'
+    proper = re.compile(rf"{cell}(?:\t{cell})*+\r?\n")
+    votes = Counter(
+        bool(proper.fullmatch(record))
+        for record, _ in Dialect("\t", quoting=True).records(text)
+        if '"' in record
+    )
+    return votes[True] >= votes[False]
+
+
+def _header(
+    rows: list[_Row], stated: bool | None, wanted: Sequence[str], notes: list[str]
+) -> _Row | None:
+    if stated is not None:
+        return rows[0] if stated else None
+    top = rows[: _MAX_TITLE_ROWS + 1]
+    header = next((row for row in top if names_pair(row.fields, wanted)), None)
+    if header is None:
+        width = statistics.mode(len(row.fields) for row in rows)
+        full = [row for row in rows[:200] if len(row.fields) == width]
+        full = [row for row in full if sum(map(bool, row.fields)) > 1]
+        if not full or full[0] not in top or not _stands_out([row.fields for row in full]):
+            notes.append("seems to have no header (--header says that it has)")
+            return None
+        header = full[0]
+        notes.append(f"seems to have a header on line {header.lines_before + 1} (or --no-header)")
+    if header is not rows[0]:
+        notes.append(f"has a title above its header; {header.lines_before} lines are left out")
+    return header
+
+
+def _stands_out(rows: list[list[str]]) -> bool:
+    """Whether the first row is all short names, one of them above numbers or sentences."""
+    names, *body = rows
+    if any(
+        is_number(name) or len(name.split()) > 3 or re.search(r"[.?!]\s*$", name) for name in names
+    ):
+        return False
+    return any(
+        all(map(is_number, column))
+        or statistics.median(len(cell.split()) for cell in column) > 2 * len(name.split())
+        for name, column in zip(names, zip(*body, strict=True), strict=False)
+        if name.strip()
+    )
+
+
+def _check(layout: Delimited, body: list[list[str]]) -> None:
+    misfits = sum(not layout.fits(fields) for fields in body)
+    if len(layout.names) < 2:
+        cause = "it has one column"
+    elif misfits > max(len(body) / 2, 5) or misfits == len(body) > 0:
+        cause = (
+            f"split at {layout.dialect.delimiter!r}, {misfits} of its first {len(body)} rows "
+            f"do not have {len(layout.names)} fields"
+        )
+    else:
+        return
+    raise StsError(
+        f"{cause}. For a table, set --delimiter, --encoding or --skip-lines. "
+        "For two files of a sentence a line, use --aligned."
+    )

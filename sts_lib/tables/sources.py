@@ -1,0 +1,91 @@
+"""Inputs that have been described, and can be read here or in a task."""
+
+import io
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from sts_lib.tables.aligned import Aligned
+from sts_lib.tables.files import File, Stream, reading
+from sts_lib.tables.layout import Batch, Layout, Overrides
+from sts_lib.tables.parquet import Parquet
+from sts_lib.tables.schemas import conform
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or two aligned ones, with its layout."""
+
+    files: tuple[File | Stream, ...]
+    layout: Layout
+
+    @property
+    def name(self) -> str:
+        return " and ".join(file.name for file in self.files)
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+    @property
+    def partitions(self) -> dict[str, str | None]:
+        """The columns that folders named key=value stand for."""
+        stored = self.layout.schema.names
+        return {key: value for key, value in self.files[0].partitions if key not in stored}
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema([*self.layout.schema, *((key, pa.string()) for key in self.partitions)])
+
+    @contextmanager
+    def open(self) -> Iterator[list[BinaryIO]]:
+        with reading(self.name), ExitStack() as stack:
+            yield [stack.enter_context(file.open()) for file in self.files]
+
+    def read(self, schema: pa.Schema) -> Iterator[Batch]:
+        with self.open() as streams:
+            for rows, skipped in self.layout.read(*streams):
+                for key, value in self.partitions.items():
+                    rows = rows.append_column(key, pa.repeat(pa.scalar(value, "string"), len(rows)))
+                yield Batch(conform(rows, schema), [s._replace(file=self.name) for s in skipped])
+
+    def first_rows(self, schema: pa.Schema) -> pa.Table:
+        """A few rows, read without using up a pipe."""
+        files = [replace(f, rest=()) if isinstance(f, Stream) else f for f in self.files]
+        if isinstance(self.layout, Aligned):  # two heads hold unequal numbers of lines
+            with reading(self.name):
+                heads = [io.BytesIO(file.head(1 << 18)) for file in files]
+                return conform(self.layout.first_rows(*heads), schema)
+        batches = Source(tuple(files), self.layout).read(schema)
+        return next((rows[:500] for rows, _ in batches if len(rows)), schema.empty_table())
+
+
+@dataclass(frozen=True)
+class PairTable:
+    """All of a job's inputs, not yet read. `columns` names the two that hold the texts."""
+
+    sources: tuple[Source, ...]
+    schema: pa.Schema
+    columns: tuple[str, str]
+    first_rows: pa.Table = field(repr=False)
+    overrides: Overrides
+    limit: int | None
+
+    @property
+    def known_rows(self) -> int | None:
+        """The number of rows, where the files state it."""
+        layouts = [source.layout for source in self.sources if isinstance(source.layout, Parquet)]
+        rows = sum(layout.rows for layout in layouts)
+        return min(rows, self.limit or rows) if len(layouts) == len(self.sources) else None
+
+    def read(self) -> Iterator[Batch]:
+        """The rows in order, up to the limit, with the lines that gave no row."""
+        left = self.limit
+        for source in self.sources:
+            for rows, skipped in source.read(self.schema):
+                yield Batch(rows[:left], skipped)
+                if left is not None and (left := left - len(rows)) <= 0:
+                    return

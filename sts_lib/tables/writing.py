@@ -1,0 +1,118 @@
+"""Writing tables as Parquet, CSV, TSV or JSON Lines."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, BinaryIO, Protocol
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from sts_lib.tables.columns import is_text
+
+# A signed number is no formula.
+_FORMULA = r"^(?:[\t\r]|\s*[=+@-])"
+_NUMBER = r"^[+-](?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
+
+
+def regroup(tables: Iterable[pa.Table], nbytes: int) -> Iterator[pa.Table]:
+    """Join small tables into ones of about this size."""
+    held, size = [], 0
+    for table in tables:
+        held.append(table)
+        if (size := size + table.nbytes) >= nbytes:
+            yield pa.concat_tables(held)
+            held, size = [], 0
+    if held:
+        yield pa.concat_tables(held)
+
+
+def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, stream: BinaryIO) -> None:
+    with pq.ParquetWriter(stream, schema) as writer:
+        for group in regroup(tables, 16 << 20):
+            writer.write_table(group)
+
+
+class TextWriter(Protocol):
+    guarded_cells: int
+
+    def write(self, rows: pa.Table) -> None: ...
+
+
+class _DelimitedWriter:
+    """Quotes only the fields that need it, which Arrow's own writer cannot do."""
+
+    def __init__(self, delimiter: str, stream: BinaryIO, names: list[str], guard: bool) -> None:
+        self._delimiter, self._stream, self._guard = delimiter, stream, guard
+        self.guarded_cells = 0
+        self.write(pa.table([[name] for name in names], names=names))
+
+    def write(self, rows: pa.Table) -> None:
+        cells = map(self._cells, rows.columns)
+        lines = pc.binary_join_element_wise(*cells, self._delimiter.encode()).to_pylist()
+        self._stream.write(b"\n".join([*lines, b""]))
+
+    def _cells(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if pa.types.is_nested(column.type):
+            column = pa.array([v if v is None else _json(v) for v in _values(column)], pa.binary())
+        elif not is_text(column.type):
+            column = _strings(column)
+        cells = column.cast(pa.binary()).fill_null(b"")
+        if self._guard:
+            formulas = pc.match_substring_regex(cells, _FORMULA)
+            if pc.any(formulas).as_py():
+                formulas = pc.and_not(formulas, pc.match_substring_regex(cells, _NUMBER))
+                self.guarded_cells += pc.sum(formulas).as_py()
+                cells = pc.if_else(formulas, pc.binary_join_element_wise(b"'", cells, b""), cells)
+        doubled = pc.replace_substring(cells, '"', '""')
+        quoted = pc.binary_join_element_wise(b'"', doubled, b'"', b"")
+        special = pc.match_substring_regex(cells, f'["\r\n{self._delimiter}]')
+        return pc.if_else(special, quoted, cells)
+
+
+class _JsonLinesWriter:
+    guarded_cells = 0
+
+    def __init__(self, stream: BinaryIO, names: list[str], guard: bool) -> None:
+        self._stream, self._names = stream, names
+
+    def write(self, rows: pa.Table) -> None:
+        for row in zip(*map(_values, rows.columns), strict=True):
+            self._stream.write(_json(dict(zip(self._names, row, strict=True))) + b"\n")
+
+
+def _strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if isinstance(column.type, pa.BaseExtensionType | pa.FixedSizeBinaryType):
+        return pa.array([v if v is None else _text(v) for v in column.to_pylist()], pa.string())
+    return column.cast(pa.string())
+
+
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    if is_text(column.type):  # as bytes, since Parquet's strings may be invalid UTF-8
+        return column.cast(pa.large_binary()).to_pylist()
+    if pa.types.is_temporal(column.type):
+        return _strings(column).to_pylist()
+    if pa.types.is_floating(column.type):
+        # Through text, a float32 4.2 stays 4.2. JSON has no NaN or infinity.
+        numbers = _strings(column).cast(pa.float64()).to_pylist()
+        return [n if n is not None and math.isfinite(n) else None for n in numbers]
+    return column.to_pylist()
+
+
+def _text(value: Any) -> str:
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def _json(value: Any) -> bytes:
+    return _ENCODER.encode(value).encode()
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=_text)
+
+TEXT_WRITERS: dict[str, Callable[[BinaryIO, list[str], bool], TextWriter]] = {
+    ".csv": partial(_DelimitedWriter, ","),
+    ".tsv": partial(_DelimitedWriter, "\t"),
+    ".jsonl": _JsonLinesWriter,
+}

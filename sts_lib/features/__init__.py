@@ -2,5 +2,9 @@
 
 from sts_lib.features.cardinality import CardinalityFeatures
 from sts_lib.features.feature_set import FeatureSet
+from sts_lib.features.wordnet_measures import WordNetFeatures
 
-FEATURE_SETS: dict[str, type[FeatureSet]] = {"cardinality": CardinalityFeatures}
+FEATURE_SETS: dict[str, type[FeatureSet]] = {
+    "cardinality": CardinalityFeatures,
+    "wordnet": WordNetFeatures,
+}

@@ -21,7 +21,7 @@ class Multimap(NamedTuple):
 
     @classmethod
     def with_room(cls, entries: int) -> Self:
-        return cls(np.zeros(BUCKETS, np.int32), np.zeros((entries + 1, 3), np.int32))
+        return cls(np.zeros(BUCKETS, np.int32), np.zeros((entries + 1, 3), np.int64))
 
 
 @step

@@ -66,21 +66,28 @@ def _first_occurrences(letters: np.ndarray, length: int) -> tuple[int, int]:
     return everywhere >> 2 & ~repeated_trigrams, everywhere >> 3 & ~repeated_tetragrams
 
 
+@step
+def stem_key(data: np.ndarray, start: int, end: int, letters: np.ndarray) -> tuple[int, int]:
+    """Write the stem of a word in UTF-8 to `letters`, and return its hash and length."""
+    length = 0
+    while start < end and length < LONGEST_WORD:
+        code, size = decode(data, start)
+        letters[length] = code & 0xFFFF
+        start, length = start + size, length + 1
+    length = stem(letters, length)
+    key = 0
+    for k in range(length):
+        key = (key + letters[k]) * 0x2545F4914F6CDD1D
+    return key, length
+
+
 @kernel
 def _stem_words(words: Strings, first: int, count: int, out: Stems) -> None:
     for word in range(first, count):
         letters, facts = out.letters[word], out.facts[word]
-        position, length = np.int64(words.offsets[word]), 0
-        while position < words.offsets[word + 1] and length < LONGEST_WORD:
-            code, size = decode(words.data, position)
-            letters[length] = code & 0xFFFF
-            position, length = position + size, length + 1
-        length = stem(letters, length)
-        key = 0
-        for k in range(length):
-            key = (key + letters[k]) * 0x2545F4914F6CDD1D
-        facts[LENGTH], facts[KEY] = length, key
-        facts[_TRIGRAMS], facts[_TETRAGRAMS] = _first_occurrences(letters, length)
+        start, end = np.int64(words.offsets[word]), np.int64(words.offsets[word + 1])
+        facts[KEY], facts[LENGTH] = stem_key(words.data, start, end, letters)
+        facts[_TRIGRAMS], facts[_TETRAGRAMS] = _first_occurrences(letters, facts[LENGTH])
 
 
 @step

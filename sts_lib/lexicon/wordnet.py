@@ -49,6 +49,10 @@ class WordNet(NamedTuple):
     bases: Ragged  # by form: the lemmas that it irregularly inflects
     synsets: Ragged  # by lemma, the commonest sense first
     antonyms: Ragged  # by lemma: the synsets of its antonyms
+    poles: (
+        Ragged  # by lemma: the synsets with antonyms that it means or is a shade of (huge: large)
+    )
+    opposite_poles: Ragged  # by lemma: the antonyms of those (huge: small)
 
     @classmethod
     def from_part(cls, part: Part) -> Self:
@@ -57,27 +61,35 @@ class WordNet(NamedTuple):
         form_count = len(forms.offsets) - 1
         part_of_speech = part.array("part_of_speech", np.uint8, None)
         lemmas = len(part_of_speech)
-        synsets, antonyms = (part.ragged(name, lemmas, 1 << 24) for name in ("synsets", "antonyms"))
-        if any(np.diff(lists.offsets).max(initial=0) > MAX_SENSES for lists in (synsets, antonyms)):
+        senses = [part.ragged(name, lemmas, 1 << 24) for name in Senses._fields]
+        if any(np.diff(lists.offsets).max(initial=0) > MAX_SENSES for lists in senses):
             part.refuse(f"a lemma has over {MAX_SENSES} senses")
         first_lemma = part.ids("first_lemma", form_count + 1, lemmas + 1)
         irregular = part.array("irregular", np.uint8, form_count)
         bases = part.ragged("bases", form_count, lemmas)
-        return cls(forms, first_lemma, part_of_speech, irregular, bases, synsets, antonyms)
+        return cls(forms, first_lemma, part_of_speech, irregular, bases, *senses)
 
 
 Lemma = tuple[str, str]
 """A spelling, and a letter of PARTS_OF_SPEECH."""
 
 
+class Senses(NamedTuple):
+    """One lemma's rows of the WordNet fields with these names."""
+
+    synsets: Sequence[int]
+    antonyms: Sequence[int] = ()
+    poles: Sequence[int] = ()
+    opposite_poles: Sequence[int] = ()
+
+
 def wordnet_part(
-    synsets: Mapping[Lemma, Sequence[int]],
-    antonyms: Mapping[Lemma, Sequence[int]],
+    senses: Mapping[Lemma, Senses],
     exceptions: Mapping[Lemma, Sequence[str]],
     credit: Credit,
 ) -> Part:
-    forms = sorted({form for form, _ in [*synsets, *exceptions]})
-    spelled = [[(form, pos) for pos in PARTS_OF_SPEECH if (form, pos) in synsets] for form in forms]
+    forms = sorted({form for form, _ in [*senses, *exceptions]})
+    spelled = [[(form, pos) for pos in PARTS_OF_SPEECH if (form, pos) in senses] for form in forms]
     lemmas = {lemma: number for number, lemma in enumerate(x for row in spelled for x in row)}
     bases = [
         [
@@ -98,9 +110,9 @@ def wordnet_part(
         "part_of_speech": np.array([PARTS_OF_SPEECH.index(pos) for _, pos in lemmas], np.uint8),
         "irregular": np.array(irregular, np.uint8),
         **Ragged.of(bases).stored_as("bases"),
-        **Ragged.of([synsets[lemma] for lemma in lemmas]).stored_as("synsets"),
-        **Ragged.of([antonyms.get(lemma, ()) for lemma in lemmas]).stored_as("antonyms"),
     }
+    for name in Senses._fields:
+        arrays |= Ragged.of([getattr(senses[lemma], name) for lemma in lemmas]).stored_as(name)
     return Part.build(KIND, arrays, credit)
 
 

@@ -4,7 +4,6 @@ No labels are used. A piece starts as the teachers' embedding of the piece alone
 frequent, and is then moved by stochastic gradient descent on the cosine.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -34,13 +33,12 @@ class Encoder(Protocol):
 @dataclass(frozen=True)
 class Distillation:
     dimensions: int = 256
-    whole_words: int = 12_000
-    """The most frequent words that the teacher splits get a row of their own."""
     epochs: int = 4
-    learning_rate: float = 0.1
-    frequency_weight: float = 3e-3
+    learning_rate: float = 0.2
+    frequency_weight: float = 5e-4
     """A piece with a share p of the text starts at the length w / (w + p)."""
-    whitening: float = 0.0
+    whitening: float = 0.5
+    """0 leaves the principal components as they are, and 1 gives them all the same variance."""
     seed: int = 0
 
 
@@ -54,17 +52,14 @@ def distill(
         )
     vocabulary, sentences = _words_of(texts)
     entries = teachers[0].word_pieces()
-    entries += _frequent_split_words(vocabulary, sentences, entries, settings.whole_words)
     pieces = joined(sentences, _pieces_of(vocabulary, entries), 0, len(texts), Ragged.of())
     pieces = Ragged(pieces.offsets[: len(texts) + 1], pieces.values[: pieces.offsets[len(texts)]])
 
     embeddings = _embed(teachers, texts)
-    mean = embeddings.mean(axis=0)
-    embeddings -= mean
+    embeddings -= embeddings.mean(axis=0)
     variances, axes = np.linalg.eigh((embeddings.T @ embeddings).astype(np.float64))
-    axes = (axes / np.maximum(variances, 1e-9) ** (settings.whitening / 2))[:, ::-1][
-        :, : settings.dimensions
-    ].astype(np.float32)
+    axes /= np.maximum(variances, 1e-9) ** (settings.whitening / 2)
+    axes = axes[:, ::-1][:, : settings.dimensions].astype(np.float32)
     targets = _unit(embeddings @ axes)
 
     alone = _embed(teachers, [entry.removeprefix("##") for entry in entries])
@@ -109,15 +104,6 @@ def _words_of(texts: Sequence[str]) -> tuple[Vocabulary, Ragged]:
 def _pieces_of(vocabulary: Vocabulary, entries: list[str]) -> Ragged:
     no_rows = np.empty(0)
     return PieceRows(vocabulary, Vectors(Strings.of(entries), no_rows, no_rows, True)).update()
-
-
-def _frequent_split_words(
-    vocabulary: Vocabulary, sentences: Ragged, entries: list[str], most: int
-) -> list[str]:
-    piece_counts = np.diff(_pieces_of(vocabulary, entries).offsets)
-    counts = Counter(sentences.values[piece_counts[sentences.values] > 1].tolist())
-    words = (vocabulary.words.text(word) for word, count in counts.most_common() if count > 1)
-    return [word for word in words if word.isascii() and word.isalpha()][:most]
 
 
 @kernel

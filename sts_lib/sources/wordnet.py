@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,14 @@ from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
 from sts_lib.errors import StsError
 from sts_lib.lexicon.part import Credit, Part
-from sts_lib.lexicon.wordnet import PARTS_OF_SPEECH, wordnet_part
+from sts_lib.lexicon.wordnet import PARTS_OF_SPEECH, Senses, wordnet_part
 
 CREDIT = Credit(
     "WordNet 3.0, Copyright 2006 by Princeton University",
     "WordNet 3.0 licence, whose text is in NOTICE",
 )
+COMMON_SENSES = 4
+"""Poles come from a lemma's first senses alone, as rare ones oppose nearly anything."""
 
 
 class _Reader(WordNetCorpusReader):
@@ -61,29 +63,48 @@ def synset_numbers(wordnet: Any) -> dict[Any, int]:
 def build_wordnet(wordnet: Any) -> Part:
     """Lemmas of several words are left out, as no token can match one."""
     numbers = synset_numbers(wordnet)
-    synsets, antonyms = {}, {}
-    for pos in PARTS_OF_SPEECH:
-        for name in wordnet.all_lemma_names(pos):
-            if "_" not in name:
-                offsets = wordnet._lemma_pos_offset_map[name][pos]
-                senses = [wordnet.synset_from_pos_and_offset(pos, offset) for offset in offsets]
-                lemmas = [
-                    each
-                    for sense in senses
-                    for each in sense.lemmas()
-                    if each.name().lower() == name
-                ]
-                synsets[name, pos] = [numbers[sense] for sense in senses]
-                antonyms[name, pos] = sorted(
-                    {numbers[other.synset()] for each in lemmas for other in each.antonyms()}
-                )
+    senses = {
+        (name, pos): _senses(wordnet, name, pos, numbers)
+        for pos in PARTS_OF_SPEECH
+        for name in wordnet.all_lemma_names(pos)
+        if "_" not in name
+    }
     exceptions = {
         (form, pos): bases
         for pos in PARTS_OF_SPEECH
         for form, bases in wordnet._exception_map[pos].items()
         if "_" not in form
     }
-    return wordnet_part(synsets, antonyms, exceptions, CREDIT)
+    return wordnet_part(senses, exceptions, CREDIT)
+
+
+def _senses(wordnet: Any, name: str, pos: str, numbers: dict[Any, int]) -> Senses:
+    def antonyms(lemmas: Iterable[Any]) -> list[int]:
+        return sorted({numbers[other.synset()] for lemma in lemmas for other in lemma.antonyms()})
+
+    offsets = wordnet._lemma_pos_offset_map[name][pos]
+    synsets = [wordnet.synset_from_pos_and_offset(pos, offset) for offset in offsets]
+    own_lemmas = [
+        each for synset in synsets for each in synset.lemmas() if each.name().lower() == name
+    ]
+    poles = {
+        pole
+        for synset in synsets[:COMMON_SENSES]
+        for pole in _shaded(synset)
+        if antonyms(pole.lemmas())
+    }
+    return Senses(
+        [numbers[synset] for synset in synsets],
+        antonyms(own_lemmas),
+        sorted(numbers[pole] for pole in poles),
+        antonyms(lemma for pole in poles for lemma in pole.lemmas()),
+    )
+
+
+def _shaded(synset: Any) -> list[Any]:
+    """A synset, and the adjective that it is a satellite of or the verb that it is a manner of."""
+    broader = {"s": synset.similar_tos, "v": synset.hypernyms}.get(synset.pos(), list)
+    return [synset, *broader()]
 
 
 def glosses(wordnet: Any) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from sts_lib.compiled import step
 
 _LOOKALIKES = {
-    **dict.fromkeys("‘’‚‛ʼ´′", "'"),
+    **dict.fromkeys("‘’‛ʼ´′", "'"),
     **dict.fromkeys("“”„‟«»″", '"'),
     **dict.fromkeys("‐‑−", "-"),
     **{mark: f" {mark} " for mark in "‒–—―£€¥₹"},

@@ -41,3 +41,75 @@ DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTHS = (
     "january february march april may june july august september october november december".split()
 )
+
+ARTICLES = "a an the".split()
+COORDINATORS = "and or nor , ; vs versus plus".split()
+CLAUSE_BREAKS = (
+    ", ; : . ? ! ( ) -- — but because although though while whereas unless if since when so"
+).split()
+QUESTION_WORDS = "what which who whom whose when where why how".split()
+MODALS = "can could may might must shall should will would ought need".split()
+PRONOUNS = "i me we us you he him she her they them".split()
+FORMS_OF_BE = "be am is are was were been being get gets got".split()
+
+NEGATORS = (
+    "non noone dont doesnt didnt isnt arent wasnt werent cant couldnt wont wouldnt shouldnt hasnt "
+    "havent hadnt"
+).split()
+"""Beside the lexicon's list: a prefix that a hyphen splits off, and contractions typed carelessly."""
+IMPLIED_NEGATORS = (
+    "fail fails failed failing failure refuse refuses refused deny denies denied lack lacks lacked "
+    "lacking unable avoid avoids avoided prevent prevents prevented stop stops stopped reject "
+    "rejects rejected decline declines declined rarely seldom only little few absent absence free "
+    "unlikely impossible ban bans banned doubt doubts zero instead rather"
+).split()
+"""These can stand for a negation in a paraphrase, but do not make a conflict alone."""
+SYMMETRIC_RELATIONS = (
+    "with is are was were equals marry marries married meet meets met resemble resembles resembled "
+    "near beside next alongside borders like"
+).split()
+"""X and Y may change places around these with no change of meaning."""
+
+SAME_PRONOUN = [
+    forms.split()
+    for forms in (
+        "i me my mine myself",
+        "we us our ours ourselves",
+        "you your yours yourself yourselves",
+        "he him his himself",
+        "she her hers herself",
+        "it its itself",
+        "they them their theirs themselves",
+        "a an",
+    )
+]
+OPPOSITES = [
+    [side.split() for side in pair.split("/")]
+    for pair in (
+        "before/after",
+        "above over/below under beneath underneath",
+        "up/down",
+        "on/off",
+        "in into inside indoors/out outside outdoors",
+        "for/against",
+        "more most/less least fewer",
+        "many most/few",
+        "yes/no",
+        "same/different",
+        "always often/rarely seldom",
+        "profit profits/loss losses",
+        "friend friends ally allies/enemy enemies",
+        "summer/winter",
+        "morning/evening night",
+        "easy simple/hard",
+        "won wins win/lost loses lose",
+    )
+]
+"""Opposites that WordNet lacks, mostly because it has no prepositions or determiners."""
+EXCLUSIVE_KINDS = [
+    DAYS,
+    [month for month in MONTHS if month not in ("may", "march")],
+    "black white red green blue yellow brown pink purple orange grey".split(),
+    "north south east west northern southern eastern western".split(),
+]
+"""Words of one list have close vectors, but rule each other out."""

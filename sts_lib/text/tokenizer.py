@@ -12,7 +12,7 @@ _CLASSES[[*range(33), 127]] = _SPACE
 _CLASSES[list(b';@#$%&?!*()[]{}<>"')] = _ALONE
 _CLASSES[list(b"`',:.-/+=^|~\\")] = _OTHER
 _CLOSING = np.isin(np.arange(256), list(b")]}>\"'")) | (_CLASSES == _SPACE)
-_QUOTE, _BACKTICK, _COMMA, _COLON, _STOP, _HYPHEN, _SLASH = b"'`,:.-/"
+_QUOTE, _DOUBLE_QUOTE, _BACKTICK, _COMMA, _COLON, _STOP, _HYPHEN, _SLASH = b"'\"`,:.-/"
 
 
 def _packed(*words: str) -> tuple[int, ...]:
@@ -75,6 +75,8 @@ def _final_stop(data: np.ndarray, start: int, end: int) -> int:
     """Where the full stop that ends the text is, or -1. Only that one leaves its word."""
     while end > start and _CLOSING[data[end - 1]]:
         end -= 1
+        if data[end] == _DOUBLE_QUOTE and end > start and data[end - 1] == 32:
+            return -1  # NLTK reads a quote after a space as opening a quotation.
     return end - 1 if end > start and data[end - 1] == _STOP else -1
 
 

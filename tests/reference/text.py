@@ -13,7 +13,7 @@ def tokenize(text):
 
 
 def straight(token):
-    return '"' if token in ("``", "''") else token
+    return {"``": '"', "''": '"', "“": '"', "”": '"', "‘": "'", "’": "'"}.get(token, token)
 
 
 def is_word(token):

@@ -1,0 +1,171 @@
+"""Rebuild the shipped lexicon and models from public data, with the project's own commands.
+
+docs/training.md says where each source is published, and how to lay DATA out.
+"""
+
+import shlex
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import click
+import pyarrow.parquet as pq
+
+from sts_lib.cli import main as sts_command
+from sts_lib.evaluation.datasets import joined, read_sets
+from sts_lib.lexicon.folder import SHIPPED_LEXICON
+from sts_lib.models.storage import SHIPPED_MODELS
+from sts_lib.sources.wordnet import glosses, open_wordnet
+from sts_lib.text.plain import sentence_key
+
+RESERVED = 60_000
+"""Rows of pairs.parquet with a lower id are for measuring."""
+NON_COMMERCIAL = ("flickr30k", "asset")
+TRAINING_YEARS = ("2012-train", "2012", "2013", "2014", "2015")
+
+STOP_LIST = (
+    "The Snowball project's English stop list, as NLTK extends it; additions by Jimenez (2016)",
+    "BSD 3-Clause",
+)
+WORD_PAIRS = (
+    "PPDB 1.0 (Ganitkevitch, Van Durme and Callison-Burch), as the word pairs that Sultan and "
+    "colleagues drew from it",
+    "CC BY 3.0",
+)
+DISTILLATION_TEXT = (
+    "WordNet's glosses (Princeton), RTE-3 (PASCAL), and sentences, without labels, of ParaSCI "
+    "(Dong, Wan, Cao), Quora Question Pairs (Quora), SNLI (Bowman, Angeli, Potts, Manning), "
+    "WikiSplit (Botha and colleagues), ParaNMT (Wieting, Gimpel) and MultiNLI (Williams, Nangia, "
+    "Bowman)",
+    "Teachers: Apache-2.0. Text, none of which is stored: WordNet's licence; CC BY-SA 4.0 for SNLI "
+    "and WikiSplit; Quora's terms; by source for MultiNLI; none stated for ParaSCI, ParaNMT and RTE-3",
+)
+
+
+def sts(*arguments: object) -> None:
+    words = [*map(str, arguments), "--overwrite"]
+    click.echo(f"$ sts {shlex.join(words)}", err=True)
+    sts_command.main(words, standalone_mode=False)
+
+
+class Sources:
+    def __init__(self, data: Path, work: Path) -> None:
+        self.data, self.work = data, work
+        self.wordnet = data / "nltk_data/corpora/wordnet.zip"
+
+    def semeval(self, *years: str) -> list[Path]:
+        return [self.data / "semeval" / year for year in years]
+
+    def benchmark(self, *splits: str) -> list[Path]:
+        return [self.data / f"stsbenchmark/sts-{split}.csv" for split in splits]
+
+    def unzipped(self, archive: str, member: str) -> Path:
+        with zipfile.ZipFile(self.data / "nltk_data" / archive) as zipped:
+            return Path(zipped.extract(member, self.work))
+
+    @cached_property
+    def _corpus(self) -> list[dict[str, Any]]:
+        return list(pq.read_table(self.data / "pairs.parquet").to_pylist())
+
+    @cached_property
+    def _barred(self) -> set[str]:
+        """Every sentence of SemEval, of the STS benchmark and of the reserved rows."""
+        years = sorted(path for path in (self.data / "semeval").iterdir() if path.is_dir())
+        labelled = joined(read_sets([*years, *self.benchmark("train", "dev", "test")]))
+        reserved = _sentences(row for row in self._corpus if row["id"] < RESERVED)
+        return {"", *map(sentence_key, [*labelled.a, *labelled.b, *reserved])}
+
+    @cached_property
+    def usable_rows(self) -> list[dict[str, Any]]:
+        return [
+            row
+            for row in self._corpus
+            if row["id"] >= RESERVED and row["source"] not in NON_COMMERCIAL
+        ]
+
+    @cached_property
+    def text(self) -> Path:
+        """All the text that vectors may learn from, one sentence a line."""
+        texts = _sentences(self.usable_rows)
+        with open_wordnet(self.wordnet) as wordnet:
+            texts += glosses(wordnet)
+        for name in ("rte3_dev.xml", "rte3_test.xml"):
+            pairs = ElementTree.parse(self.unzipped("corpora/rte.zip", f"rte/{name}")).iter("pair")
+            texts += [side.text or "" for pair in pairs for side in pair]
+        kept = (
+            text.replace("\n", " ")
+            for text in dict.fromkeys(texts)
+            if sentence_key(text) not in self._barred
+        )
+        path = self.work / "text.txt"
+        path.write_text("\n".join(kept), encoding="utf-8")
+        return path
+
+
+def _sentences(rows: Iterable[dict[str, Any]]) -> list[str]:
+    return [row[side] for row in rows for side in ("sentence1", "sentence2")]
+
+
+def _lexicon(credit: tuple[str, str], *arguments: object) -> None:
+    sts("lexicon", *arguments, "--credit", credit[0], "--licence", credit[1], "-o", SHIPPED_LEXICON)
+
+
+def words(sources: Sources) -> None:
+    _lexicon(
+        STOP_LIST,
+        "build",
+        "--stop-words",
+        sources.unzipped("corpora/stopwords.zip", "stopwords/english"),
+    )
+    pairs = sources.unzipped(
+        "misc/mwa_ppdb.zip", "mwa_ppdb/ppdb-1.0-xxxl-lexical.extended.synonyms.uniquepairs"
+    )
+    _lexicon(
+        WORD_PAIRS,
+        "build",
+        "--wordnet",
+        sources.wordnet,
+        "--word-pairs",
+        pairs,
+        "--frequencies",
+        sources.text,
+    )
+
+
+def vectors(sources: Sources) -> None:
+    _lexicon(DISTILLATION_TEXT, "distill", sources.text)
+
+
+def _train(recipe: str, inputs: Iterable[object], excluded: Iterable[Path]) -> None:
+    exclusions = [word for path in excluded for word in ("--exclude", path)]
+    sts("train", *inputs, *exclusions, "--recipe", recipe, "-o", SHIPPED_MODELS / recipe)
+
+
+def jimenez(sources: Sources) -> None:
+    _train("jimenez-run1", sources.semeval(*TRAINING_YEARS), sources.semeval("2016"))
+
+
+STEPS: dict[str, Callable[[Sources], None]] = {
+    step.__name__: step for step in (words, vectors, jimenez)
+}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("steps", nargs=-1, type=click.Choice(list(STEPS)))
+def main(data: Path, steps: tuple[str, ...]) -> None:
+    with tempfile.TemporaryDirectory() as work:
+        sources = Sources(data, Path(work))
+        for name in steps or STEPS:
+            try:
+                STEPS[name](sources)
+            except click.ClickException as error:
+                raise click.UsageError(f"{name}: {error.format_message()}") from error
+
+
+if __name__ == "__main__":
+    main()

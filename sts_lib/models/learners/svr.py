@@ -1,13 +1,16 @@
 """Support-vector regression with an RBF kernel, refitted on a few centres for speed."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.learners.learner import Fitted, Predictor
+from sts_lib.models.learners.least_squares import MOST_EXACT_PAIRS, least_squares, squared_loss_note
 from sts_lib.models.learners.network import EXP2, Layer, Network
+from sts_lib.models.sampling import sample_rows
 
 RIDGE = 1e-8
 """A pair's share of the penalty that keeps the centres' weights small enough for float32."""
@@ -19,6 +22,9 @@ class Svr:
 
     libsvm keeps most training pairs as support vectors. Its function is therefore fitted again,
     by least squares on the training pairs, with k-means centres as the cₖ.
+
+    Past MOST_EXACT_PAIRS the labels themselves are fitted on those centres, under the kernel's own
+    penalty. That is the Nyström approximation of a least-squares SVR, and takes linear time.
     """
 
     C: float = 1.0
@@ -31,32 +37,41 @@ class Svr:
             raise StsError("C, gamma and centres must be over 0, and epsilon at least 0.")
 
     def fit(self, features: np.ndarray, labels: np.ndarray) -> Fitted:
-        from sklearn.cluster import KMeans
-        from sklearn.linear_model import Ridge
         from sklearn.metrics.pairwise import rbf_kernel
         from sklearn.svm import SVR
 
-        features = features.astype(np.float64)
-        svr = SVR(C=self.C, gamma=self.gamma, epsilon=self.epsilon, cache_size=1000).fit(
-            features, labels
-        )
-        exact = svr.predict(features)
-        centres = np.unique(features, axis=0)
-        if len(centres) > self.centres:
-            centres = KMeans(self.centres, n_init=1, random_state=0).fit(features).cluster_centers_
-        basis = rbf_kernel(features, centres, gamma=self.gamma)
-        refit = Ridge(RIDGE * len(features)).fit(basis, exact)
-        errors = np.abs(refit.predict(basis) - exact)
-        note = (
-            f"The SVR's {len(svr.support_):,} support vectors were refitted on {len(centres)} centres. On the "
-            f"training pairs that moves a score by {errors.mean():.4f} on average, and by {errors.max():.4f} at most."
-        )
-        arrays = {
-            "centres": centres,
-            "weights": refit.coef_,
-            "intercept": np.array([refit.intercept_]),
-        }
+        centres = self._centres(features)
+        basis = partial(rbf_kernel, Y=centres, gamma=self.gamma)
+        penalty = RIDGE * len(labels) * np.eye(len(centres))
+        if len(labels) > MOST_EXACT_PAIRS:
+            penalty += basis(centres) / (2 * self.C)
+            weights, intercept = least_squares(basis, features, labels, penalty)
+            note = squared_loss_note(len(labels))
+        else:
+            svr = SVR(C=self.C, gamma=self.gamma, epsilon=self.epsilon, cache_size=1000)
+            svr.fit(features, labels)
+            # The same as svr.predict, which takes as long as the fit.
+            full = partial(rbf_kernel, Y=svr.support_vectors_, gamma=self.gamma)
+            blocks = np.array_split(features.astype(np.float64), len(labels) // 512 + 1)
+            exact = np.concatenate([full(x) @ svr.dual_coef_[0] for x in blocks]) + svr.intercept_
+            weights, intercept = least_squares(basis, features, exact, penalty)
+            errors = np.abs(basis(features.astype(np.float64)) @ weights + intercept - exact)
+            note = (
+                f"The SVR's {len(svr.support_):,} support vectors were refitted on {len(centres)} "
+                f"centres. On the training pairs that moves a score by {errors.mean():.4f} on "
+                f"average, and by {errors.max():.4f} at most."
+            )
+        arrays = {"centres": centres, "weights": weights, "intercept": np.array([intercept])}
         return Fitted({name: array.astype(np.float32) for name, array in arrays.items()}, (note,))
+
+    def _centres(self, features: np.ndarray) -> np.ndarray:
+        from sklearn.cluster import KMeans
+
+        sample = features[sample_rows(len(features), MOST_EXACT_PAIRS)].astype(np.float64)
+        distinct = np.unique(sample, axis=0)
+        if len(distinct) <= self.centres:
+            return distinct
+        return KMeans(self.centres, n_init=1, random_state=0).fit(sample).cluster_centers_
 
     def predictor(self, file: ArrayFile, width: int) -> Predictor:
         centres = file.array("centres", np.float32, None, width).astype(np.float64)

@@ -12,7 +12,11 @@ from sts_lib.errors import StsError
 # imported on use, so that one command never waits for another's libraries.
 COMMANDS = {
     "score": "sts_lib.cli.score",
+    "featurize": "sts_lib.cli.featurize",
+    "explain": "sts_lib.cli.explain",
     "train": "sts_lib.cli.train",
+    "evaluate": "sts_lib.cli.evaluate",
+    "search": "sts_lib.cli.search",
     "models": "sts_lib.cli.models",
     "lexicon": "sts_lib.cli.lexicon",
 }

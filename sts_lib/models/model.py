@@ -1,25 +1,32 @@
 """The object that scores."""
 
-from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from sts_lib.errors import StsError
+from sts_lib.features.alignment.feature_set import Aligner, AlignmentFeatures
+from sts_lib.features.alignment.measures import FLAGS
 from sts_lib.features.batches import Pool, map_slices
-from sts_lib.models.scaling import Scaling
+from sts_lib.lexicon.folder import SUFFIX
+from sts_lib.models.explanation import Explanation, aligned_words
+from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import ARRAYS, DESCRIPTION, LEXICON, StoredModel, find_model
+from sts_lib.models.training import Featurizer
+from sts_lib.models.tuning import tuned_parts
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
 from sts_lib.text.vocabulary import same_words
 
 DEFAULT_MODEL = "jimenez-run1"
-TOP_SCORE = 5
+DETAILS = ("overlap", "coverage", *FLAGS)
 
 
 def annotation_schema(details: bool = True) -> pa.Schema:
-    return pa.schema([("score", pa.float32()), ("problem", pa.string())])
+    columns = [(name, pa.bool_() if name in FLAGS else pa.float32()) for name in DETAILS]
+    return pa.schema([("score", pa.float32()), ("problem", pa.string()), *columns * details])
 
 
 class Model:
@@ -27,10 +34,11 @@ class Model:
 
     def __init__(self, stored: StoredModel) -> None:
         self._stored = stored
-        extractors = stored.recipe.features.prepare(stored.parts)
-        self._extractors = Pool(partial(extractors, stored.features))
-        self._scaling = Scaling.load(stored.arrays, len(stored.features))
-        self._predict = stored.recipe.learner.predictor(stored.arrays, len(stored.features))
+        self._scorer = Scorer(stored)
+        self._aligns = isinstance(stored.recipe.features, AlignmentFeatures)
+        self._columns = (*self._scorer.columns, *DETAILS * self._aligns)
+        parts = tuned_parts(stored.parts, stored.arrays) if stored.recipe.tuning else stored.parts
+        self._extractors = Pool(partial(stored.recipe.features.prepare(parts), self._columns))
 
     @property
     def name(self) -> str:
@@ -43,36 +51,81 @@ class Model:
 
     @property
     def nbytes(self) -> int:
+        """The size of the model and of the lexicon parts that it uses."""
         return sum(file.nbytes for file in (self._stored.arrays, *self._stored.parts.values()))
 
     def score(self, a: Any, b: Any, *, threads: int = 1) -> np.ndarray:
-        """A float32 from 0 to 5 for each pair (a[i], b[i]), or NaN where `annotate` names a problem.
+        """A float32 from 0 to 5 for each pair (a[i], b[i]), or NaN where there is no score.
 
         `a` and `b` are lists, NumPy arrays, pandas Series or Arrow arrays of texts.
         """
-        return np.concatenate(map_slices(self._score, *text_columns(a, b), threads))
+        slices = map_slices(lambda pairs: self._compute(pairs, False), *text_columns(a, b), threads)
+        return np.concatenate(slices)[:, 0]
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
+        """A row a pair: `score`, or else the `problem`; and overlap, coverage and the conflicts."""
+        schema = annotation_schema(details)
+
         def annotate(pairs: Pairs) -> pa.Table:
-            scores = pa.array(self._score(pairs), mask=pairs.problems > 0)
-            return pa.table(
-                [scores, pa.array(PROBLEMS).take(pairs.problems)], schema=annotation_schema(details)
+            scores, *rest = (
+                pa.array(column, mask=pairs.problems > 0)
+                for column in self._compute(pairs, details).T
             )
+            problems = pa.array(PROBLEMS).take(pairs.problems)
+            return pa.table([scores, problems, *rest], schema.names).cast(schema)
 
         return pa.concat_tables(map_slices(annotate, *text_columns(a, b), threads))
 
+    def explain(self, a: str, b: str) -> Explanation:
+        """One pair's score, with the features and the word alignment that it came from."""
+        if not all(text is None or isinstance(text, str) for text in (a, b)):
+            raise StsError("explain takes one pair, as two strings.")
+        pairs = Pairs.of(*text_columns([a], [b]))
+        if problem := PROBLEMS[pairs.problems[0]]:
+            return Explanation(a, b, self.signature, problem=problem)
+        with self._extractors.borrow() as extractor:
+            tokens = extractor.vocabulary.tokenize(pairs.texts)
+            if isinstance(extractor, Aligner):
+                alignment = extractor.align(tokens)
+                rows, words = (
+                    extractor.features(alignment),
+                    aligned_words(alignment, extractor.vocabulary),
+                )
+            else:
+                rows, words = extractor.extract(tokens), ((), ())
+        identical = same_words(tokens)
+        score = self._scorer(rows, identical)[0]
+        found = dict(zip(self._columns, rows[0].tolist(), strict=True))
+        if not self._aligns:
+            found |= zip(DETAILS, self._details.of_pairs(pairs)[0].tolist(), strict=True)
+        return Explanation(
+            a,
+            b,
+            self.signature,
+            score=float(score),
+            score_before_conflicts=float(score if identical[0] else self._scorer.learned(rows)[0]),
+            overlap=found["overlap"],
+            coverage=found["coverage"],
+            conflicts=tuple(flag.removesuffix("_conflict") for flag in FLAGS if found[flag]),
+            words_a=words[int(pairs.swapped[0])],
+            words_b=words[int(not pairs.swapped[0])],
+            features={name: found[name] for name in self._stored.features},
+        )
+
     def save(self, folder: str | Path, *, with_lexicon: bool = False) -> None:
+        """Write the model to a new folder; `with_lexicon` adds the parts that it uses."""
         self._stored.save(Path(folder), with_lexicon)
 
     def files(self) -> dict[str, Path]:
+        """The files that it was loaded from, by their names in a folder saved with its lexicon."""
         arrays = self._stored.arrays.path
-        assert arrays
         parts = {
-            f"{LEXICON}/{name}.arrow": part.path
-            for name, part in self._stored.parts.items()
-            if part.path
+            f"{LEXICON}/{name}{SUFFIX}": part.path for name, part in self._stored.parts.items()
         }
-        return {DESCRIPTION: arrays.with_name(DESCRIPTION), ARRAYS: arrays, **parts}
+        if arrays is None:
+            raise StsError("This model was not loaded from a folder. Save it, and load that.")
+        found = {name: path for name, path in parts.items() if path}
+        return {DESCRIPTION: arrays.with_name(DESCRIPTION), ARRAYS: arrays, **found}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self._stored,)
@@ -80,20 +133,30 @@ class Model:
     def __repr__(self) -> str:
         return f"<sts_lib.Model {self.signature}>"
 
-    def _score(self, pairs: Pairs) -> np.ndarray:
+    @cached_property
+    def _details(self) -> Featurizer:
+        """For a model that aligns no words itself."""
+        return Featurizer(AlignmentFeatures(), self._stored.parts, DETAILS)
+
+    def _compute(self, pairs: Pairs, details: bool) -> np.ndarray:
+        """A row an input row: its score, and then its DETAILS if they are asked for."""
         blocks = []
         for texts in pairs.blocks():
             with self._extractors.borrow() as extractor:
                 tokens = extractor.vocabulary.tokenize(texts)
-                features = extractor.extract(tokens)
-            scores = self._predict(self._scaling.apply(features)).clip(0, TOP_SCORE)
-            scores[same_words(tokens)] = TOP_SCORE
-            blocks.append(scores)
-        return pairs.by_input_row(np.concatenate(blocks))
+                rows = extractor.extract(tokens)
+            scores = self._scorer(rows, same_words(tokens))[:, None]
+            blocks.append(
+                np.hstack([scores, rows[:, len(self._scorer.columns) :]]) if details else scores
+            )
+        computed = pairs.by_input_row(np.concatenate(blocks))
+        if details and not self._aligns:
+            return np.hstack([computed, self._details.of_pairs(pairs)])
+        return computed
 
 
 def load(model: str | Path | None = None, *, lexicon: str | Path | None = None) -> Model:
-    """A shipped model by name, or a trained one by its folder; the default model if none is given.
+    """A shipped model by its name, a trained one by its folder, or else the default model.
 
     `lexicon` is the folder of the parts that a model was trained with, if those were not shipped.
     """

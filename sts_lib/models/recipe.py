@@ -7,11 +7,14 @@ from typing import Any, Self
 
 from sts_lib.errors import StsError
 from sts_lib.features import FEATURE_SETS
+from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.feature_set import FeatureSet
 from sts_lib.lexicon.array_file import require_version
+from sts_lib.models.ceiling import Ceiling
 from sts_lib.models.learners import LEARNERS, Learner
 from sts_lib.models.selection import SELECTIONS, Selection
-from sts_lib.models.settings import read_choice
+from sts_lib.models.settings import read_choice, read_settings
+from sts_lib.models.tuning import Tuning
 
 VERSION = 1
 _PACKAGE = Path(__file__).parents[1]
@@ -19,7 +22,7 @@ _PACKAGE = Path(__file__).parents[1]
 SHIPPED_RECIPES = (
     (_PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent) / "conf" / "recipes"
 )
-_KEYS = ("version", "name", "description", "features", "selection", "learner")
+_KEYS = ("version", "name", "description", "tuning", "features", "selection", "learner", "ceiling")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,14 @@ class Recipe:
     learner: Learner
     table: dict[str, Any]
     """The TOML as it was read, which a model stores."""
+    tuning: Tuning | None = None
+    ceiling: Ceiling | None = None
+
+    def __post_init__(self) -> None:
+        if self.ceiling and not isinstance(self.features, AlignmentFeatures):
+            raise StsError(
+                '[ceiling] reads the conflicts, so it needs the feature set "alignment".'
+            )
 
     @classmethod
     def from_table(cls, table: dict[str, Any]) -> Self:
@@ -48,6 +59,8 @@ class Recipe:
             ),
             read_choice(LEARNERS, table.get("learner"), "learner", "method"),
             table,
+            read_settings(Tuning, table["tuning"], "tuning") if "tuning" in table else None,
+            read_settings(Ceiling, table["ceiling"], "ceiling") if "ceiling" in table else None,
         )
 
 

@@ -16,6 +16,7 @@ from sts_lib.lexicon.part import Part
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.scaling import Scaling
 from sts_lib.models.storage import StoredModel
+from sts_lib.models.tuning import tuned_parts
 from sts_lib.text.pairs import Pairs, text_columns
 
 FEWEST_PAIRS = 20
@@ -37,16 +38,49 @@ class Featurizer:
         self, features: FeatureSet, parts: Mapping[str, Part], names: Sequence[str]
     ) -> None:
         self._extractors = Pool(partial(features.prepare(parts), names))
+        self._features, self._parts, self.names = features, parts, names
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Featurizer, (self._features, self._parts, self.names)
 
     def __call__(self, a: Any, b: Any, threads: int = 1) -> np.ndarray:
-        return np.concatenate(map_slices(self._featurize, *text_columns(a, b), threads))
+        return np.concatenate(map_slices(self.of_pairs, *text_columns(a, b), threads))
 
-    def _featurize(self, pairs: Pairs) -> np.ndarray:
+    def of_pairs(self, pairs: Pairs) -> np.ndarray:
         blocks = []
         for texts in pairs.blocks():
             with self._extractors.borrow() as extractor:
                 blocks.append(extractor.extract(extractor.vocabulary.tokenize(texts)))
         return pairs.by_input_row(np.concatenate(blocks))
+
+
+def cross_fitted_features(
+    recipe: Recipe,
+    parts: Mapping[str, Part],
+    a: Sequence[str],
+    b: Sequence[str],
+    labels: np.ndarray,
+    threads: int = 1,
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The candidate features of training pairs, and the arrays of the recipe's tuning, if it has one.
+
+    Each pair is seen through vectors that were tuned without it, as new pairs will be. Otherwise
+    the learner would trust the vectors too much.
+    """
+    names = recipe.selection.candidates(recipe.features.names())
+    if recipe.tuning is None or len(labels) < FEWEST_PAIRS:
+        return Featurizer(recipe.features, parts, names)(a, b, threads), {}
+    tune = recipe.tuning.fitter(parts["vectors"], a, b, labels)
+    folds = np.random.default_rng(0).permutation(len(labels)) % recipe.tuning.folds
+    first, second = text_columns(a, b)
+    features = np.empty((len(labels), len(names)), np.float32)
+    for fold in np.unique(folds):
+        held = folds == fold
+        featurize = Featurizer(
+            recipe.features, tuned_parts(parts, ArrayFile.of(tune(~held))), names
+        )
+        features[held] = featurize(first.filter(held), second.filter(held), threads)
+    return features, tune(folds >= 0)
 
 
 def fit(

@@ -37,6 +37,8 @@ CARDINALS = {
 }
 ORDINALS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)}
 
+MULTIPLES = {"once": 1, "twice": 2}
+
 DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTHS = (
     "january february march april may june july august september october november december".split()
@@ -66,7 +68,7 @@ IMPLIED_NEGATORS = (
 """These can stand for a negation in a paraphrase, but do not make a conflict alone."""
 SYMMETRIC_RELATIONS = (
     "with is are was were equals marry marries married meet meets met resemble resembles resembled "
-    "near beside next alongside borders like"
+    "near beside next alongside borders said says"
 ).split()
 """X and Y may change places around these with no change of meaning."""
 
@@ -83,8 +85,25 @@ SAME_PRONOUN = [
         "a an",
     )
 ]
+
+
+def _inflected(words: str) -> list[str]:
+    """A word that ends in + also takes the regular endings. Forms that are not words do no harm."""
+    forms = []
+    for word in words.split():
+        base = word.removesuffix("+")
+        forms.append(base)
+        if word != base:
+            stems = {base.removesuffix("e"), base + base[-1], base.removesuffix("y") + "i"}
+            forms += [
+                base + "s",
+                *(stem + end for stem in sorted(stems) for end in ("es", "ed", "ing", "er", "est")),
+            ]
+    return forms
+
+
 OPPOSITES = [
-    [side.split() for side in pair.split("/")]
+    [_inflected(side) for side in pair.split("/")]
     for pair in (
         "before/after",
         "above over/below under beneath underneath",
@@ -92,20 +111,28 @@ OPPOSITES = [
         "on/off",
         "in into inside indoors/out outside outdoors",
         "for/against",
-        "more most/less least fewer",
-        "many most/few",
+        "more most many/less least fewer few",
+        "all always often/rarely seldom",
         "yes/no",
-        "same/different",
-        "always often/rarely seldom",
-        "profit profits/loss losses",
-        "friend friends ally allies/enemy enemies",
+        "true right correct/false wrong incorrect",
+        "profit+ gain+/loss losses",
+        "friend+ ally allies/enemy enemies foe+",
         "summer/winter",
-        "morning/evening night",
-        "easy simple/hard",
-        "won wins win/lost loses lose",
+        "morning day/evening night",
+        "easy+ simple+/hard+ difficult complex complicated",
+        "safe+/dangerous risky harmful",
+        "happy+ glad pleased delighted/sad+ angry+ upset miserable",
+        "good great excellent wonderful better best/bad terrible awful horrible poor worse worst",
+        "win+ won succeed+ pass+/lose+ lost fail+",
+        "like+ love+ enjoy+ adore+/hate+ dislike+ detest+",
+        "allow+ permit+/ban+ forbid+ forbade forbidden prohibit+ block+",
+        "accept+ approve+ agree+ support+ confirm+ admit+/reject+ refuse+ oppose+ deny+",
+        "start+ begin+ began begun/stop+ end+ finish+ quit+",
+        "rise+ rose risen raise+ increase+ grow+ grew grown climb+ soar+ jump+ surge+ gain+ boost+ improve+"
+        "/fall+ fell fallen drop+ decline+ decrease+ reduce+ cut+ lower+ plunge+ shrink+ shrank sink+ sank slump+ worsen+",
     )
 ]
-"""Opposites that WordNet lacks, mostly because it has no prepositions or determiners."""
+"""Common opposites that WordNet lacks. It has no prepositions, and pairs a word with just one other."""
 EXCLUSIVE_KINDS = [
     DAYS,
     [month for month in MONTHS if month not in ("may", "march")],

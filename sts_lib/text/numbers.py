@@ -5,22 +5,22 @@ import numpy as np
 from sts_lib.compiled import kernel, step
 from sts_lib.compiled.arrays import grown
 from sts_lib.lexicon.strings import Strings, hash_of
-from sts_lib.text.english import CARDINALS, ORDINALS
+from sts_lib.text.english import CARDINALS, MULTIPLES, ORDINALS
 from sts_lib.text.vocabulary import Vocabulary
 
-_ZERO, _COMMA, _STOP, _MINUS = b"0,.-"
+_ZERO, _COMMA, _STOP, _MINUS, _K, _B, _N = b"0,.-kbn"
 LARGEST = 1e30
 """Values stop growing here. A date, time or range has a value beyond it, which only it equals."""
 
 
 class NumberRows:
-    """Each word's value, or NaN: 1,200 and 3.5, 5th and 15km, fifteen and million."""
+    """Each word's value, or NaN: 1,200 and 3.5, 5th, 15km and 2bn, fifteen and million."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._values = np.empty(0)
         self._filled = 0
-        spelled = CARDINALS | ORDINALS
+        spelled = CARDINALS | ORDINALS | MULTIPLES
         ids = vocabulary.ids(spelled)
         self.update()[ids] = list(spelled.values())
 
@@ -58,6 +58,10 @@ def _parse(data: np.ndarray, start: int, end: int) -> float:
     for rest in range(at, end):
         if _is_digit(data[rest]):
             return LARGEST * (2 + hash_of(data, start, end))
+    if at + 1 == end and data[at] == _K:
+        value *= 1e3
+    elif at + 2 == end and data[at] == _B and data[at + 1] == _N:
+        value *= 1e9
     return sign * value / divisor
 
 
@@ -77,7 +81,7 @@ def joined_number(total: float, last: float, value: float) -> float:
     """
     if value in (1e2, 1e3, 1e6, 1e9, 1e12) and total > 0 and total < LARGEST:
         part = total % (1e3 if value > 1e2 else 1e2) if total > value else total
-        return total - part + part * value if part > 0 else np.nan
+        return np.rint(total - part + part * value) if part > 0 else np.nan
     if (last in (1e2, 1e3, 1e6, 1e9) and 0 < value < min(last, 1e3)) or (
         last % 10 == 0 and 20 <= last <= 90 and 0 < value < 10
     ):

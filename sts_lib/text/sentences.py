@@ -11,23 +11,11 @@ from sts_lib.text.numbers import NumberRows, joined_number
 from sts_lib.text.vocabulary import Tokens, Vocabulary
 
 # What a word is, wherever it stands:
-(
-    STOP,
-    NEGATOR,
-    IMPLIED_NEGATOR,
-    ARTICLE,
-    COORDINATOR,
-    CLAUSE_BREAK,
-    QUESTION_WORD,
-    MODAL,
-    SYMMETRIC,
-    BE,
-    BY,
-    PRONOUN,
-) = (1 << bit for bit in range(12))
-_AND, _ONLY, _OR, _WHY, _NO, _COMMA, _QUESTION_MARK, _SPELLED = (1 << bit for bit in range(12, 20))
+STOP, NEGATOR, IMPLIED_NEGATOR, ARTICLE, COORDINATOR, CLAUSE_BREAK = (1 << n for n in range(6))
+QUESTION_WORD, MODAL, SYMMETRIC, BE, BY, PRONOUN, POSSESSIVE = (1 << n for n in range(6, 13))
+_AND, _ONLY, _OR, _WHY, _NO, _COMMA, _QUESTION_MARK, _SPELLED = (1 << n for n in range(13, 21))
 # What its place makes of it:
-NUMBER, NEGATED, IN_LIST, STARTS_CLAUSE, IN_QUESTION = (1 << bit for bit in range(20, 25))
+NUMBER, NEGATED, IN_LIST, STARTS_CLAUSE, IN_QUESTION = (1 << n for n in range(21, 26))
 """NEGATED: from a negator to its clause's end. IN_LIST: after a comma or a coordinator."""
 
 
@@ -52,8 +40,9 @@ def word_classes(lists: WordLists) -> dict[int, list[str]]:
         PRONOUN: english.PRONOUNS,
         BE: english.FORMS_OF_BE,
         BY: ["by"],
+        POSSESSIVE: ["'s"],
         _AND: ["and"],
-        _ONLY: ["only", "just", "matter", "wonder"],
+        _ONLY: ["only", "just", "merely", "matter", "wonder"],
         _OR: ["or"],
         _WHY: ["why"],
         _NO: ["no"],
@@ -77,6 +66,7 @@ class SentenceReader:
             self._vocabulary.is_word,
             self.classes.flags,
             self._numbers.update(),
+            np.empty_like(kept),
             offsets,
             kept,
             roles,
@@ -86,10 +76,20 @@ class SentenceReader:
 
 
 @step
-def _negates(own: int, before: int, after: int) -> bool:
-    """Not in: not only, no matter, or not, why not, and the answer `No, ...`."""
-    idiom = after & _ONLY or before & _WHY or (before & _OR and not own & _NO)
-    return not (idiom or (own & _NO and after & _COMMA))
+def _negates(classes: np.ndarray, at: int, start: int, end: int) -> bool:
+    """Not in: not only, no matter, or not, why not, no 6, `No, ...` and `..., isn't it?`."""
+    before, after = classes[at - 1] if at > start else 0, classes[at + 1] if at + 1 < end else 0
+    if after & _ONLY or before & _WHY:
+        return False
+    if classes[at] & _NO:
+        return not (after & _COMMA or after & (NUMBER | _SPELLED) == NUMBER)
+    is_tag = (
+        at - 2 > start
+        and at + 2 < end
+        and classes[at - 2] & _COMMA
+        and classes[at + 2] & _QUESTION_MARK
+    )
+    return not (before & _OR or is_tag)
 
 
 @step
@@ -121,41 +121,43 @@ def _read_numbers(
 def _read(
     tokens: Tokens,
     is_word: np.ndarray,
-    classes: np.ndarray,
+    word_classes: np.ndarray,
     numbers: np.ndarray,
+    classes: np.ndarray,
     offsets: np.ndarray,
     kept: np.ndarray,
     roles: np.ndarray,
     values: np.ndarray,
 ) -> None:
-    count, unlisted = 0, len(classes) - 1
-    for text in range(len(offsets) - 1):
-        start, end = count, tokens.offsets[text + 1]
-        question = IN_QUESTION * (
-            end > tokens.offsets[text]
-            and classes[min(tokens.words[end - 1], unlisted)] & _QUESTION_MARK != 0
+    for token in range(len(classes)):
+        word = tokens.words[token]
+        classes[token] = word_classes[min(word, len(word_classes) - 1)] | NUMBER * (
+            numbers[word] == numbers[word]
         )
-        before, place, seen = 0, STARTS_CLAUSE, 0
-        for token in range(tokens.offsets[text], end):
-            word = tokens.words[token]
-            own = np.int64(classes[min(word, unlisted)])
-            if own & CLAUSE_BREAK:
-                place = place & ~NEGATED | STARTS_CLAUSE
+    count = 0
+    for text in range(len(offsets) - 1):
+        first, start, end = (
+            count,
+            np.int64(tokens.offsets[text]),
+            np.int64(tokens.offsets[text + 1]),
+        )
+        place, seen = STARTS_CLAUSE, 0
+        if end > start and classes[end - 1] & _QUESTION_MARK:
+            place |= IN_QUESTION
+        for token in range(start, end):
+            own = np.int64(classes[token])
+            place = place & ~NEGATED | STARTS_CLAUSE if own & CLAUSE_BREAK else place
             if own & NEGATOR:
-                after = classes[min(tokens.words[token + 1], unlisted)] if token + 1 < end else 0
-                if _negates(own, before, after):
+                if _negates(classes, token, start, end):
                     place |= NEGATED
                 else:
                     own &= ~NEGATOR
-            kept[count], roles[count] = (
-                token,
-                own | place | question | NUMBER * (numbers[word] == numbers[word]),
-            )
-            seen |= roles[count]
-            count += is_word[word]
-            place &= ~(IN_LIST * (own & ARTICLE == 0) | STARTS_CLAUSE) if is_word[word] else -1
+            kept[count], roles[count] = token, own | place
+            seen |= own
+            keep = is_word[tokens.words[token]]
+            count += keep
+            place &= ~(keep * (STARTS_CLAUSE | IN_LIST * (own & ARTICLE == 0)))
             place |= IN_LIST * (own & COORDINATOR != 0)
-            before = own
         offsets[text + 1] = count
         if seen & NUMBER:
-            _read_numbers(numbers, tokens.words, kept, start, count, roles, values)
+            _read_numbers(numbers, tokens.words, kept, first, count, roles, values)

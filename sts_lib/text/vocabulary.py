@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import kernel, step
 from sts_lib.compiled.arrays import all_grown, read_only
 from sts_lib.lexicon.strings import Strings, add
 from sts_lib.text.characters import plain_form
@@ -35,6 +35,16 @@ class Tokens(NamedTuple):
 
     def longest_pair(self) -> int:
         return int(np.diff(self.offsets[::2]).max(initial=0))
+
+
+@step
+def pair_bounds(offsets: np.ndarray, pair: int) -> tuple[int, int, int]:
+    """Where a pair's first text starts, where its second starts, and where that ends."""
+    return (
+        np.int64(offsets[2 * pair]),
+        np.int64(offsets[2 * pair + 1]),
+        np.int64(offsets[2 * pair + 2]),
+    )
 
 
 class _Links(NamedTuple):
@@ -155,11 +165,7 @@ def same_words(tokens: Tokens) -> np.ndarray:
 @kernel
 def _same_words(tokens: Tokens, out: np.ndarray) -> None:
     for pair in range(len(out)):
-        start, middle, end = (
-            tokens.offsets[2 * pair],
-            tokens.offsets[2 * pair + 1],
-            tokens.offsets[2 * pair + 2],
-        )
+        start, middle, end = pair_bounds(tokens.offsets, pair)
         same = middle - start == end - middle
         for k in range(middle - start if same else 0):
             same &= tokens.words[start + k] == tokens.words[middle + k]

@@ -1,0 +1,242 @@
+"""Each word's best partner on the other side.
+
+Equal words pair off first, one to one, those with equal neighbours before the rest. Each word that
+is left takes the most similar word that is left on the other side.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_lib.compiled import kernel, step
+from sts_lib.compiled.arrays import Ragged, row_of
+from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
+from sts_lib.features.alignment import relations
+from sts_lib.features.alignment.relations import MAX_KEYS, RELATIONS, ROLE_BITS
+from sts_lib.features.word_vectors import WordVectors, cosine
+from sts_lib.text.sentences import NUMBER, STOP, Sentences
+from sts_lib.text.vocabulary import pair_bounds
+
+REASONS = (
+    "unmatched",
+    "same word",
+    "repeated word",
+    "same number",
+    "same stem",
+    "synonym",
+    "paraphrase",
+    "vectors",
+    "antonym",
+    "other number",
+    "other of a kind",
+)
+(
+    UNMATCHED,
+    SAME_WORD,
+    REPEATED,
+    SAME_NUMBER,
+    SAME_STEM,
+    SYNONYM,
+    PARAPHRASE,
+    VECTORS,
+    ANTONYM,
+    OTHER_NUMBER,
+    OTHER_OF_A_KIND,
+) = range(len(REASONS))
+"""From ANTONYM on, a link joins words that stand against each other, and has no strength."""
+
+NO_PARTNER = -1
+WEAKEST_LINK = np.float32(0.15)
+LOOSE_ANTONYM_COSINE = np.float32(0.2)
+# The share of the gap between two words' cosine and 1 that each reason closes. For a link between
+# words that stand against each other, it only ranks the link.
+BOOSTS = np.array([0, 1, 1, 1, 0.8, 0.5, 0.3, 0, 0.5, 0.3, 0], np.float32)
+
+
+class Links(NamedTuple):
+    """By token."""
+
+    partners: np.ndarray
+    reasons: np.ndarray
+    strengths: np.ndarray
+    likeness: np.ndarray
+    """Σ similarity² over all the words left on the other side, for soft cardinality."""
+
+
+class _Scratch(NamedTuple):
+    first_equal: np.ndarray  # by word: its first token in the newest side B that had it
+    next_equal: np.ndarray  # by token of B
+    left: np.ndarray  # A's tokens with no equal word, then B's
+    related: np.ndarray  # one word's relations to each of B's
+    holders: Multimap
+
+
+def link(
+    sentences: Sentences, vector_rows: np.ndarray, vectors: WordVectors, keys: Ragged
+) -> Links:
+    tokens = sentences.tokens
+    count, longest = len(tokens.words), tokens.longest_pair()
+    links = Links(
+        np.full(count, NO_PARTNER, np.int32),
+        np.zeros(count, np.uint8),
+        *np.zeros((2, count), np.float32),
+    )
+    scratch = _Scratch(
+        np.full(tokens.words.max(initial=0) + 1, NO_PARTNER, np.int32),
+        np.empty(count, np.int32),
+        np.empty(longest, np.int32),
+        np.empty(longest, np.uint8),
+        Multimap.with_room(longest * MAX_KEYS),
+    )
+    _link(sentences, vector_rows, vectors, keys, scratch, links)
+    return links
+
+
+@step
+def equal_neighbours(words: np.ndarray, i: int, j: int, start: int, middle: int, end: int) -> int:
+    """How many of the two neighbours of A's token i equal those of B's token j. Ends are equal."""
+    left = (i == start and j == middle) or (
+        i > start and j > middle and words[i - 1] == words[j - 1]
+    )
+    right = (i + 1 == middle and j + 1 == end) or (
+        i + 1 < middle and j + 1 < end and words[i + 1] == words[j + 1]
+    )
+    return int(left) + int(right)
+
+
+@step
+def _set(links: Links, token: int, partner: int, reason: int) -> None:
+    links.partners[token], links.reasons[token] = partner, reason
+    links.strengths[token] = links.likeness[token] = 1
+
+
+@step
+def _link_equal_words(
+    words: np.ndarray, start: int, middle: int, end: int, scratch: _Scratch, links: Links
+) -> None:
+    for j in range(end - 1, middle - 1, -1):
+        scratch.next_equal[j] = scratch.first_equal[words[j]]
+        scratch.first_equal[words[j]] = j
+    waiting = 0
+    for i in range(start, middle):
+        scratch.left[waiting] = i
+        waiting += scratch.first_equal[words[i]] >= middle
+    for needed in (2, 1, 0):
+        still_waiting = 0
+        for i in scratch.left[:waiting]:
+            j = scratch.first_equal[words[i]]
+            while j >= middle and (
+                links.reasons[j] != UNMATCHED
+                or equal_neighbours(words, i, j, start, middle, end) < needed
+            ):
+                j = scratch.next_equal[j]
+            if j >= middle:
+                _set(links, i, j, SAME_WORD)
+                _set(links, j, i, SAME_WORD)
+            else:
+                scratch.left[still_waiting] = i
+                still_waiting += 1
+        waiting = still_waiting
+    for i in scratch.left[:waiting]:
+        _set(links, i, scratch.first_equal[words[i]], REPEATED)
+    for j in range(middle, end):
+        if (
+            links.reasons[j] == UNMATCHED
+            and scratch.next_equal[scratch.first_equal[words[j]]] >= middle
+        ):
+            equal = scratch.first_equal[words[j]]
+            while equal >= middle and links.reasons[equal] != SAME_WORD:
+                equal = scratch.next_equal[equal]
+            if equal >= middle:
+                _set(links, j, links.partners[equal], REPEATED)
+
+
+@step
+def _reason(
+    sentences: Sentences,
+    i: int,
+    j: int,
+    related: int,
+    similarity: np.float32,
+    bounds: tuple[int, int, int],
+) -> int:
+    roles = sentences.roles
+    if roles[i] & roles[j] & NUMBER:
+        return SAME_NUMBER if sentences.values[i] == sentences.values[j] else OTHER_NUMBER
+    if related & relations.SAME_STEM:
+        return SAME_STEM
+    if related & relations.EXCLUSIVE and not related & relations.ANTONYMS:
+        return OTHER_OF_A_KIND
+    if related & relations.SYNONYMS:
+        return SYNONYM
+    if related & relations.ANTONYMS:
+        return ANTONYM
+    if related & relations.LOOSE_ANTONYMS:
+        close = similarity >= LOOSE_ANTONYM_COSINE and not (roles[i] | roles[j]) & STOP
+        if close or equal_neighbours(sentences.tokens.words, i, j, *bounds) == 2:
+            return ANTONYM
+    return PARAPHRASE if related & relations.PARAPHRASES else VECTORS
+
+
+@step
+def _offer(links: Links, token: int, partner: int, reason: int, strength: np.float32) -> None:
+    if reason < ANTONYM:
+        links.likeness[token] += strength * strength
+    if strength > links.strengths[token]:
+        links.partners[token], links.reasons[token], links.strengths[token] = (
+            partner,
+            reason,
+            strength,
+        )
+
+
+@kernel
+def _link(
+    sentences: Sentences,
+    vector_rows: np.ndarray,
+    vectors: WordVectors,
+    keys: Ragged,
+    scratch: _Scratch,
+    links: Links,
+) -> None:
+    offsets, words = sentences.tokens.offsets, sentences.tokens.words
+    for pair in range(len(offsets) // 2):
+        start, middle, end = pair_bounds(offsets, pair)
+        _link_equal_words(words, start, middle, end, scratch, links)
+        count = count_a = 0
+        for token in range(start, end):
+            scratch.left[count] = token
+            count += links.reasons[token] == UNMATCHED
+            count_a = count if token < middle else count_a
+        if count_a in (0, count):
+            continue
+        left_b = scratch.left[count_a:count]
+        for place in range(len(left_b)):
+            for key in row_of(keys, words[left_b[place]]):
+                put(
+                    scratch.holders,
+                    key >> ROLE_BITS,
+                    place << ROLE_BITS | key & (1 << ROLE_BITS) - 1,
+                )
+        for i in scratch.left[:count_a]:
+            scratch.related[: len(left_b)] = 0
+            for key in row_of(keys, words[i]):
+                entry = first_entry(scratch.holders, key >> ROLE_BITS)
+                while entry != END:
+                    held = value_at(scratch.holders, entry)
+                    scratch.related[held >> ROLE_BITS] |= RELATIONS[
+                        key & (1 << ROLE_BITS) - 1, held & (1 << ROLE_BITS) - 1
+                    ]
+                    entry = next_entry(scratch.holders, entry)
+            for place in range(len(left_b)):
+                j, related = left_b[place], scratch.related[place]
+                similarity = cosine(vectors, vector_rows[i], vector_rows[j])
+                if related or similarity >= WEAKEST_LINK or sentences.roles[i] & NUMBER:
+                    reason = _reason(sentences, i, j, related, similarity, (start, middle, end))
+                    strength = similarity + BOOSTS[reason] * (np.float32(1) - similarity)
+                    if strength >= WEAKEST_LINK:
+                        _offer(links, i, j, reason, strength)
+                        _offer(links, j, i, reason, strength)
+        clear(scratch.holders)
+        for token in scratch.left[:count]:
+            links.strengths[token] *= links.reasons[token] < ANTONYM

@@ -1,0 +1,190 @@
+"""Swapped roles: X ... Y on one side and Y ... X on the other, each where the other stood."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sts_lib.compiled import step
+from sts_lib.features.alignment.links import NO_PARTNER, SYNONYM, UNMATCHED, Links
+from sts_lib.text.sentences import (
+    ARTICLE,
+    BE,
+    BY,
+    COORDINATOR,
+    IN_LIST,
+    POSSESSIVE,
+    PRONOUN,
+    STOP,
+    SYMMETRIC,
+    Sentences,
+)
+
+_EDGE = -1
+
+
+class Order(NamedTuple):
+    """A pair's words by place: an edge, A's, an edge, B's, an edge. Articles play no role here."""
+
+    tokens: np.ndarray
+    words: np.ndarray
+    roles: np.ndarray
+    partners: np.ndarray  # the place of the word's one-to-one partner
+    places: np.ndarray  # by token, from the pair's first
+    firsts: np.ndarray  # by run: where, in A, words start whose partners also follow each other
+    lasts: np.ndarray
+
+    @classmethod
+    def with_room(cls, tokens: int) -> Self:
+        return cls(*np.empty((len(cls._fields), tokens + 4), np.int32))
+
+
+@step
+def _lay_out(
+    sentences: Sentences, links: Links, start: int, middle: int, end: int, order: Order
+) -> tuple[int, int]:
+    """Fill `order`, and return the places of the middle and last edge."""
+    count = edge = middle_edge = 0
+    for first, last in ((start, middle), (middle, end), (end, end)):
+        middle_edge, edge = edge, count
+        order.tokens[edge], order.words[edge], order.roles[edge] = _EDGE, _EDGE, 0
+        count += 1
+        for token in range(first, last):
+            order.tokens[count], order.places[token - start] = token, count
+            order.words[count], order.roles[count] = (
+                sentences.tokens.words[token],
+                sentences.roles[token],
+            )
+            count += sentences.roles[token] & ARTICLE == 0
+    for place in range(count):
+        token, order.partners[place] = order.tokens[place], NO_PARTNER
+        if token != _EDGE and UNMATCHED < links.reasons[token] <= SYNONYM:
+            partner = links.partners[token]
+            if links.partners[partner] == token and not sentences.roles[partner] & ARTICLE:
+                order.partners[place] = order.places[partner - start]
+    return middle_edge, edge
+
+
+@step
+def _find_runs(order: Order, middle_edge: int) -> int:
+    runs = 0
+    for place in range(1, middle_edge):
+        if order.partners[place] != NO_PARTNER:
+            if order.partners[place] != order.partners[place - 1] + 1:
+                order.firsts[runs] = place
+                runs += 1
+            order.lasts[runs - 1] = place
+    return runs
+
+
+@step
+def _alike(order: Order, in_a: int, in_b: int) -> bool:
+    return order.partners[in_a] == in_b or order.words[in_a] == order.words[in_b]
+
+
+@step
+def _can_play_a_role(order: Order, first: int, last: int) -> bool:
+    found = False
+    for place in range(first, last + 1):
+        found |= order.roles[place] & (STOP | PRONOUN) != STOP
+    return found
+
+
+@step
+def _is_symmetric(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
+    """Whether X and Y are items of one list, or joined by a relation like `meets`.
+
+    Items may share words, as in `match fixing and spot fixing`, or `in May and in June`.
+    """
+    start, end = x_last + 1, y_first
+    related = not order.roles[y_last + 1] & POSSESSIVE
+    for place in range(start, end):
+        related &= order.roles[place] & SYMMETRIC != 0
+    while (
+        start < end
+        and order.words[start] == order.words[y_last + start - x_last]
+        and not order.roles[start] & (IN_LIST | COORDINATOR)
+    ):
+        start += 1
+    while (
+        start < end
+        and order.words[end - 1] == order.words[x_first + end - 1 - y_first]
+        and not order.roles[end] & IN_LIST
+    ):
+        end -= 1
+    listed = order.roles[start] & (IN_LIST | COORDINATOR) != 0 and order.roles[end] & IN_LIST != 0
+    for place in range(start, end):
+        listed &= order.roles[place] & (STOP | COORDINATOR) != STOP
+    return related or listed
+
+
+@step
+def _are_swapped(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
+    """Each has a neighbour that the other had, and one such neighbour lies between them."""
+    x_first_b, x_last_b = np.int64(order.partners[x_first]), np.int64(order.partners[x_last])
+    y_first_b, y_last_b = np.int64(order.partners[y_first]), np.int64(order.partners[y_last])
+    before_first, after_first = (
+        _alike(order, x_first - 1, y_first_b - 1),
+        _alike(order, x_last + 1, y_last_b + 1),
+    )
+    before_second, after_second = (
+        _alike(order, y_first - 1, x_first_b - 1),
+        _alike(order, y_last + 1, x_last_b + 1),
+    )
+    return (
+        (after_first or before_second)
+        and (before_first or after_first)
+        and (before_second or after_second)
+        and _can_play_a_role(order, x_first, x_last)
+        and _can_play_a_role(order, y_first, y_last)
+        and not _is_symmetric(order, x_first, x_last, y_first, y_last)
+        and not _is_symmetric(order, y_first_b, y_last_b, x_first_b, x_last_b)
+    )
+
+
+@step
+def _subject(order: Order, verb: int) -> int:
+    place = verb - 1
+    while order.roles[place] & BE:
+        place -= 1
+    return place
+
+
+@step
+def _mark(order: Order, first: int, last: int, flag: int, marks: np.ndarray) -> None:
+    for place in range(first, last + 1):
+        marks[order.tokens[place]] |= flag
+        marks[order.tokens[order.partners[place]]] |= flag
+
+
+@step
+def mark_swaps(
+    sentences: Sentences,
+    links: Links,
+    start: int,
+    middle: int,
+    end: int,
+    order: Order,
+    flag: int,
+    marks: np.ndarray,
+) -> None:
+    middle_edge, last_edge = _lay_out(sentences, links, start, middle, end, order)
+    for y in range(1, _find_runs(order, middle_edge)):
+        y_first, y_last = np.int64(order.firsts[y]), np.int64(order.lasts[y])
+        for x in range(y):
+            x_first, x_last = np.int64(order.firsts[x]), np.int64(order.lasts[x])
+            if order.partners[x_first] > order.partners[y_first] and _are_swapped(
+                order, x_first, x_last, y_first, y_last
+            ):
+                _mark(order, x_first, x_last, flag, marks)
+                _mark(order, y_first, y_last, flag, marks)
+    # `X was seen by Y` against `X saw Y` swaps roles with no change of order.
+    for verb in range(1, last_edge - 1):
+        active = np.int64(order.partners[verb])
+        if order.roles[verb + 1] & BY and order.roles[verb - 1] & BE and active != NO_PARTNER:
+            subject, agent = _subject(order, verb), verb + 2
+            if (
+                order.partners[subject] == _subject(order, active)
+                and order.partners[agent] == active + 1
+            ):
+                _mark(order, subject, subject, flag, marks)
+                _mark(order, agent, agent, flag, marks)

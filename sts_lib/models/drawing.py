@@ -1,0 +1,156 @@
+"""An explanation as text for a terminal, and as a picture for a page."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+if TYPE_CHECKING:
+    from sts_lib.models.explanation import Explanation, Word
+
+
+class _Colour(NamedTuple):
+    label: str
+    terminal: str
+    page: str
+
+
+_SAME = _Colour("same", "green", "#1a9850")
+_SIMILAR = _Colour("similar", "cyan", "#3288bd")
+_OPPOSED = _Colour("conflict", "red", "#d73027")
+_UNMATCHED = _Colour("unmatched", "yellow", "#c98200")
+_CHARACTER, _GAP, _TOP, _BOTTOM = 8.5, 16, 20, 116
+"""Pixels, for 14-pixel monospace."""
+
+
+def _colour(word: "Word") -> _Colour:
+    if word.conflicts or (word.partner is not None and word.strength == 0):
+        return _OPPOSED
+    if word.partner is None:
+        return _UNMATCHED
+    return _SAME if word.strength == 1 else _SIMILAR
+
+
+def _visible(text: str) -> str:
+    """A user's text cannot steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _links(explanation: "Explanation") -> Iterator[tuple[int, int, "Word", _Colour]]:
+    """Each link once: its two places, the word that chose it, and its colour."""
+    a, b = explanation.words_a, explanation.words_b
+    chosen = {(word.partner, j): word for j, word in enumerate(b) if word.partner is not None}
+    chosen |= {(i, word.partner): word for i, word in enumerate(a) if word.partner is not None}
+    for (i, j), word in sorted(chosen.items()):
+        yield i, j, word, _colour(word)
+
+
+def _summary(explanation: "Explanation") -> list[str]:
+    if explanation.score is None or explanation.score_before_conflicts is None:
+        return [f"No score: {explanation.problem}"]
+    lines = [
+        f"Score {explanation.score:.2f} of 5 (overlap {explanation.overlap:.2f}, coverage {explanation.coverage:.2f}, {explanation.model})"
+    ]
+    for conflict in explanation.conflicts:
+        words = (
+            word.text
+            for word in (*explanation.words_a, *explanation.words_b)
+            if conflict in word.conflicts
+        )
+        named = ", ".join(dict.fromkeys(words))
+        lines.append(f"{conflict.capitalize()} conflict{': ' * bool(named)}{_visible(named)}")
+    if explanation.score_before_conflicts - explanation.score >= 0.005:
+        lines.append(f"Conflicts lowered the score from {explanation.score_before_conflicts:.2f}.")
+    return lines
+
+
+def _feature_lines(explanation: "Explanation") -> list[str]:
+    if explanation.words_a or explanation.words_b or not explanation.features:
+        return []
+    width = max(map(len, explanation.features))
+    rows = (f"  {name:<{width}}  {value:7.3f}" for name, value in explanation.features.items())
+    return ["", "No words were aligned. The score comes from these features:", *rows]
+
+
+def as_text(explanation: "Explanation", colour: bool = False) -> str:
+    def paint(text: str, shade: _Colour) -> str:
+        return click.style(text, fg=shade.terminal) if colour else text
+
+    lines, sides = _summary(explanation), {"A": explanation.words_a, "B": explanation.words_b}
+    if not any(sides.values()):
+        return "\n".join(lines + _feature_lines(explanation))
+    lines.append("")
+    for name, words in sides.items():
+        lines.append(
+            f"{name}: " + " ".join(paint(_visible(word.text), _colour(word)) for word in words)
+        )
+    lines.append("")
+    a, b = ([_visible(word.text) for word in words] for words in sides.values())
+    width_a, width_b = (min(max(map(len, texts), default=0), 24) for texts in (a, b))
+    for i, j, word, shade in _links(explanation):
+        sign = "=" if word.strength == 1 else "~" if word.strength else "x"
+        lines.append(
+            paint(
+                f"  {a[i]:>{width_a}} {sign} {b[j]:<{width_b}}  {word.strength:.2f}  {word.reason}",
+                shade,
+            )
+        )
+    for name, words in sides.items():
+        if unmatched := [
+            f"{_visible(word.text)} ({word.weight:.1f})" for word in words if word.partner is None
+        ]:
+            lines.append(
+                paint(f"  Only in {name}, with weights: {', '.join(unmatched)}", _UNMATCHED)
+            )
+    return "\n".join(lines).rstrip()
+
+
+def as_html(explanation: "Explanation") -> str:
+    """A fragment with no script, and nothing to fetch."""
+    text = escape("\n".join(_summary(explanation) + _feature_lines(explanation)))
+    picture = _picture(explanation) if explanation.words_a or explanation.words_b else ""
+    style = "margin:0;font:14px monospace;white-space:pre-wrap"
+    return f'<div style="overflow-x:auto"><pre style="{style}">{text}</pre>{picture}</div>'
+
+
+def _centres(words: Sequence["Word"]) -> tuple[list[float], float]:
+    widths = [len(_visible(word.text)) * _CHARACTER + _GAP for word in words]
+    return [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)], sum(
+        widths
+    )
+
+
+def _picture(explanation: "Explanation") -> str:
+    (top, top_width), (bottom, bottom_width) = (
+        _centres(explanation.words_a),
+        _centres(explanation.words_b),
+    )
+    shapes = []
+    for i, j, word, shade in _links(explanation):
+        start, end, middle = _TOP + 10, _BOTTOM - 16, (_TOP + _BOTTOM) / 2
+        dashes = "" if word.strength else ' stroke-dasharray="4 3"'
+        shapes.append(
+            f'<path d="M{top[i]:.0f} {start}C{top[i]:.0f} {middle} {bottom[j]:.0f} {middle} {bottom[j]:.0f} {end}" '
+            f'fill="none" stroke="{shade.page}" stroke-width="{0.5 + 2.5 * (word.strength or 0.5):.1f}"{dashes}>'
+            f"<title>{word.reason}, {word.strength:.2f}</title></path>"
+        )
+    for words, centres, height in (
+        (explanation.words_a, top, _TOP),
+        (explanation.words_b, bottom, _BOTTOM),
+    ):
+        for word, centre in zip(words, centres, strict=True):
+            shapes.append(
+                f'<text x="{centre:.0f}" y="{height}" text-anchor="middle" fill="{_colour(word).page}">'
+                f"<title>{word.reason}, weight {word.weight:.1f}</title>{escape(_visible(word.text))}</text>"
+            )
+    key = " ".join(
+        f'<tspan fill="{shade.page}">■ {shade.label}</tspan>'
+        for shade in (_SAME, _SIMILAR, _OPPOSED, _UNMATCHED)
+    )
+    shapes.append(f'<text x="{_GAP / 2}" y="{_BOTTOM + 28}" font-size="11">{key}</text>')
+    return (
+        f'<svg role="img" aria-label="Word alignment" width="{max(top_width, bottom_width, 290):.0f}" height="{_BOTTOM + 36}" '
+        f'style="font:14px monospace;margin-top:8px;max-width:none">{"".join(shapes)}</svg>'
+    )

@@ -1,0 +1,32 @@
+"""From a fitted recipe's features to scores."""
+
+import numpy as np
+
+from sts_lib.features.alignment.measures import FLAGS
+from sts_lib.models.scaling import Scaling
+from sts_lib.models.storage import StoredModel
+
+TOP_SCORE = 5
+
+
+class Scorer:
+    """It takes rows of `columns`: the model's features, then any more that its ceiling reads."""
+
+    def __init__(self, model: StoredModel) -> None:
+        self._width = len(model.features)
+        self._ceiling = model.recipe.ceiling
+        self._scaling = Scaling.load(model.arrays, self._width)
+        self._predict = model.recipe.learner.predictor(model.arrays, self._width)
+        self.columns = (*model.features, *(("shorter_length", *FLAGS) if self._ceiling else ()))
+
+    def learned(self, rows: np.ndarray) -> np.ndarray:
+        """What the learner says, before the ceiling."""
+        return self._predict(self._scaling.apply(rows[:, : self._width])).clip(0, TOP_SCORE)
+
+    def __call__(self, rows: np.ndarray, identical: np.ndarray) -> np.ndarray:
+        scores = self.learned(rows)
+        if self._ceiling:
+            length, *flags = rows[:, self._width : len(self.columns)].T
+            scores = self._ceiling.apply(scores, np.maximum.reduce(flags), length)
+        scores[identical] = TOP_SCORE
+        return scores

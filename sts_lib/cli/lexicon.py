@@ -1,5 +1,6 @@
 """`sts lexicon`."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,13 @@ from sts_lib.compiled.cache import cache_folder
 from sts_lib.errors import StsError
 from sts_lib.lexicon.folder import SUFFIX, part_files
 from sts_lib.lexicon.part import Credit, Part
+from sts_lib.sources.concepts import Counts, build_concepts
 from sts_lib.sources.distillation import Distillation, distill
+from sts_lib.sources.downloads import RESOURCES, fetch
+from sts_lib.sources.ppdb import LEXICAL_RULES, PHRASAL_RULES, build_ppdb
 from sts_lib.sources.stop_words import build_word_lists
 from sts_lib.sources.teacher import Teacher
+from sts_lib.sources.vector_files import build_vectors
 from sts_lib.sources.word_pairs import build_word_pairs
 from sts_lib.sources.wordnet import build_wordnet, open_wordnet
 
@@ -48,9 +53,40 @@ def _output_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
+@lexicon.command("fetch")
+@click.argument("names", nargs=-1, type=click.Choice(list(RESOURCES)))
+@click.option("-o", "--output", required=True, type=_FOLDER, help="The folder for the files.")
+@click.option("--mirror", metavar="URL", help="A web folder that has files of the same names.")
+def fetch_resources(names: tuple[str, ...], output: Path, mirror: str | None) -> None:
+    """Download the vectors and paraphrases that Jimenez used, by default all, for `build`."""
+    for name in names or RESOURCES:
+        click.echo(fetch(RESOURCES[name], output, mirror))
+
+
 @lexicon.command()
 @_output_options
+@click.option(
+    "--vectors",
+    type=(str, _FILE),
+    multiple=True,
+    metavar="NAME FILE",
+    help="word2vec's or GloVe's vectors, as the part that recipes call NAME. Repeatable.",
+)
+@click.option("--ppdb", type=_FILE, multiple=True, help="A pack of PPDB 1.0 or 2.0. Repeatable.")
+@click.option(
+    "--most-rules",
+    type=(click.IntRange(0), click.IntRange(0)),
+    default=(LEXICAL_RULES, PHRASAL_RULES),
+    show_default=True,
+    metavar="LEXICAL PHRASAL",
+    help="How many of PPDB's best pairs to take.",
+)
 @click.option("--wordnet", type=_EXISTING, help="NLTK's wordnet.zip, or the folder inside it.")
+@click.option(
+    "--information-content",
+    type=_FILE,
+    help="Counts like ic-brown.dat, for Sagan. Needs --wordnet.",
+)
 @click.option("--stop-words", type=_FILE, help="A stop list, one word a line.")
 @click.option(
     "--word-pairs",
@@ -67,34 +103,60 @@ def build(
     credit: str | None,
     licence: str,
     overwrite: bool,
+    vectors: tuple[tuple[str, Path], ...],
+    ppdb: tuple[Path, ...],
+    most_rules: tuple[int, int],
     wordnet: Path | None,
+    information_content: Path | None,
     stop_words: Path | None,
     word_pairs: Path | None,
     frequencies: Path | None,
 ) -> None:
-    """Compile resources into parts, one for each source that is named."""
-    sources = {"wordnet": wordnet, "word_lists": stop_words, "paraphrases": word_pairs}
-    if not any(sources.values()):
-        raise click.UsageError("Name a source, such as --wordnet.")
+    """Compile resources into parts, one for each source that is named.
+
+    Vectors and PPDB may be gzipped.
+    """
     if word_pairs and not (wordnet and frequencies):
         raise click.UsageError("--word-pairs needs --wordnet, to drop antonyms, and --frequencies.")
-    _require_room(output, (name for name, source in sources.items() if source), overwrite)
+    if word_pairs and ppdb:
+        raise click.UsageError("--word-pairs and --ppdb make the same part. Name one.")
+    if information_content and not wordnet:
+        raise click.UsageError("--information-content needs --wordnet.")
+    sources = {
+        "word_lists": stop_words,
+        "paraphrases": word_pairs or ppdb,
+        "wordnet": wordnet,
+        "concepts": wordnet,
+    }
+    names = [name for name, source in sources.items() if source]
+    for name, _ in vectors:
+        if name in (*sources, *names) or not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name):
+            raise click.UsageError(f"Give the vectors a plain name of their own, not {name!r}.")
+        names.append(name)
+    if not names:
+        raise click.UsageError("Name a source, such as --vectors or --ppdb.")
+    _require_room(output, names, overwrite)
+
+    def credited(*paths: Path) -> Credit:
+        return Credit(credit or ", ".join(path.name for path in paths), licence)
+
+    parts = {name: build_vectors(path, credited(path)) for name, path in vectors}
+    if ppdb:
+        parts["paraphrases"] = build_ppdb(ppdb, credited(*ppdb), *most_rules)
     if stop_words:
-        _save(
-            build_word_lists(_lines(stop_words), Credit(credit or stop_words.name, licence)),
-            output,
-            "word_lists",
-        )
+        parts["word_lists"] = build_word_lists(_lines(stop_words), credited(stop_words))
     if wordnet:
+        counts = None
+        if information_content:
+            counts = Counts.read(_lines(information_content), credited(information_content))
         with open_wordnet(wordnet) as reader:
             if word_pairs and frequencies:
-                pairs_credit = Credit(credit or word_pairs.name, licence)
-                _save(
-                    build_word_pairs(_lines(word_pairs), _lines(frequencies), reader, pairs_credit),
-                    output,
-                    "paraphrases",
-                )
-            _save(build_wordnet(reader), output, "wordnet")
+                texts = _lines(word_pairs), _lines(frequencies)
+                parts["paraphrases"] = build_word_pairs(*texts, reader, credited(word_pairs))
+            parts["wordnet"] = build_wordnet(reader)
+            parts["concepts"] = build_concepts(reader, parts["wordnet"], counts)
+    for name, part in parts.items():  # Only now, so that a bad source changes nothing.
+        _save(part, output, name)
 
 
 @lexicon.command("distill")
@@ -106,7 +168,7 @@ def build(
     multiple=True,
     default=TEACHERS,
     show_default=True,
-    help="A sentence-transformers model's name or folder. Repeatable; the first gives the word pieces.",
+    help="A sentence-transformers name or folder. Repeatable; the first gives the word pieces.",
 )
 @click.option(
     "--dimensions", type=click.IntRange(1, 1024), default=Distillation.dimensions, show_default=True
@@ -127,7 +189,8 @@ def distill_vectors(
     _require_room(output, ["vectors"], overwrite)
     sentences = list(dict.fromkeys(line for path in texts for line in _lines(path) if line.strip()))
     encoders = [Teacher(name, cache_folder() / "teachers") for name in teachers]
-    source = f"Distilled from {' and '.join(teachers)}, on {len(sentences):,} texts: {credit or ', '.join(path.name for path in texts)}"
+    credit = credit or ", ".join(path.name for path in texts)
+    source = f"Distilled from {' and '.join(teachers)}, on {len(sentences):,} texts: {credit}"
     _save(
         distill(sentences, encoders, Credit(source, licence), Distillation(dimensions)),
         output,
@@ -142,9 +205,8 @@ def info(folder: Path | None) -> None:
     for name, path in part_files(folder).items():
         part = Part.open(path, check_all=True)
         place = "" if path.parent == folder else ", shipped"
-        click.echo(
-            f"{click.style(name, bold=True)}  {part.hash}  ({part.kind}, format {part.header['version']}, {part.nbytes / 1e6:.1f} MB{place})"
-        )
+        facts = f"{part.kind}, format {part.header['version']}, {part.nbytes / 1e6:.1f} MB{place}"
+        click.echo(f"{click.style(name, bold=True)}  {part.hash}  ({facts})")
         for text in (f"Source: {part.credit.source}", f"Licence: {part.credit.licence}"):
             click.echo(click.wrap_text(text, 88, "  ", "    "))
 

@@ -23,7 +23,7 @@ MEASURES = ("resnik", "lin", "jiang_conrath", "pirro_seco", "wu_palmer", "path",
 RESNIK, LIN, JIANG_CONRATH, PIRRO_SECO, WU_PALMER, PATH, LEACOCK_CHODOROW = range(len(MEASURES))
 MEASURE_COUNT = len(MEASURES)
 
-_F = np.float32
+_F, _I = np.float32, np.int64
 _LOG = np.log(np.maximum(np.arange(2 * MAX_ANCESTORS + 2), 1), dtype=_F)
 
 
@@ -57,18 +57,19 @@ def raise_to_measures(
     if a == b or taxonomy != concepts.taxonomy[b] or taxonomy >= NO_TAXONOMY:
         return
     offsets = concepts.ancestors.offsets
-    links, shared, shared_intrinsic, level = 2 * MAX_ANCESTORS, _F(0), _F(0), -1
+    links, level = _I(2 * MAX_ANCESTORS), _I(-1)
+    shared = shared_intrinsic = _F(0)
     for from_b in range(offsets[b], offsets[b + 1]):
         ancestor = concepts.ancestors.values[from_b]
         if places[ancestor] == 0:
             continue
         from_a = offsets[a] + places[ancestor] - 1
-        links = min(links, np.int64(concepts.steps[from_a]) + np.int64(concepts.steps[from_b]))
+        links = min(links, _I(concepts.steps[from_a]) + _I(concepts.steps[from_b]))
         shared = max(shared, concepts.information[ancestor])
         shared_intrinsic = max(shared_intrinsic, concepts.intrinsic_information[ancestor])
         # NLTK takes the first of the deepest ancestors, unless its first argument is among them.
         if level < 0 or (ancestor in (a, b) and concepts.least_depth[ancestor] == level):
-            level = np.int64(concepts.least_depth[ancestor])
+            level = _I(concepts.least_depth[ancestor])
             depths = _F(2) * (_F(concepts.greatest_depth[ancestor]) + _F(1))
             below = _F(concepts.distances[from_a]) + _F(concepts.distances[from_b])
             _raise(best, WU_PALMER, depths / (depths + below))

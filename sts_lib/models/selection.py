@@ -67,7 +67,7 @@ class BestFeatures(AllFeatures):
         return [
             names[columns[winner]]
             for columns in groups.values()
-            for winner in self._winners(features[np.ix_(rows, columns)], labels[rows])
+            for winner in self._winners(features[rows[:, None], columns], labels[rows])
         ]
 
     def _winners(self, features: np.ndarray, labels: np.ndarray) -> np.ndarray:

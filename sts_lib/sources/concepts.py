@@ -1,10 +1,10 @@
 """The `concepts` part, which Sagan's measures read: WordNet's taxonomies and glosses."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,21 +16,37 @@ from sts_lib.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
 from sts_lib.sources.wordnet import CREDIT, synset_numbers
 from sts_lib.text.plain import plain_words
 
+SHORTEST_GLOSS_WORD = 3
+"""WordNet has nouns spelled a, in, or and as, which no gloss means."""
+
 _TAXONOMIES = {"n": NOUN, "v": VERB}
 _ROOT_NAME = "*ROOT*"
 """NLTK's name for the verbs' root. Wu-Palmer breaks ties by name."""
 
-Counts = Mapping[tuple[str, int], float]
-"""By part of speech and offset. Offset 0 has the total of its part of speech."""
+
+class Counts(NamedTuple):
+    """How often a corpus has each synset, or one below it."""
+
+    table: dict[tuple[str, int], float]  # by part of speech and offset; offset 0 has the total
+    credit: Credit
+
+    @classmethod
+    def read(cls, lines: Sequence[str], credit: Credit) -> Self:
+        """An information-content file of WordNet::Similarity, such as NLTK's `ic-brown.dat`."""
+        table = {("n", 0): 0.0, ("v", 0): 0.0}
+        for number, line in enumerate(lines, 1):
+            if found := re.fullmatch(r"(\d{1,9})([nv])\s+(\d{1,15}(?:\.\d+)?)(\s+ROOT)?\s*", line):
+                offset, pos, count, is_root = found.groups()
+                table[pos, int(offset)] = float(count)
+                table[pos, 0] += float(count) if is_root else 0
+            elif line.strip() and not line.startswith("wnver::"):
+                raise StsError(f"Line {number} of the information content is not like '1930n 85'.")
+        if min(table["n", 0], table["v", 0]) <= 1:
+            raise StsError("The information content lacks the counts of the noun and verb roots.")
+        return cls(table, credit)
 
 
-def build_concepts(
-    wordnet: Any,
-    wordnet_part: Part,
-    stop_words: Iterable[str],
-    counts: Counts | None = None,
-    credit: Credit = CREDIT,
-) -> Part:
+def build_concepts(wordnet: Any, wordnet_part: Part, counts: Counts | None = None) -> Part:
     """Only the synsets that a one-word lemma reaches get ancestors and a gloss."""
     numbers = synset_numbers(wordnet)
     synsets, table = list(numbers), WordNet.from_part(wordnet_part)
@@ -61,26 +77,16 @@ def build_concepts(
         "intrinsic_information": _information(
             np.bincount(list(chain.from_iterable(steps))), np.bincount(taxonomy)[taxonomy]
         ),
-        **_glosses(wordnet, table, synsets, reached, set(stop_words)).stored_as("glosses"),
+        **_glosses(wordnet, table, synsets, reached).stored_as("glosses"),
     }
+    credit = CREDIT
     if counts is not None:
-        arrays["information"] = _corpus_information(synsets, counts)
+        arrays["information"] = _corpus_information(synsets, counts.table)
+        credit = Credit(
+            f"{CREDIT.source}; counts: {counts.credit.source}",
+            f"{CREDIT.licence}; counts: {counts.credit.licence}",
+        )
     return Part.build(KIND, arrays, credit, wordnet=wordnet_part.hash)
-
-
-def read_counts(lines: Sequence[str]) -> Counts:
-    """An information-content file of WordNet::Similarity, such as NLTK's `ic-brown.dat`."""
-    counts = {("n", 0): 0.0, ("v", 0): 0.0}
-    for number, line in enumerate(lines, 1):
-        if found := re.fullmatch(r"(\d{1,9})([nv])\s+(\d{1,15}(?:\.\d+)?)(\s+ROOT)?\s*", line):
-            offset, pos, count, is_root = found.groups()
-            counts[pos, int(offset)] = float(count)
-            counts[pos, 0] += float(count) if is_root else 0
-        elif line.strip() and not line.startswith("wnver::"):
-            raise StsError(f"Line {number} of the information content is not like '1740n 15 ROOT'.")
-    if min(counts["n", 0], counts["v", 0]) <= 1:
-        raise StsError("The information content has no counts for the roots of nouns and verbs.")
-    return counts
 
 
 def _steps_up(numbers: Mapping[Any, int]) -> list[dict[int, int]]:
@@ -107,7 +113,9 @@ def _information(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
     return (1 - np.log(np.maximum(counts, 1)) / np.log(totals)).clip(0, 1).astype(np.float32)
 
 
-def _corpus_information(synsets: Sequence[Any], counts: Counts) -> np.ndarray:
+def _corpus_information(
+    synsets: Sequence[Any], counts: Mapping[tuple[str, int], float]
+) -> np.ndarray:
     keys = [*((synset.pos(), synset.offset()) for synset in synsets), ("v", 0)]
     if unknown := set(counts).difference(keys, [("n", 0)]):
         raise StsError(
@@ -120,16 +128,16 @@ def _corpus_information(synsets: Sequence[Any], counts: Counts) -> np.ndarray:
     )
 
 
-def _glosses(
-    wordnet: Any, table: WordNet, synsets: Sequence[Any], reached: set[int], stop_words: set[str]
-) -> Ragged:
+def _glosses(wordnet: Any, table: WordNet, synsets: Sequence[Any], reached: set[int]) -> Ragged:
     forms = {form: number for number, form in enumerate(table.forms.texts())}
 
     @cache
     def base_form(word: str) -> int | None:
+        if len(word) < SHORTEST_GLOSS_WORD:
+            return None
         lemmas = (lemma for pos in PARTS_OF_SPEECH for lemma in wordnet._morphy(word, pos))
         return min((forms[lemma] for lemma in lemmas if lemma in forms), default=None)
 
     definitions = [each.definition() * (number in reached) for number, each in enumerate(synsets)]
-    bases = [map(base_form, set(words) - stop_words) for words in plain_words([*definitions, ""])]
+    bases = [map(base_form, words) for words in plain_words([*definitions, ""])]
     return Ragged.of([sorted({form for form in row if form is not None}) for row in bases])

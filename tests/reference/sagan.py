@@ -96,8 +96,8 @@ class Sagan:
         return (table.max(axis=1).mean(axis=0) + table.max(axis=0).mean(axis=0)) / 2
 
     def gloss(self, synset):
-        words = {plain(token) for token in tokenize(synset.definition())} - self.lexicon.stop
-        return {self.base(word) for word in words if self.lemmas(word)}
+        words = {plain(token) for token in tokenize(synset.definition())}
+        return {self.base(word) for word in words if len(word) > 2 and self.lemmas(word)}
 
     def lesk(self, word, text):
         context = set(map(self.base, text)) - {self.base(word)}

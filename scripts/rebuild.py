@@ -146,11 +146,19 @@ def _train(recipe: str, inputs: Iterable[object], excluded: Iterable[Path]) -> N
 
 
 def jimenez(sources: Sources) -> None:
-    _train("jimenez-run1", sources.semeval(*TRAINING_YEARS), sources.semeval("2016"))
+    for run in (1, 2, 3):
+        _train(f"jimenez-run{run}", sources.semeval(*TRAINING_YEARS), sources.semeval("2016"))
+
+
+def sagan(sources: Sources) -> None:
+    (folder,) = sources.semeval("2012-train")
+    sets = [folder / f"STS.input.{name}.txt" for name in ("MSRpar", "MSRvid", "SMTeuroparl")]
+    for run in (1, 2, 3):
+        _train(f"sagan-run{run}", sets[:run], sources.semeval("2012"))
 
 
 STEPS: dict[str, Callable[[Sources], None]] = {
-    step.__name__: step for step in (words, vectors, jimenez)
+    step.__name__: step for step in (words, vectors, jimenez, sagan)
 }
 
 

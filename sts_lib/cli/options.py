@@ -14,6 +14,7 @@ from sts_lib.runs.engine import Engine
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.job import Destination
 from sts_lib.tables.layout import Overrides
+from sts_lib.text.translation import DEFAULT_TIMEOUT, Translator
 
 Command = Callable[..., Any]
 
@@ -83,6 +84,31 @@ def output_options(command: Command) -> Command:
             "--formula-guard/--no-formula-guard",
             default=True,
             help="In CSV and TSV, put ' before text that a spreadsheet would run. Default: on.",
+        ),
+    )
+
+
+def translation_options(command: Command) -> Command:
+    """Gives `translator`, which is None without --translate."""
+
+    @functools.wraps(command)
+    def wrapper(translate: str | None, translate_timeout: int, **options: Any) -> Any:
+        translator = None if translate is None else Translator.of(translate, translate_timeout)
+        return command(**options, translator=translator)
+
+    return _with(
+        wrapper,
+        click.option(
+            "--translate",
+            metavar="SPEC",
+            help="Put Spanish texts into English first: apertium:spa-eng, or command:PROGRAM.",
+        ),
+        click.option(
+            "--translate-timeout",
+            type=click.IntRange(1, 86_400),
+            default=DEFAULT_TIMEOUT,
+            metavar="SECONDS",
+            help=f"The time that the translator has for a batch. Default: {DEFAULT_TIMEOUT}.",
         ),
     )
 

@@ -4,14 +4,16 @@ import logging
 
 import click
 
-from sts_lib.cli.options import engine_options, output_options, reading_options
+from sts_lib.cli.options import engine_options, output_options, reading_options, translation_options
 from sts_lib.models import load
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.job import Destination, run
 from sts_lib.runs.record import describe_job
 from sts_lib.runs.scoring import scoring_step
+from sts_lib.runs.translating import translated
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
+from sts_lib.text.translation import Translator
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 @click.option("--lexicon", metavar="DIR", help="The lexicon that the model was trained with.")
 @click.option("--details", is_flag=True, help="Add overlap, coverage and the four conflict flags.")
 @click.option("--prefix", help="Put this before the names of the new columns.")
+@translation_options
 @reading_options
 @engine_options
 def score(
@@ -32,6 +35,7 @@ def score(
     lexicon: str | None,
     details: bool,
     prefix: str | None,
+    translator: Translator | None,
     columns: tuple[str, ...],
     limit: int | None,
     overrides: Overrides,
@@ -45,7 +49,11 @@ def score(
     model = load(model_name, lexicon=lexicon)
     pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
     step = scoring_step(model, pairs.schema.names, details=details, prefix=prefix)
-    options = {"details": details, "prefix": step.prefix}
+    options = {
+        "details": details,
+        "prefix": step.prefix,
+        "translate": translator and translator.spec,
+    }
     job = describe_job("score", model.signature, engine.name, pairs, options)
-    counts = run(engine, pairs, step, job, destination)
+    counts = run(engine, pairs, translated(step, translator), job, destination)
     log.info("%s. Model %s.", counts, model.signature)

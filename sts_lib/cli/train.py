@@ -1,57 +1,64 @@
 """`sts train`."""
 
-import os
+import logging
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from sts_lib.evaluation import train as training
-from sts_lib.evaluation.datasets import read_sets
-from sts_lib.models.model import DEFAULT_MODEL
+from sts_lib.cli.options import engine_options
+from sts_lib.cli.training_options import labelled_options, lexicon_option, recipe_option
+from sts_lib.errors import StsError
+from sts_lib.evaluation.datasets import SetReader
+from sts_lib.evaluation.train import Trainer
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.storage import require_room_for_model
+from sts_lib.models.training import recipe_parts
+from sts_lib.runs import training
+from sts_lib.runs.engine import Engine
+from sts_lib.tables.paths import is_remote, local_path
 
-_EXISTING = click.Path(exists=True, path_type=Path)
+log = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("inputs", nargs=-1, required=True, type=_EXISTING)
-@click.option(
-    "-o", "--output", required=True, type=click.Path(path_type=Path), help="The model's folder."
-)
-@click.option(
-    "--recipe",
-    default=DEFAULT_MODEL,
-    show_default=True,
-    help="A shipped recipe's name, or a TOML file.",
-)
+@click.argument("inputs", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="DIR", help="The model's folder.")
+@click.option("--overwrite", is_flag=True, help="Replace the model in that folder.")
+@recipe_option
 @click.option(
     "--exclude",
     multiple=True,
-    type=_EXISTING,
+    metavar="INPUT",
     help="A test set, whose pairs are dropped from training. Repeatable.",
 )
-@click.option(
-    "--lexicon", type=_EXISTING, help="A folder of lexicon parts that replace the shipped ones."
-)
-@click.option(
-    "--threads", type=click.IntRange(1), default=os.cpu_count() or 1, help="Default: all cores."
-)
-@click.option("--overwrite", is_flag=True, help="Replace the model in the output folder.")
+@lexicon_option
+@labelled_options
+@engine_options
 def train(
-    inputs: tuple[Path, ...],
-    output: Path,
-    recipe: str,
-    exclude: tuple[Path, ...],
-    lexicon: Path | None,
-    threads: int,
+    inputs: tuple[str, ...],
+    output: str,
     overwrite: bool,
+    recipe_name: str,
+    exclude: tuple[str, ...],
+    lexicon: Path | None,
+    reader: SetReader,
+    engine: Engine,
 ) -> None:
-    """Fit a recipe on labelled pairs."""
-    require_room_for_model(output, overwrite)
-    model = training.train(
-        load_recipe(recipe), read_sets(inputs), read_sets(exclude), lexicon, threads
-    )
-    model.save(output, overwrite=overwrite)
+    """Fit a recipe on labelled pairs.
+
+    INPUTS are labelled tables, SemEval's folders or input files, STS-B's files, or RTE's.
+    """
+    if not output or is_remote(output):
+        raise StsError("A model is saved in a folder on this machine. Name one with -o.")
+    folder = local_path(output)
+    require_room_for_model(folder, overwrite)
+    recipe, reader = load_recipe(recipe_name), replace(reader, locate=engine.locate)
+    parts, sources = recipe_parts(recipe, lexicon), reader.open(inputs)
+    tests = replace(reader, labelling=None, limit=None).open(exclude)
+    model = training.train(engine, Trainer(recipe, parts, [each.load() for each in tests]), sources)
+    model.save(folder, overwrite=overwrite)
+    for note in model.training["notes"]:
+        log.info(note)
     pairs = sum(each["pairs"] for each in model.training["sets"])
-    click.echo(f"Trained {model.signature} on {pairs:,} pairs, and saved it in {output}.", err=True)
+    log.info("Trained %s on %s pairs, and saved it in %s.", model.signature, f"{pairs:,}", folder)

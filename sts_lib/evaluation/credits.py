@@ -2,7 +2,10 @@
 
 import re
 
-_SEMEVAL = "SemEval STS: Agirre, Cer, Diab, Gonzalez-Agirre, Banea and the other organisers; rated by crowd workers"
+_SEMEVAL = (
+    "SemEval STS: Agirre, Cer, Diab, Gonzalez-Agirre, Banea and the other organisers; "
+    "rated by crowd workers"
+)
 _BY_SOURCE = "The text keeps its source's terms; see the organisers' readme"
 
 # The first pattern that matches a set's name gives its credit and terms.
@@ -12,6 +15,7 @@ _KNOWN = {
     r"2017/.*": ("SemEval 2017: Cer, Diab, Agirre, Lopez-Gazpio and Specia", "CC BY-SA 4.0"),
     r"201\d[^/]*/.*": (_SEMEVAL, _BY_SOURCE),
     r"sts-(train|dev|test)": (_SEMEVAL, f"Scores CC BY-SA 4.0. {_BY_SOURCE}"),
+    r"rte(\d\w*)?": ("The PASCAL Recognising Textual Entailment challenges", "None stated"),
 }
 
 

@@ -1,17 +1,28 @@
-"""Labelled pairs, from the SemEval organisers' folders and from the STS benchmark's files."""
+"""Labelled pairs: the SemEval organisers' folders, the STS benchmark, RTE, and any table."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import compress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 
 from sts_lib.errors import StsError
+from sts_lib.evaluation.labels import SEMEVAL_SCALE, Labelling, to_labels
+from sts_lib.evaluation.public_formats import PublicLayout, public_sources
+from sts_lib.tables.files import reading
+from sts_lib.tables.inputs import open_pairs
+from sts_lib.tables.layout import EMPTY, Overrides, Skipped
+from sts_lib.tables.paths import AnyPath, local_path
+from sts_lib.tables.sources import PairTable
 
-_SEMEVAL_INPUT = re.compile(r"(STS\d*)\.input\.(.+)\.txt")
+log = logging.getLogger(__name__)
+
+_MALFORMED_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -42,72 +53,114 @@ def joined(sets: Sequence[LabelledSet], name: str = "ALL") -> LabelledSet:
     return LabelledSet(name, a, b, np.concatenate([each.labels for each in sets]))
 
 
-def read_sets(paths: Iterable[Path]) -> list[LabelledSet]:
-    """A folder gives each of its SemEval sets. Unlabelled pairs are kept, so that lines stay aligned."""
-    sets = []
-    for path in paths:
-        if path.is_dir():
-            files = sorted(file for file in path.iterdir() if _SEMEVAL_INPUT.fullmatch(file.name))
-            if not files:
-                raise StsError(f"{path} has no file named like STS.input.NAME.txt.")
-            sets += map(_read_semeval, files)
-        else:
-            sets.append(
-                _read_semeval(path)
-                if _SEMEVAL_INPUT.fullmatch(path.name)
-                else _read_benchmark(path)
-            )
-    return sets
+@dataclass(frozen=True)
+class SetSource:
+    """A set that is found and checked, and not yet read. `label` names a column, if one is read."""
+
+    name: str
+    pairs: PairTable
+    label: str | None
+    labelling: Labelling
+
+    @property
+    def is_public(self) -> bool:
+        return isinstance(self.pairs.sources[0].layout, PublicLayout)
+
+    def labels(self, rows: pa.Table) -> np.ndarray:
+        if self.label is None:
+            return np.zeros(len(rows))
+        with reading(self.name):
+            return to_labels(rows[self.label], self.labelling.scale)
+
+    def load(self) -> LabelledSet:
+        tables, malformed = [], MalformedLines()
+        for rows, skipped in self.pairs.read():
+            tables.append(rows)
+            malformed(skipped)
+        malformed.tell(self.name)
+        return self.of_rows(tables)
+
+    def of_rows(self, tables: Sequence[pa.Table]) -> LabelledSet:
+        rows = pa.concat_tables(tables or [self.pairs.schema.empty_table()])
+        a, b = (decoded(rows[name]) for name in self.pairs.columns)
+        return LabelledSet(self.name, a, b, self.labels(rows))
 
 
-def _read_semeval(path: Path) -> LabelledSet:
-    prefix, _, name = path.stem.split(".", 2)
-    gold_path = path.with_name(f"{prefix}.gs.{name}.txt")
-    rows = _rows(path, 2)
-    gold = _lines(gold_path) if gold_path.exists() else [""] * len(rows)
-    if len(gold) != len(rows):
-        raise StsError(f"{path} has {len(rows)} lines, but {gold_path} has {len(gold)}.")
-    name = f"{path.resolve().parent.name}/{name.removeprefix('surprise.')}"
-    return LabelledSet(
-        name, [row[0] for row in rows], [row[1] for row in rows], _labels(gold, gold_path)
-    )
+class MalformedLines:
+    """Counts the lines of a table that gave no row, and shows the first."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, lines: list[Skipped]) -> None:
+        for line in (line for line in lines if line.reason != EMPTY):
+            self.count += 1
+            if self.count <= _MALFORMED_SHOWN:
+                log.warning("%s:%d is malformed (%s).", line.file, line.line, line.reason)
+
+    def tell(self, name: str) -> None:
+        if self.count:
+            log.warning("Left out of %s: %d malformed lines.", name, self.count)
 
 
-def _read_benchmark(path: Path) -> LabelledSet:
-    rows = _rows(path, 7)
-    return LabelledSet(
-        path.stem,
-        [row[5] for row in rows],
-        [row[6] for row in rows],
-        _labels([row[4] for row in rows], path),
-    )
+def decoded(texts: pa.Array | pa.ChunkedArray) -> list[str]:
+    """Invalid UTF-8 stays invalid, so that it is still that row's problem."""
+    cells = texts.cast(pa.large_binary()).to_pylist()
+    return [(cell or b"").decode(errors="surrogateescape") for cell in cells]
 
 
-def _lines(path: Path) -> list[str]:
-    try:
-        return path.read_text("utf-8-sig").removesuffix("\n").split("\n")
-    except (OSError, UnicodeDecodeError) as error:
-        raise StsError(f"Cannot read {path}: {error}.") from error
+@dataclass(frozen=True)
+class SetReader:
+    """The options, but for `limit`, are about tables. A public format is known by its content."""
 
+    columns: Sequence[str] = ()
+    overrides: Overrides | None = None
+    labelling: Labelling | None = field(
+        default_factory=Labelling
+    )  # None reads no labels from tables
+    limit: int | None = None
+    locate: Callable[[str], AnyPath] = local_path
 
-def _rows(path: Path, fields: int) -> list[list[str]]:
-    """The organisers' files are split at tabs, and quote nothing."""
-    rows = [line.split("\t") for line in _lines(path)]
-    for number, row in enumerate(rows, 1):
-        if len(row) < fields:
-            raise StsError(
-                f"Line {number} of {path} has {len(row)} tab-separated fields, where {fields} are needed."
-            )
-    return rows
+    def open(self, inputs: Iterable[str]) -> list[SetSource]:
+        """A SemEval folder gives each of its sets. Any other input is one set."""
+        found = [(address, each) for address in inputs for each in self._open(address)]
+        uses = Counter(each.name for _, each in found)
+        sets = [
+            each if uses[each.name] == 1 else replace(each, name=f"{each.name} ({address})")
+            for address, each in found
+        ]
+        for name, count in Counter(each.name for each in sets).items():
+            if count > 1:
+                raise StsError(f"The set {name} is named more than once.")
+        return sets
 
-
-def _labels(texts: Sequence[str], path: Path) -> np.ndarray:
-    labels = np.full(len(texts), np.nan)
-    for row, text in enumerate(texts):
-        if text.strip():
-            if not re.fullmatch(r"\s*\d+\.?\d*\s*", text) or float(text) > 5:
-                raise StsError(
-                    f"Line {row + 1} of {path} has the label {text!r}, which is not from 0 to 5."
+    def _open(self, address: str) -> list[SetSource]:
+        if public := public_sources(self.locate(address)):
+            schema, labelling = PublicLayout.schema, Labelling("label", SEMEVAL_SCALE)
+            tables = {
+                name: PairTable(
+                    (source,),
+                    schema,
+                    ("a", "b"),
+                    source.first_rows(schema),
+                    Overrides(),
+                    self.limit,
                 )
-            labels[row] = float(text)
-    return labels
+                for name, source in public.items()
+            }
+            return [SetSource(name, pairs, "label", labelling) for name, pairs in tables.items()]
+        pairs = open_pairs(
+            [address], self.columns, self.overrides, limit=self.limit, locate=self.locate
+        )
+        name = "standard input" if address == "-" else PurePath(address).name or address
+        if self.labelling is None:
+            return [SetSource(name, pairs, None, Labelling())]
+        with reading(address):
+            label = self.labelling.column(pairs.schema.names, pairs.columns)
+            to_labels(pairs.first_rows[label], self.labelling.scale or SEMEVAL_SCALE)  # fails early
+        return [SetSource(name, pairs, label, self.labelling)]
+
+
+def read_sets(paths: Iterable[Path]) -> list[LabelledSet]:
+    """Unlabelled pairs are kept, so that lines stay aligned."""
+    return [source.load() for source in SetReader().open(map(str, paths))]

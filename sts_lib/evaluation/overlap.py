@@ -10,23 +10,22 @@ from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.text.plain import sentence_key
 
 
-def sentence_hashes(texts: Sequence[str]) -> np.ndarray:
-    digests = (
-        hashlib.blake2b(sentence_key(text).encode(), digest_size=8).digest() for text in texts
-    )
-    return np.frombuffer(b"".join(digests), "<u8")
+def pair_hashes(a: Sequence[str], b: Sequence[str]) -> np.ndarray:
+    """A row a pair: the 64-bit hashes of its two sentences. Their sum stands for the pair."""
+    keys = (sentence_key(text).encode() for pair in zip(a, b, strict=True) for text in pair)
+    digests = b"".join(hashlib.blake2b(key, digest_size=8).digest() for key in keys)
+    return np.frombuffer(digests, "<u8").reshape(-1, 2)
 
 
 class Fingerprints(NamedTuple):
-    """64-bit hashes, which a model keeps of its training data in place of the text."""
+    """Hashes, which a model keeps of its training data in place of the text."""
 
     pairs: np.ndarray
     sentences: np.ndarray
 
     @classmethod
-    def of(cls, a: Sequence[str], b: Sequence[str]) -> Self:
-        first, second = sentence_hashes(a), sentence_hashes(b)
-        return cls(np.unique(first + second), np.union1d(first, second))
+    def of(cls, hashes: np.ndarray) -> Self:
+        return cls(np.unique(hashes.sum(axis=1)), np.unique(hashes))
 
     @classmethod
     def load(cls, file: ArrayFile) -> Self:
@@ -35,9 +34,8 @@ class Fingerprints(NamedTuple):
     def stored(self) -> dict[str, np.ndarray]:
         return {f"trained_{name}": hashes for name, hashes in zip(self._fields, self, strict=True)}
 
-    def shared_with(self, a: Sequence[str], b: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair: whether it is one of these, and whether either of its sentences is."""
-        first, second = sentence_hashes(a), sentence_hashes(b)
-        return np.isin(first + second, self.pairs), np.isin(first, self.sentences) | np.isin(
-            second, self.sentences
-        )
+    def has_pair(self, hashes: np.ndarray) -> np.ndarray:
+        return np.isin(hashes.sum(axis=1), self.pairs)
+
+    def has_a_sentence(self, hashes: np.ndarray) -> np.ndarray:
+        return np.logical_or(*np.isin(hashes, self.sentences).T)

@@ -1,78 +1,103 @@
 """Training on labelled sets, with the pairs of test sets kept out."""
 
-import logging
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sts_lib.evaluation.credits import credit_and_terms
 from sts_lib.evaluation.datasets import LabelledSet, joined
-from sts_lib.evaluation.overlap import Fingerprints
+from sts_lib.evaluation.measured import MeasuredSet
+from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
+from sts_lib.lexicon.part import Part
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.storage import StoredModel
-from sts_lib.models.training import Featurizer, fit, recipe_parts
+from sts_lib.models.training import cross_fitted_features, fit
 from sts_lib.text.pairs import Pairs, text_columns
 
-log = logging.getLogger(__name__)
+
+class Featurized(NamedTuple):
+    sets: list[MeasuredSet]
+    tuning: dict[str, np.ndarray]
+    """The arrays of the recipe's tuning, if it has one."""
 
 
-def train(
-    recipe: Recipe,
-    sets: Sequence[LabelledSet],
-    excluded: Sequence[LabelledSet] = (),
-    lexicon: Path | None = None,
-    threads: int = 1,
-) -> StoredModel:
-    parts = recipe_parts(recipe, lexicon)
-    sets, notes = usable_pairs(sets, excluded)
-    pairs = joined(sets)
-    candidates = recipe.selection.candidates(recipe.features.names())
-    features = Featurizer(recipe.features, parts, candidates)(pairs.a, pairs.b, threads)
-    described = [
-        dict(
-            zip(
-                ("name", "pairs", "credit", "terms"),
-                (each.name, len(each), *credit_and_terms(each.name)),
-                strict=True,
+@dataclass(frozen=True)
+class Trainer:
+    recipe: Recipe
+    parts: Mapping[str, Part]
+    excluded: Sequence[LabelledSet] = ()
+
+    def train(self, sets: Sequence[LabelledSet], threads: int = 1) -> StoredModel:
+        return self.fit(self.featurize(sets, threads))
+
+    def featurize(self, sets: Sequence[LabelledSet], threads: int = 1) -> Featurized:
+        """From text in memory. A pair that is left out never reaches the tuning, and has zeros."""
+        pairs = joined(sets)
+        sound = Pairs.of(*text_columns(pairs.a, pairs.b)).problems == 0
+        whole = MeasuredSet.of(pairs, np.where(sound, 0, np.nan)[:, None])
+        usable = np.all(list(self._conditions(whole).values()), axis=0)
+        kept = pairs.where(usable)
+        features, tuning = cross_fitted_features(
+            self.recipe, self.parts, kept.a, kept.b, kept.labels, threads
+        )
+        values = np.repeat(whole.values.astype(np.float32), features.shape[1], axis=1)
+        values[usable] = features
+        whole, ends = replace(whole, values=values), np.cumsum(list(map(len, sets)))
+        measured = [
+            replace(whole.where(slice(end - len(each), end)), name=each.name)
+            for each, end in zip(sets, ends, strict=True)
+        ]
+        return Featurized(measured, tuning)
+
+    def fit(self, featurized: Featurized) -> StoredModel:
+        """The model's notes say what was left out, and why."""
+        sets = featurized.sets
+        whole = MeasuredSet.joined(sets)
+        usable, notes = np.ones(len(whole), np.bool_), []
+        for reason, holds in self._conditions(whole).items():
+            if dropped := np.count_nonzero(usable & ~holds):
+                notes.append(f"Left out: {dropped:,} pairs {reason}.")
+            usable &= holds
+        kept = whole if usable.all() else whole.where(usable)
+        if self.excluded:
+            sharing = np.count_nonzero(self._held_out.has_a_sentence(kept.hashes))
+            notes.append(
+                f"No training pair is in {self._names}; {sharing:,} share a sentence with them."
             )
-        )
-        for each in sets
-        if len(each)
-    ]
-    fingerprints = Fingerprints.of(pairs.a, pairs.b).stored()
-    return fit(
-        recipe, parts, features, pairs.labels, {"sets": described, "notes": notes}, fingerprints
-    )
+        by_set = np.split(usable, np.cumsum(list(map(len, sets)))[:-1])
+        described = [
+            _described(each.name, int(rows.sum()))
+            for each, rows in zip(sets, by_set, strict=True)
+            if rows.any()
+        ]
+        arrays = Fingerprints.of(kept.hashes).stored() | featurized.tuning
+        training = {"sets": described, "notes": notes}
+        return fit(self.recipe, self.parts, kept.values, kept.labels, training, arrays)
+
+    def _conditions(self, pairs: MeasuredSet) -> dict[str, np.ndarray]:
+        """What a pair must meet to be trained on, under the words for a pair that does not."""
+        conditions = {
+            "with no label": pairs.has_label,
+            "with a missing or overlong text": pairs.has_values,
+        }
+        if self.excluded:
+            reason = f"that are in the excluded sets ({self._names})"
+            conditions[reason] = ~self._held_out.has_pair(pairs.hashes)
+        return conditions
+
+    @cached_property
+    def _held_out(self) -> Fingerprints:
+        tests = joined(self.excluded).labelled()
+        return Fingerprints.of(pair_hashes(tests.a, tests.b))
+
+    @property
+    def _names(self) -> str:
+        return ", ".join(dict.fromkeys(each.name.split("/")[0] for each in self.excluded))
 
 
-def usable_pairs(
-    sets: Sequence[LabelledSet], excluded: Sequence[LabelledSet]
-) -> tuple[list[LabelledSet], list[str]]:
-    """The sets less what cannot be trained on, and sentences that say what was left out."""
-    notes = []
-
-    def keep(kept: list[LabelledSet], reason: str) -> list[LabelledSet]:
-        if dropped := sum(map(len, sets)) - sum(map(len, kept)):
-            notes.append(f"Left out: {dropped:,} pairs {reason}.")
-        return kept
-
-    sets = keep([each.labelled() for each in sets], "with no label")
-    problems = (Pairs.of(*text_columns(each.a, each.b)).problems for each in sets)
-    sets = keep(
-        [each.where(problem == 0) for each, problem in zip(sets, problems, strict=True)],
-        "with a missing or overlong text",
-    )
-    if excluded:
-        tests = joined(excluded).labelled()
-        held_out = Fingerprints.of(tests.a, tests.b)
-        names = ", ".join(dict.fromkeys(each.name.split("/")[0] for each in excluded))
-        sets = keep(
-            [each.where(~held_out.shared_with(each.a, each.b)[0]) for each in sets],
-            f"that are in the excluded sets ({names})",
-        )
-        sharing = sum(np.count_nonzero(held_out.shared_with(each.a, each.b)[1]) for each in sets)
-        notes.append(f"No training pair is in {names}; {sharing:,} share a sentence with them.")
-    for note in notes:
-        log.info(note)
-    return list(sets), notes
+def _described(name: str, pairs: int) -> dict[str, Any]:
+    credit, terms = credit_and_terms(name)
+    return {"name": name, "pairs": pairs, "credit": credit, "terms": terms}

@@ -28,7 +28,7 @@ class InProcess:
     shard_bytes = 0
 
     def __init__(self, threads: int | None = None) -> None:
-        self._threads = threads or usable_cores()
+        self.threads = threads or usable_cores()
 
     def locate(self, address: str) -> Path:
         return local_path(address)
@@ -74,11 +74,11 @@ class InProcess:
 
         # Unlike Executor.map, this reads only a little ahead, so memory is bounded.
         pending: deque[Future[pa.Table]] = deque()
-        pool = ThreadPoolExecutor(self._threads)
+        pool = ThreadPoolExecutor(self.threads)
         try:
             for rows in tables:
                 pending.append(pool.submit(apply, rows))
-                while pending and (len(pending) > self._threads + 4 or pending[0].done()):
+                while pending and (len(pending) > self.threads + 4 or pending[0].done()):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

@@ -1,0 +1,115 @@
+"""`sts evaluate`."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from sts_lib.cli.options import engine_options, translation_options
+from sts_lib.cli.training_options import folds_option, labelled_options, lexicon_option
+from sts_lib.errors import StsError
+from sts_lib.evaluation import results
+from sts_lib.evaluation.answers import answer_files, write_answers
+from sts_lib.evaluation.datasets import SetReader
+from sts_lib.evaluation.overlap import Fingerprints
+from sts_lib.evaluation.protocols import PROTOCOLS, Experiment
+from sts_lib.models.model import DEFAULT_MODEL, Model
+from sts_lib.models.recipe import load_recipe
+from sts_lib.models.storage import StoredModel, find_model
+from sts_lib.runs.engine import Engine
+from sts_lib.runs.in_process import InProcess
+from sts_lib.runs.measuring import measure, scores_by
+from sts_lib.text.translation import Translator
+
+
+def _weights(_context: object, _option: object, given: Sequence[str]) -> dict[str, float]:
+    weights = {}
+    for name, _, weight in (each.rpartition("=") for each in given):
+        weights[name] = click.FLOAT(weight)
+        if not name or not 0 < weights[name] < math.inf:
+            raise click.BadParameter("it takes a set's name and a number over 0, like MSRpar=2.")
+    return weights
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True)
+@click.option("--model", "first", metavar="NAME|DIR", default=DEFAULT_MODEL, show_default=True)
+@click.option("--against", metavar="NAME|DIR", help="A second model, for a paired test.")
+@lexicon_option
+@click.option(
+    "--protocol",
+    type=click.Choice(list(PROTOCOLS)),
+    help="Train on part of the inputs and score the rest. --model and --against then name recipes.",
+)
+@folds_option
+@click.option(
+    "--difficulty",
+    multiple=True,
+    metavar="SET=WEIGHT",
+    callback=_weights,
+    help="A set's factor in the mean of Spearman. Repeatable. Default: 1.",
+)
+@click.option(
+    "--resamples",
+    type=click.IntRange(0, 100_000),
+    default=results.DEFAULT_RESAMPLES,
+    show_default=True,
+    help="For the bootstrap.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
+@click.option(
+    "--answers",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also write the scores to this folder, in SemEval's answer format.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace earlier answers.")
+@translation_options
+@labelled_options
+@engine_options
+def evaluate(
+    inputs: tuple[str, ...],
+    first: str,
+    against: str | None,
+    lexicon: Path | None,
+    protocol: str | None,
+    folds: int,
+    difficulty: dict[str, float],
+    resamples: int,
+    as_json: bool,
+    answers: Path | None,
+    overwrite: bool,
+    translator: Translator | None,
+    reader: SetReader,
+    engine: Engine,
+) -> None:
+    """Correlate a model's scores with gold labels.
+
+    INPUTS are SemEval's folders or input files, the STS benchmark's files, or labelled tables.
+    """
+    names = [first, against] if against else [first]
+    sources = replace(reader, locate=engine.locate).open(inputs)
+    weights = results.difficulties(difficulty, [source.name for source in sources])
+    files = answer_files(sources, answers, overwrite) if answers else {}
+    models: list[tuple[str, Fingerprints | None]]
+    if protocol:
+        if answers or translator or not isinstance(engine, InProcess):
+            raise StsError("--protocol runs without Spark, --translate and --answers.")
+        recipes = list(map(load_recipe, names))
+        sets = [source.load() for source in sources]
+        scored = Experiment(sets, protocol, folds, lexicon, engine.threads).run(*recipes)
+        models = [(f"{name}, {protocol}", None) for name in names]
+    else:
+        stored = [StoredModel.open(find_model(name), lexicon) for name in names]
+        score = scores_by(list(map(Model, stored)))
+        scored = [measure(engine, source, score, len(stored), translator) for source in sources]
+        models = [(each.signature, Fingerprints.load(each.arrays)) for each in stored]
+    for each in scored if files else ():
+        write_answers(each, files[each.name])
+    if files and not any(each.has_label.any() for each in scored):
+        click.echo(f"There is no gold to compare with. The answers are in {answers}.", err=True)
+        return
+    found = results.evaluate(scored, models, weights, resamples)
+    click.echo(json.dumps(found, indent=2) if as_json else results.as_table(found))

@@ -1,0 +1,63 @@
+"""`sts featurize`."""
+
+import logging
+from pathlib import Path
+
+import click
+
+from sts_lib.cli.options import engine_options, output_options, reading_options, translation_options
+from sts_lib.cli.training_options import lexicon_option, recipe_option
+from sts_lib.lexicon.array_file import content_hash
+from sts_lib.models.recipe import load_recipe
+from sts_lib.models.training import Featurizer, recipe_parts
+from sts_lib.runs.engine import Engine
+from sts_lib.runs.featurizing import featurizing_step
+from sts_lib.runs.job import Destination, run
+from sts_lib.runs.record import describe_job
+from sts_lib.runs.translating import translated
+from sts_lib.tables.inputs import open_pairs
+from sts_lib.tables.layout import Overrides
+from sts_lib.text.translation import Translator
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True)
+@output_options
+@recipe_option
+@click.option("--all", "every", is_flag=True, help="Every feature of the set, selected or not.")
+@lexicon_option
+@click.option("--prefix", help="Put this before the names of the new columns.")
+@translation_options
+@reading_options
+@engine_options
+def featurize(
+    inputs: tuple[str, ...],
+    destination: Destination,
+    recipe_name: str,
+    every: bool,
+    lexicon: Path | None,
+    prefix: str | None,
+    translator: Translator | None,
+    columns: tuple[str, ...],
+    limit: int | None,
+    overrides: Overrides,
+    engine: Engine,
+) -> None:
+    """Add a recipe's features to every pair, a column each, for a learner of your own.
+
+    INPUTS are as for `sts score`. The features are unscaled, and owe nothing to any label.
+    """
+    recipe = load_recipe(recipe_name)
+    parts, names = recipe_parts(recipe, lexicon), recipe.features.names()
+    chosen = names if every else recipe.selection.candidates(names)
+    featurizer = Featurizer(recipe.features, parts, chosen)
+    pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
+    step = translated(featurizing_step(featurizer, pairs.schema.names, prefix), translator)
+    identity = [recipe.table["features"], chosen, [part.hash for part in parts.values()]]
+    signature = f"{recipe.name}:{content_hash(identity)[:12]}"
+    options = {"prefix": step.prefix, "translate": translator and translator.spec}
+    job = describe_job("featurize", signature, engine.name, pairs, options)
+    counts = run(engine, pairs, step, job, destination)
+    log.info("%s, with %d features of %s.", counts, len(chosen), signature)

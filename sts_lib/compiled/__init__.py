@@ -2,6 +2,7 @@
 
 Both turn numba's memory manager off. Compiled code therefore cannot allocate, and passes arrays
 without counting references; its caller hands it every output and scratch array.
+A computed index must not be negative.
 """
 
 from collections.abc import Callable
@@ -10,8 +11,15 @@ from typing import Any
 import numba
 
 from sts_lib.compiled.cache import KernelCache
+from sts_lib.compiled.unsigned import UnsignedIndexCompiler
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nogil": True,
+    "pipeline_class": UnsignedIndexCompiler,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -3,6 +3,7 @@
 None names an instruction set: LLVM lowers them to AVX-512, AVX2 or NEON, whichever the CPU has.
 """
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -92,6 +93,19 @@ def add_weighted_rows(typing_context: Any, weights: Any, rows: Any, out: Any) ->
         return context.get_dummy_value()
 
     return types.void(weights, rows, out), generate
+
+
+@intrinsic
+def load_word(typing_context: Any, data: Any, position: Any) -> Any:
+    """The eight bytes from `position` on, which must all be there, with the first one lowest."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = _blocks(context, builder, signature.args[0], arguments[0], ir.IntType(8))
+        at = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(64).as_pointer())
+        word = builder.load(at, align=1)
+        return word if sys.byteorder == "little" else builder.bswap(word)
+
+    return types.int64(data, types.int64), generate
 
 
 @intrinsic

@@ -26,8 +26,9 @@ class Stems(NamedTuple):
     facts: np.ndarray  # columns below
 
 
-LENGTH, KEY, _TRIGRAMS, _TETRAGRAMS = range(4)
-"""KEY is a hash of the stem. The last two mark where each distinct q-gram first starts."""
+LENGTH, KEY, _TRIGRAMS, _TETRAGRAMS, _SKETCH = range(5)
+"""KEY is a hash of the stem. The next two mark where each distinct q-gram first starts, and
+_SKETCH has one bit for each trigram, so that most stems are seen to share none at a glance."""
 
 
 def position_table() -> np.ndarray:
@@ -38,7 +39,7 @@ def position_table() -> np.ndarray:
 class StemRows:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._stems = Stems(np.empty((0, LONGEST_WORD), np.uint16), np.empty((0, 4), np.int64))
+        self._stems = Stems(np.empty((0, LONGEST_WORD), np.uint16), np.empty((0, 5), np.int64))
         self._filled = 0
 
     def update(self) -> Stems:
@@ -88,6 +89,9 @@ def _stem_words(words: Strings, first: int, count: int, out: Stems) -> None:
         start, end = np.int64(words.offsets[word]), np.int64(words.offsets[word + 1])
         facts[KEY], facts[LENGTH] = stem_key(words.data, start, end, letters)
         facts[_TRIGRAMS], facts[_TETRAGRAMS] = _first_occurrences(letters, facts[LENGTH])
+        facts[_SKETCH] = 0
+        for k in range(facts[LENGTH] - 2):
+            facts[_SKETCH] |= 1 << (49 * letters[k] + 7 * letters[k + 1] + letters[k + 2]) % 61
 
 
 @step
@@ -110,6 +114,8 @@ def qgram_cosine(stems: Stems, x: int, y: int, positions: np.ndarray) -> float:
     """
     if stems.facts[x, KEY] == stems.facts[y, KEY]:
         return 1.0
+    if stems.facts[x, _SKETCH] & stems.facts[y, _SKETCH] == 0:
+        return 0.0
     trigrams = tetragrams = ends_1 = ends_2 = ends_3 = 0
     for k in range(stems.facts[y, LENGTH]):
         here = np.int64(positions[stems.letters[y, k]])
@@ -131,6 +137,8 @@ def qgram_cosine(stems: Stems, x: int, y: int, positions: np.ndarray) -> float:
 def jaro_winkler(stems: Stems, x: int, y: int, positions: np.ndarray) -> float:
     """S2, with transpositions halved and a prefix of at most four. `positions` holds x, spread."""
     length_x, length_y = stems.facts[x, LENGTH], stems.facts[y, LENGTH]
+    if stems.facts[x, KEY] == stems.facts[y, KEY]:
+        return 1.0
     reach = max((max(length_x, length_y) >> 1) - 1, 0)
     window = (2 << 2 * reach) - 1
     matched_x = matched_y = 0
@@ -139,10 +147,8 @@ def jaro_winkler(stems: Stems, x: int, y: int, positions: np.ndarray) -> float:
         matched_x |= free & -free
         matched_y |= np.int64(free != 0) << k
     matches = count_bits(matched_x)
-    if matches == 0:
-        return 0.0
     out_of_order = 0
-    for _ in range(matches):
+    for _ in range(matches if matches > 1 else 0):
         out_of_order += (
             stems.letters[x, lowest_bit(matched_x)] != stems.letters[y, lowest_bit(matched_y)]
         )
@@ -153,7 +159,7 @@ def jaro_winkler(stems: Stems, x: int, y: int, positions: np.ndarray) -> float:
         matches * matches * (length_x + length_y)
         + (matches - (out_of_order >> 1)) * length_x * length_y
     )
-    denominator = 3 * matches * length_x * length_y
+    denominator = 3 * max(matches, 1) * length_x * length_y
     jaro = numerator / denominator
     if 10 * numerator < _BOOST_THRESHOLD_TENTHS * denominator:
         return jaro

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_lib.compiled import kernel, step
-from sts_lib.compiled.arrays import all_grown, read_only
+from sts_lib.compiled.arrays import aligned, all_grown, read_only
+from sts_lib.compiled.simd import load_word
 from sts_lib.lexicon.strings import Strings, add
 from sts_lib.text.characters import plain_form
 from sts_lib.text.tokenizer import Spans, Texts, split
@@ -15,6 +16,10 @@ MAX_SPELLINGS = 180_000
 MAX_SPELLING_BYTES = 4 << 20
 """Past either limit a vocabulary is full, and its owner starts a new one."""
 
+_RECENT_BITS = 14
+_LOW_BYTES = np.array([(1 << 8 * min(max(n, 0), 8)) - 1 for n in range(-8, 17)], np.uint64).view(
+    np.int64
+)
 _QUOTES = {"``": '"', "''": '"'}
 
 
@@ -61,12 +66,14 @@ class Vocabulary:
         self.spelling_count = self.word_count = 0
         self._links = _Links(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.bool_))
         self._split_compounds = split_compounds
+        self._recent = aligned((1 << _RECENT_BITS, 4), np.int64)
         aliases = {**_QUOTES, **aliases}
         sources, targets = self.ids(aliases), self.ids(aliases.values())
         self._links.alias_of[sources] = targets
         self.word_of[: self.spelling_count] = self._links.alias_of[
             self.word_of[: self.spelling_count]
         ]
+        self._recent[:] = 0
 
     @property
     def word_of(self) -> np.ndarray:
@@ -115,6 +122,7 @@ class Vocabulary:
             self.words,
             self.word_count,
             self._links,
+            self._recent,
             np.empty(size, np.uint8),
             tokens,
         )
@@ -137,11 +145,24 @@ def _intern(
     words: Strings,
     word_count: int,
     links: _Links,
+    recent: np.ndarray,
     scratch: np.ndarray,
     out: Tokens,
 ) -> tuple[int, int]:
+    """`recent` remembers tokens of up to 16 bytes as two integers, beside their two ids.
+
+    Most tokens are found there with no loop, where a loop's end is a branch that the CPU mispredicts.
+    """
     for token in range(len(bounds)):
-        start, end = bounds[token, 0], bounds[token, 1]
+        start, end = np.int64(bounds[token, 0]), np.int64(bounds[token, 1])
+        low = high = slot = 0
+        if end - start <= 16 and start + 16 <= len(data):
+            low = load_word(data, start) & _LOW_BYTES[8 + end - start]
+            high = load_word(data, start + 8) & _LOW_BYTES[end - start]
+            slot = (low + 31 * high) * 0x2545F4914F6CDD1D >> 64 - _RECENT_BITS & len(recent) - 1
+            if (recent[slot, 0] == low) & (recent[slot, 1] == high) & (low != 0):
+                out.spellings[token], out.words[token] = recent[slot, 2], recent[slot, 3]
+                continue
         spelling = add(spellings, spelling_count, data, start, end)
         if spelling == spelling_count:
             spelling_count += 1
@@ -152,6 +173,8 @@ def _intern(
                 links.alias_of[word], links.is_word[word] = word, is_word
             links.word_of[spelling] = links.alias_of[word]
         out.spellings[token], out.words[token] = spelling, links.word_of[spelling]
+        recent[slot, 0], recent[slot, 1] = low, high
+        recent[slot, 2], recent[slot, 3] = spelling, out.words[token]
     return spelling_count, word_count
 
 

@@ -129,10 +129,9 @@ class PartWordNet:
     def __init__(self, part):
         self.table = WordNet.from_part(part)
         self.forms = {form: number for number, form in enumerate(self.table.forms.texts())}
-        self.bases, self.senses, self.opposites = map(
-            rows, (self.table.bases, self.table.synsets, self.table.antonyms)
-        )
+        self.bases = rows(self.table.bases)
         self.synsets, self.antonyms = cache(self.synsets), cache(self.antonyms)
+        self.lemmas = cache(self.lemmas)
 
     def spelled(self, form):
         number = self.forms.get(form)
@@ -158,7 +157,20 @@ class PartWordNet:
         return list(dict.fromkeys(lemmas))
 
     def synsets(self, word):
-        return {synset for lemma in self.lemmas(word) for synset in self.senses[lemma]}
+        return self._listed(self.table.synsets, word)
 
     def antonyms(self, word):
-        return {synset for lemma in self.lemmas(word) for synset in self.opposites[lemma]}
+        return self._listed(self.table.antonyms, word)
+
+    def poles(self, word):
+        return self._listed(self.table.poles, word)
+
+    def opposite_poles(self, word):
+        return self._listed(self.table.opposite_poles, word)
+
+    def _listed(self, lists, word):
+        return {
+            synset
+            for lemma in self.lemmas(word)
+            for synset in lists.values[lists.offsets[lemma] : lists.offsets[lemma + 1]].tolist()
+        }

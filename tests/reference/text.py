@@ -6,6 +6,8 @@ from functools import cache
 from nltk.tokenize import NLTKWordTokenizer
 
 from sts_lib.text.characters import normalize
+from sts_lib.text.plain import as_texts
+from sts_lib.text.tokenizer import split
 
 
 def tokenize(text):
@@ -32,3 +34,11 @@ def _unaccented(character):
         c for c in unicodedata.normalize("NFD", character.lower()) if not 0x300 <= ord(c) < 0x370
     ]
     return parts[0] if len(parts) == 1 and ord(character) < 0x2000 else character
+
+
+def ordered_tokens(a, b):
+    """A pair in byte order, in our own tokens: softalign splits compounds, which NLTK cannot."""
+    texts = as_texts(sorted([a, b], key=lambda text: normalize(text).encode()))
+    offsets, bounds = split(texts, split_compounds=True)
+    tokens = [texts.data[start:end].tobytes().decode() for start, end in bounds]
+    return tokens[: offsets[1]], tokens[offsets[1] :]

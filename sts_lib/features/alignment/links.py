@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_lib.compiled import kernel, step
-from sts_lib.compiled.arrays import Ragged, row_of
-from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
+from sts_lib.compiled.arrays import Ragged
 from sts_lib.features.alignment import relations
-from sts_lib.features.alignment.relations import MAX_KEYS, RELATIONS, ROLE_BITS
+from sts_lib.features.alignment.relations import Join, relate
 from sts_lib.features.word_vectors import WordVectors, cosine
 from sts_lib.text.sentences import NUMBER, STOP, Sentences
 from sts_lib.text.vocabulary import pair_bounds
@@ -67,8 +66,9 @@ class _Scratch(NamedTuple):
     first_equal: np.ndarray  # by word: its first token in the newest side B that had it
     next_equal: np.ndarray  # by token of B
     left: np.ndarray  # A's tokens with no equal word, then B's
-    related: np.ndarray  # one word's relations to each of B's
-    holders: Multimap
+    candidates: np.ndarray  # the places among B's that one word of A may link to
+    similarities: np.ndarray
+    join: Join
 
 
 def link(
@@ -85,8 +85,9 @@ def link(
         np.full(tokens.words.max(initial=0) + 1, NO_PARTNER, np.int32),
         np.empty(count, np.int32),
         np.empty(longest, np.int32),
-        np.empty(longest, np.uint8),
-        Multimap.with_room(longest * MAX_KEYS),
+        np.empty(longest, np.int32),
+        np.empty(longest, np.float32),
+        Join.with_room(longest),
     )
     _link(sentences, vector_rows, vectors, keys, scratch, links)
     return links
@@ -210,33 +211,24 @@ def _link(
             count_a = count if token < middle else count_a
         if count_a in (0, count):
             continue
-        left_b = scratch.left[count_a:count]
-        for place in range(len(left_b)):
-            for key in row_of(keys, words[left_b[place]]):
-                put(
-                    scratch.holders,
-                    key >> ROLE_BITS,
-                    place << ROLE_BITS | key & (1 << ROLE_BITS) - 1,
-                )
-        for i in scratch.left[:count_a]:
-            scratch.related[: len(left_b)] = 0
-            for key in row_of(keys, words[i]):
-                entry = first_entry(scratch.holders, key >> ROLE_BITS)
-                while entry != END:
-                    held = value_at(scratch.holders, entry)
-                    scratch.related[held >> ROLE_BITS] |= RELATIONS[
-                        key & (1 << ROLE_BITS) - 1, held & (1 << ROLE_BITS) - 1
-                    ]
-                    entry = next_entry(scratch.holders, entry)
+        left_a, left_b = scratch.left[:count_a], scratch.left[count_a:count]
+        relate(keys, words, left_a, left_b, pair, scratch.join)
+        for row in range(count_a):
+            i, related = left_a[row], scratch.join.related[row * len(left_b) :]
+            candidates = 0
             for place in range(len(left_b)):
-                j, related = left_b[place], scratch.related[place]
+                j = left_b[place]
                 similarity = cosine(vectors, vector_rows[i], vector_rows[j])
-                if related or similarity >= WEAKEST_LINK or sentences.roles[i] & NUMBER:
-                    reason = _reason(sentences, i, j, related, similarity, (start, middle, end))
-                    strength = similarity + BOOSTS[reason] * (np.float32(1) - similarity)
-                    if strength >= WEAKEST_LINK:
-                        _offer(links, i, j, reason, strength)
-                        _offer(links, j, i, reason, strength)
-        clear(scratch.holders)
+                scratch.candidates[candidates], scratch.similarities[candidates] = place, similarity
+                both_numbers = sentences.roles[i] & sentences.roles[j] & NUMBER
+                candidates += (similarity >= WEAKEST_LINK) | (related[place] | both_numbers != 0)
+            for candidate in range(candidates):
+                place, similarity = scratch.candidates[candidate], scratch.similarities[candidate]
+                j = left_b[place]
+                reason = _reason(sentences, i, j, related[place], similarity, (start, middle, end))
+                strength = similarity + BOOSTS[reason] * (np.float32(1) - similarity)
+                if strength >= WEAKEST_LINK:
+                    _offer(links, i, j, reason, strength)
+                    _offer(links, j, i, reason, strength)
         for token in scratch.left[:count]:
             links.strengths[token] *= links.reasons[token] < ANTONYM

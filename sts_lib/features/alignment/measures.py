@@ -70,7 +70,7 @@ _PAIR = (
     "cosine",
     "rest_cosine",
     "distance",
-    "soft_jaccard",
+    "soft_dice",
     "soft_difference",
     "weight_ratio",
     "displacement",
@@ -280,7 +280,7 @@ def _measure(
 
         size_a, size_b, union = a.weight, b.weight, union_a + union_b
         intersection = size_a + size_b - union
-        pair.soft_jaccard = intersection / (union + _TINY)
+        pair.soft_dice = (intersection + intersection) / (size_a + size_b + _TINY)
         pair.soft_difference = (union - intersection) / np.sqrt(
             (size_a * size_a + size_b * size_b) / _F(2) + _TINY
         )

@@ -5,12 +5,13 @@ with the role in which the word holds it. Two words that hold one key are relate
 say: both hold a synset as a SENSE, and are synonyms; one holds it as an ANTONYM, and they are opposed.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from sts_lib.compiled import kernel, step
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
+from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
 from sts_lib.features.stems import LONGEST_WORD, stem_key
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
 from sts_lib.lexicon.strings import ABSENT, Strings, find
@@ -46,6 +47,7 @@ for _one, _other, _relation in (
 ):
     RELATIONS[_one, _other] = RELATIONS[_other, _one] = _relation
 
+_ROLE, _SIEVE = (1 << ROLE_BITS) - 1, 4096
 MAX_KEYS = 256
 MAX_REPLACEMENTS = 32
 _NEGATIVE_PREFIXES = np.array(
@@ -189,3 +191,65 @@ def _list_keys(
                 )
                 count = _append(out, count, row_of(wordnet.synsets, lemma), _OF_SYNSET | _SENSE)
         keys.offsets[word + 1] = keys.offsets[word] + count
+
+
+class Join(NamedTuple):
+    """Scratch for `relate`."""
+
+    sieve: np.ndarray  # by a key's low bits: the last pass that saw it
+    survivors: np.ndarray  # each a key, and the place of the word that holds it
+    holders: Multimap
+    related: np.ndarray
+
+    @classmethod
+    def with_room(cls, words: int) -> Self:
+        survivors, related = (
+            np.empty((words * MAX_KEYS + 1, 2), np.int64),
+            np.empty(words * words // 4 + 1, np.uint8),
+        )
+        return cls(
+            np.zeros(_SIEVE, np.int32), survivors, Multimap.with_room(words * MAX_KEYS), related
+        )
+
+
+@step
+def _sift(
+    keys: Ragged, words: np.ndarray, tokens: np.ndarray, stamp: int, join: Join, count: int
+) -> int:
+    """Keep the keys that the sieve has under `stamp`, or a later one."""
+    for place in range(len(tokens)):
+        for key in row_of(keys, words[tokens[place]]):
+            cell = key >> ROLE_BITS & _SIEVE - 1
+            join.survivors[count, 0], join.survivors[count, 1] = key, place
+            count += join.sieve[cell] >= stamp
+    return count
+
+
+@step
+def relate(
+    keys: Ragged, words: np.ndarray, a: np.ndarray, b: np.ndarray, pair: int, join: Join
+) -> None:
+    """Set `join.related[i * len(b) + j]` to the relations of the tokens a[i] and b[j].
+
+    Few keys are on both sides, so a sieve with no branches drops the rest before the real join.
+    """
+    join.related[: len(a) * len(b)] = 0
+    stamp = 2 * pair + 1
+    for token in b:
+        for key in row_of(keys, words[token]):
+            join.sieve[key >> ROLE_BITS & _SIEVE - 1] = stamp
+    of_a = _sift(keys, words, a, stamp, join, 0)
+    if of_a == 0:
+        return
+    for survivor in range(of_a):
+        key = join.survivors[survivor, 0] >> ROLE_BITS
+        join.sieve[key & _SIEVE - 1] = stamp + 1
+        put(join.holders, key, survivor)
+    for survivor in range(of_a, _sift(keys, words, b, stamp + 1, join, of_a)):
+        key, j = join.survivors[survivor, 0], join.survivors[survivor, 1]
+        entry = first_entry(join.holders, key >> ROLE_BITS)
+        while entry != END:
+            held = join.survivors[value_at(join.holders, entry)]
+            join.related[held[1] * len(b) + j] |= RELATIONS[key & _ROLE, held[0] & _ROLE]
+            entry = next_entry(join.holders, entry)
+    clear(join.holders)

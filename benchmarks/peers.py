@@ -1,5 +1,6 @@
 """The peers, each as a function from two lists of strings to cosines, on one thread."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ import wordllama
 from huggingface_hub import hf_hub_download
 from model2vec import StaticModel
 from tokenizers import Tokenizer
+
+logging.getLogger().setLevel(logging.WARNING)  # Importing wordllama turns every library's log on.
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 Embed = Callable[[list[str], int], np.ndarray]

@@ -15,6 +15,7 @@ import click
 import pyarrow.parquet as pq
 
 import sts_lib
+from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS, Peer
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.storage import StoredModel, find_model, shipped_models
@@ -107,6 +108,10 @@ def thread_gain(data: Path, count: int) -> float:
     return sorted(gains)[2]
 
 
+def ratio(x: float) -> str:
+    return f"{x:,.0f}" if x >= 100 else f"{x:.1f}" if x >= 1 else f"{x:.2g}"
+
+
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option(
@@ -128,15 +133,13 @@ def main(data: Path, count: int, skip: tuple[str, ...], output: Path | None) -> 
         rates = measure(data, contenders, count)
     peers = [name for name in PEERS if name in rates]
     print(f"{count:,} pairs on one core of {platform.machine()}\n")
-    print(f"| | pairs/s | {' | '.join(f'× {peer}' for peer in peers)} |")
-    print("| --- |" + " ---: |" * (1 + len(peers)))
-    for name, rate in sorted(rates.items(), key=lambda item: -item[1]):
-        ratios = (rate / rates[peer] for peer in peers)
-        print(
-            f"| {name} | {rate:,.0f} | {' | '.join(f'{x:,.0f}' if x >= 100 else f'{x:.2g}' if x < 1 else f'{x:.1f}' for x in ratios)} |"
-        )
+    rows = [
+        [name, f"{rate:,.0f}", *(ratio(rate / rates[peer]) for peer in peers)]
+        for name, rate in sorted(rates.items(), key=lambda item: -item[1])
+    ]
+    print_table(["", "Pairs a second", *(f"× {peer}" for peer in peers)], rows)
     print(
-        "\nBatch sizes: "
+        "Batch sizes: "
         + ", ".join(
             f"{name} {peer.batch_size}"
             for name, peer in contenders.items()

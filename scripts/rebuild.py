@@ -13,12 +13,16 @@ from typing import Any
 from xml.etree import ElementTree
 
 import click
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sts_lib.cli import main as sts_command
 from sts_lib.evaluation.datasets import joined, read_sets
+from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
 from sts_lib.lexicon.folder import SHIPPED_LEXICON
 from sts_lib.models.storage import SHIPPED_MODELS
+from sts_lib.sources.teacher import TEACHERS, Teacher
 from sts_lib.sources.wordnet import glosses, open_wordnet
 from sts_lib.text.plain import sentence_key
 
@@ -26,6 +30,9 @@ RESERVED = 60_000
 """Rows of pairs.parquet with a lower id are for measuring."""
 NON_COMMERCIAL = ("flickr30k", "asset")
 TRAINING_YEARS = ("2012-train", "2012", "2013", "2014", "2015")
+MODEL_LABELLED = 10_000
+LABEL_SHIFTS = {"duplicate": 0.3, "entailment": 0.3, "different": -0.3, "contradiction": -0.3}
+"""A corpus's own label moves the teachers' score, as they often miss what sets two texts apart."""
 
 STOP_LIST = (
     "The Snowball project's English stop list, as NLTK extends it; additions by Jimenez (2016)",
@@ -105,6 +112,46 @@ class Sources:
         path.write_text("\n".join(kept), encoding="utf-8")
         return path
 
+    @property
+    def held_out(self) -> list[Path]:
+        """The default model's dev and test sets."""
+        return [*self.benchmark("dev", "test"), *self.semeval("2016", "2017")]
+
+    @cached_property
+    def model_labelled(self) -> Path:
+        """Pairs from other domains, labelled by the teachers on the scale of the training pairs."""
+        gold, tests = (
+            joined(read_sets(paths)).labelled()
+            for paths in (self.semeval(*TRAINING_YEARS), self.held_out)
+        )
+        gold = gold.where(
+            ~Fingerprints.of(pair_hashes(tests.a, tests.b)).has_pair(pair_hashes(gold.a, gold.b))
+        )
+        line = np.polyfit(teacher_cosines(gold.a, gold.b), gold.labels, 1)
+        rows = [
+            row
+            for row in self.usable_rows
+            if self._barred.isdisjoint(map(sentence_key, _sentences([row])))
+        ][:MODEL_LABELLED]
+        a, b = _sentences(rows)[::2], _sentences(rows)[1::2]
+        scores = np.polyval(line, teacher_cosines(a, b)) + [
+            LABEL_SHIFTS.get(row["label"], 0) for row in rows
+        ]
+        path = self.work / "model-labelled.parquet"
+        pq.write_table(
+            pa.table({"sentence1": a, "sentence2": b, "score": scores.clip(0, 5).round(2)}), path
+        )
+        return path
+
+
+def teacher_cosines(a: list[str], b: list[str]) -> np.ndarray:
+    """The mean of the teachers' cosines."""
+    cosines = []
+    for name in TEACHERS:
+        x, y = np.split(Teacher(name).embed(a + b).astype(np.float32), 2)
+        cosines.append((x * y).sum(axis=1) / np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1)))
+    return np.mean(cosines, axis=0)
+
 
 def _sentences(rows: Iterable[dict[str, Any]]) -> list[str]:
     return [row[side] for row in rows for side in ("sentence1", "sentence2")]
@@ -145,6 +192,12 @@ def _train(recipe: str, inputs: Iterable[object], excluded: Iterable[Path]) -> N
     sts("train", *inputs, *exclusions, "--recipe", recipe, "-o", SHIPPED_MODELS / recipe)
 
 
+def softalign(sources: Sources) -> None:
+    _train(
+        "softalign-1", [*sources.semeval(*TRAINING_YEARS), sources.model_labelled], sources.held_out
+    )
+
+
 def jimenez(sources: Sources) -> None:
     for run in (1, 2, 3):
         _train(f"jimenez-run{run}", sources.semeval(*TRAINING_YEARS), sources.semeval("2016"))
@@ -158,7 +211,7 @@ def sagan(sources: Sources) -> None:
 
 
 STEPS: dict[str, Callable[[Sources], None]] = {
-    step.__name__: step for step in (words, vectors, jimenez, sagan)
+    step.__name__: step for step in (words, vectors, softalign, jimenez, sagan)
 }
 
 

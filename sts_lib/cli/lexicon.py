@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from sts_lib.compiled.cache import cache_folder
 from sts_lib.errors import StsError
 from sts_lib.lexicon.folder import SUFFIX, part_files
 from sts_lib.lexicon.part import Credit, Part
@@ -16,15 +15,11 @@ from sts_lib.sources.distillation import Distillation, distill
 from sts_lib.sources.downloads import RESOURCES, fetch
 from sts_lib.sources.ppdb import LEXICAL_RULES, PHRASAL_RULES, build_ppdb
 from sts_lib.sources.stop_words import build_word_lists
-from sts_lib.sources.teacher import Teacher
+from sts_lib.sources.teacher import TEACHERS, Teacher
 from sts_lib.sources.vector_files import build_vectors
 from sts_lib.sources.word_pairs import build_word_pairs
 from sts_lib.sources.wordnet import build_wordnet, open_wordnet
 
-TEACHERS = (
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "sentence-transformers/paraphrase-MiniLM-L6-v2",
-)
 _EXISTING = click.Path(exists=True, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -188,7 +183,7 @@ def distill_vectors(
     """
     _require_room(output, ["vectors"], overwrite)
     sentences = list(dict.fromkeys(line for path in texts for line in _lines(path) if line.strip()))
-    encoders = [Teacher(name, cache_folder() / "teachers") for name in teachers]
+    encoders = [Teacher(name) for name in teachers]
     credit = credit or ", ".join(path.name for path in texts)
     source = f"Distilled from {' and '.join(teachers)}, on {len(sentences):,} texts: {credit}"
     _save(

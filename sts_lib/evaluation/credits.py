@@ -15,6 +15,12 @@ _KNOWN = {
     r"2017/.*": ("SemEval 2017: Cer, Diab, Agirre, Lopez-Gazpio and Specia", "CC BY-SA 4.0"),
     r"201\d[^/]*/.*": (_SEMEVAL, _BY_SOURCE),
     r"sts-(train|dev|test)": (_SEMEVAL, f"Scores CC BY-SA 4.0. {_BY_SOURCE}"),
+    r"model-labelled\.parquet": (
+        "Model-labelled by the lexicon's two teachers. Pairs of ParaSCI, Quora Question Pairs, "
+        "SNLI, WikiSplit, ParaNMT and MultiNLI, credited under Lexicon; the labels that people "
+        "gave Quora, SNLI and MultiNLI pairs shift the teachers' scores",
+        "As the vectors' text, under Lexicon",
+    ),
     r"rte(\d\w*)?": ("The PASCAL Recognising Textual Entailment challenges", "None stated"),
 }
 

@@ -19,8 +19,8 @@ class Ceiling:
     conflict says less about a long text, and is more often a false alarm.
     """
 
-    knee: float = 2.5
-    slope: float = 0.5
+    knee: float = 3.0
+    slope: float = 0.4
     short: int = 20
     long: int = 40
 

@@ -20,7 +20,7 @@ from sts_lib.models.tuning import tuned_parts
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
 from sts_lib.text.vocabulary import same_words
 
-DEFAULT_MODEL = "jimenez-run1"
+DEFAULT_MODEL = "softalign-1"
 DETAILS = ("overlap", "coverage", *FLAGS)
 
 

@@ -54,7 +54,7 @@ class StoredModel:
             if stored["signature"] != f"{stored['recipe']['name']}:{content_hash(identity)[:12]}":
                 raise ValueError("it does not match its signature")
             recipe, hashes = Recipe.from_table(stored["recipe"]), dict(stored["lexicon"])
-            features, training = tuple(stored["features"]), dict(stored["training"])
+            features, training = tuple(map(str, stored["features"])), dict(stored["training"])
             if not recipe.features.part_names() <= set(hashes):
                 raise ValueError("it lacks a lexicon part")
         except StsError:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,17 +11,22 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from tqdm import tqdm
 
+from sts_lib.compiled.cache import cache_folder
 from sts_lib.errors import StsError
 
+TEACHERS = (
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/paraphrase-MiniLM-L6-v2",
+)
 TEXTS_PER_SHARD = 8192
 
 
 class Teacher:
     """A sentence-transformers model, by its name on huggingface.co or by its folder."""
 
-    def __init__(self, name: str, cache: Path) -> None:
+    def __init__(self, name: str) -> None:
         self.name = name
-        self._shards = cache / name.strip("/").replace("/", "--")
+        self._shards = cache_folder() / "teachers" / name.strip("/").replace("/", "--")
 
     def word_pieces(self) -> list[str]:
         """The model's WordPiece vocabulary, without its control symbols such as `[CLS]`."""

@@ -16,6 +16,9 @@ CONTRACTIONS = {
 }
 """The token that a fragment of a contraction, or a sign, is read as."""
 
+ALIASES = CONTRACTIONS | {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]"}
+"""Those, and what is left of a bracket that a Treebank tokenizer wrote as -LRB-."""
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"

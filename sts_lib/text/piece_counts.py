@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sts_lib.lexicon.vectors import Vectors
-from sts_lib.text.english import CONTRACTIONS
+from sts_lib.text.english import ALIASES
 from sts_lib.text.pieces import PieceRows
 from sts_lib.text.plain import as_texts
 from sts_lib.text.vocabulary import Vocabulary
@@ -16,7 +16,7 @@ def piece_counts(texts: Sequence[str], vectors: Vectors) -> Any:
     """A sparse matrix of texts by pieces. Punctuation is left out, as it is in alignment."""
     from scipy.sparse import csr_array
 
-    vocabulary = Vocabulary(split_compounds=True, aliases=CONTRACTIONS)
+    vocabulary = Vocabulary(split_compounds=True, aliases=ALIASES)
     tokens = vocabulary.tokenize(as_texts(texts))
     words, entries = vocabulary.word_count, len(vectors.entries.offsets) - 1
     offsets, pieces = PieceRows(vocabulary, vectors).update()

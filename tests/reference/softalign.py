@@ -103,7 +103,7 @@ def negates(texts, at):
 
 
 def plain_texts(tokens):
-    return [english.CONTRACTIONS.get(plain(token), plain(token)) for token in tokens]
+    return [english.ALIASES.get(plain(token), plain(token)) for token in tokens]
 
 
 def read(tokens, lexicon):

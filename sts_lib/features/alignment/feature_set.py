@@ -18,7 +18,7 @@ from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.lexicon.wordnet import WordNet
-from sts_lib.text.english import CONTRACTIONS
+from sts_lib.text.english import ALIASES
 from sts_lib.text.pieces import PieceRows
 from sts_lib.text.sentences import SentenceReader, Sentences
 from sts_lib.text.vocabulary import Tokens, Vocabulary
@@ -56,7 +56,7 @@ class Aligner:
     def __init__(
         self, lists: WordLists, resources: Resources, vectors: Vectors, names: Sequence[str]
     ) -> None:
-        self.vocabulary = Vocabulary(split_compounds=True, aliases=CONTRACTIONS)
+        self.vocabulary = Vocabulary(split_compounds=True, aliases=ALIASES)
         self._reader = SentenceReader(self.vocabulary, lists)
         self._relations = RelationRows(self.vocabulary, resources, self._reader.classes)
         self._vectors = VectorRows(PieceRows(self.vocabulary, vectors), vectors)

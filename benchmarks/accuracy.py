@@ -1,0 +1,129 @@
+"""Pearson on the test sets, with bootstrap intervals, for our models and the peers."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import matplotlib.pyplot as plt
+import numpy as np
+
+import sts_lib
+from benchmarks.markdown import print_table
+from benchmarks.peers import PEERS
+from sts_lib.evaluation.datasets import LabelledSet, read_sets
+from sts_lib.evaluation.metrics import OVERALL, figures, interval
+from sts_lib.models.model import DEFAULT_MODEL
+from sts_lib.models.storage import shipped_models
+
+TESTS = {
+    "STS-B test": "stsbenchmark/sts-test.csv",
+    "STS 2016": "semeval/2016",
+    "STS 2017, track 5": "semeval/2017/STS.input.track5.en-en.txt",
+}
+CHARTED = "STS 2016"
+"""The test that every model may be measured on: the papers' models trained on most of STS-B."""
+TRANSFORMER = "all-MiniLM-L6-v2"
+
+
+class Result(NamedTuple):
+    pearson: float
+    resampled: np.ndarray
+
+    def __format__(self, sign: str) -> str:
+        return "{0:{3}.3f} ({1:{3}.3f} to {2:{3}.3f})".format(
+            self.pearson, *interval(self.resampled), sign
+        )
+
+
+def measure(score: Callable[[list[str], list[str]], np.ndarray], sets: list[LabelledSet]) -> Result:
+    """The mean of the sets' Pearson, weighted by size. Every model meets the same resamples."""
+    found = figures(
+        [(each.labels, score(each.a, each.b)[:, None]) for each in sets], resamples=2000
+    )
+    means = found.overall[:, 0, OVERALL.index("Mean")]
+    return Result(means[0], means[1:])
+
+
+def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: Path) -> None:
+    plt.rcParams.update({"svg.hashsalt": "sts", "svg.fonttype": "none", "font.size": 11})
+    figure, axes = plt.subplots(figsize=(7.2, 3.6), layout="constrained")
+    for name, result in results.items():
+        if name.endswith(("run2", "run3")):  # They would hide run 1.
+            continue
+        colour = "#777777" if name in PEERS else "#1f66b0"
+        low, high = interval(result.resampled)
+        axes.errorbar(
+            rates[name],
+            result.pearson,
+            [[result.pearson - low], [high - result.pearson]],
+            fmt="o",
+            color=colour,
+            elinewidth=1,
+        )
+        weight = "bold" if name == DEFAULT_MODEL else "normal"
+        axes.annotate(
+            name,
+            (rates[name], result.pearson),
+            (8, -4),
+            textcoords="offset points",
+            color=colour,
+            weight=weight,
+        )
+    axes.set(
+        xscale="log",
+        xlabel="Pairs a second on one core",
+        ylabel=f"Pearson, {CHARTED} ({pairs:,} pairs)",
+    )
+    axes.set_xlim(right=5 * max(rates[name] for name in results))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#eeeeee")
+    figure.savefig(path, metadata={"Date": None})
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--chart",
+    type=(click.Path(exists=True, path_type=Path), click.Path(path_type=Path)),
+    metavar="RATES IMAGE",
+    help="Draw accuracy against the rates that `speed --json` saved.",
+)
+def main(data: Path, chart: tuple[Path, Path] | None) -> None:
+    tests = {
+        name: [each.labelled() for each in read_sets([data / path])] for name, path in TESTS.items()
+    }
+    names = sorted(shipped_models(), key=lambda name: name != DEFAULT_MODEL)
+    scorers = {name: sts_lib.load(name).score for name in names}
+    scorers |= {
+        name: make() for name, make in PEERS.items() if name != "model2vec"
+    }  # Its weights are random.
+    results = {
+        name: {
+            test: measure(score, sets)
+            for test, sets in tests.items()
+            if test != "STS-B test" or name == DEFAULT_MODEL or name in PEERS
+        }
+        for name, score in scorers.items()
+    }
+    ours, theirs = results[DEFAULT_MODEL], results[TRANSFORMER]
+    gains = [
+        Result(*(x - y for x, y in zip(ours[test], theirs[test], strict=True))) for test in tests
+    ]
+    rows = [
+        [name, *(f"{found[test]}" if test in found else "" for test in tests)]
+        for name, found in results.items()
+    ]
+    rows.append([f"{DEFAULT_MODEL} less {TRANSFORMER}", *(f"{gain:+}" for gain in gains)])
+    print_table(
+        ["", *(f"{test} ({sum(map(len, sets)):,} pairs)" for test, sets in tests.items())], rows
+    )
+    if chart:
+        charted = {name: found[CHARTED] for name, found in results.items()}
+        draw(charted, json.loads(chart[0].read_text()), sum(map(len, tests[CHARTED])), chart[1])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,166 @@
+"""How softalign-1 holds up outside its training data. It needs the `distill` extra."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+import numpy as np
+import pyarrow.parquet as pq
+from nltk.tokenize import NLTKWordTokenizer
+
+import sts_lib
+from benchmarks.markdown import print_table
+from scripts.rebuild import RESERVED, TRAINING_YEARS, Sources, teacher_cosines
+from sts_lib.evaluation.datasets import LabelledSet, joined, read_sets
+from sts_lib.evaluation.metrics import OVERALL, figures, interval
+from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
+from sts_lib.evaluation.train import Trainer
+from sts_lib.features.alignment.measures import FLAGS
+from sts_lib.models.learners.svr import Svr
+from sts_lib.models.recipe import load_recipe
+from sts_lib.models.training import Featurizer, recipe_parts
+from sts_lib.models.tuning import tuned_parts
+
+PAIRS_PER_SOURCE = 1000
+PAWS_TUNED_ON = 4000
+"""The swap rule was developed on the first rows of PAWS, and is measured on the rest."""
+RIVAL = Svr(C=0.5, gamma=0.003, epsilon=0.4)
+
+
+def pearson(x: np.ndarray, y: np.ndarray) -> float:
+    return float(np.corrcoef(x, y)[0, 1])
+
+
+def without(pairs: LabelledSet, tests: Sequence[LabelledSet]) -> LabelledSet:
+    barred = joined(tests).labelled()
+    return pairs.where(
+        ~Fingerprints.of(pair_hashes(barred.a, barred.b)).has_pair(pair_hashes(pairs.a, pairs.b))
+    )
+
+
+def held_out(sources: Sources) -> None:
+    """Each source of training pairs is left out in turn, with all its years."""
+    tests, recipe = read_sets(sources.held_out), load_recipe("softalign-1")
+    sets = [without(each.labelled(), tests) for each in read_sets(sources.semeval(*TRAINING_YEARS))]
+    sets = [each for each in sets if len(each)]
+    parts, extra = recipe_parts(recipe), read_sets([sources.model_labelled])
+    results = {}
+    for source in sorted({each.name.split("/")[1] for each in sets}, key=str.lower):
+        left_out = joined([each for each in sets if each.name.endswith(f"/{source}")])
+        trainer = Trainer(recipe, parts, [left_out])
+        featurized = trainer.featurize(
+            [each for each in sets if not each.name.endswith(f"/{source}")] + extra
+        )
+        model, rival = (
+            trainer.fit(featurized),
+            replace(trainer, recipe=replace(recipe, learner=RIVAL)).fit(featurized),
+        )
+        cosine = Featurizer(recipe.features, tuned_parts(parts, model.arrays), ["cosine"])(
+            left_out.a, left_out.b
+        )
+        scores = [sts_lib.Model(each).score(left_out.a, left_out.b) for each in (model, rival)]
+        results[source] = left_out.labels, np.column_stack([*scores, cosine])
+    found = figures(list(results.values()), resamples=1000)
+    rows = [
+        [name, f"{len(gold):,}", *(f"{r:.3f}" for r in found.by_set[0, :, number, 0])]
+        for number, (name, (gold, _)) in enumerate(results.items())
+    ]
+    means = found.overall[:, :, OVERALL.index("Mean")]
+    rows.append(["Mean, by size", f"{sum(map(len, sets)):,}", *(f"{r:.3f}" for r in means[0])])
+    print_table(["Left out", "Pairs", "softalign-1", "With an SVR", "Its own cosine"], rows)
+    for column, name in ((1, "the SVR"), (2, "the cosine")):
+        gains = means[:, 0] - means[:, column]
+        print(
+            "Gain over {}: {:+.4f} (95%: {:+.4f} to {:+.4f})".format(
+                name, gains[0], *interval(gains[1:])
+            )
+        )
+    print()
+
+
+def reserved_rows(sources: Sources) -> list[dict[str, str]]:
+    return pq.read_table(
+        sources.data / "pairs.parquet", filters=[("id", "<", RESERVED)]
+    ).to_pylist()
+
+
+def teachers(sources: Sources) -> None:
+    model, reserved, rows = sts_lib.load(), reserved_rows(sources), []
+    for source in sorted({row["source"] for row in reserved}):
+        sample = [row for row in reserved if row["source"] == source][:PAIRS_PER_SOURCE]
+        a, b = ([row[side] for row in sample] for side in ("sentence1", "sentence2"))
+        rows.append(
+            [source, f"{len(a):,}", f"{pearson(model.score(a, b), teacher_cosines(a, b)):.3f}"]
+        )
+    print_table(["Source", "Pairs", "Pearson with the teachers"], rows)
+
+
+def spellings(sources: Sources) -> None:
+    (dev,) = read_sets(sources.benchmark("dev"))
+    dev = without(dev, read_sets([*sources.benchmark("test"), *sources.semeval("2016", "2017")]))
+    model, tokenize = sts_lib.load(), NLTKWordTokenizer().tokenize
+    plain, rows = model.score(dev.a, dev.b), []
+    for name, respell in {
+        "As written": str,
+        "Lower case": str.lower,
+        "Capitals": str.upper,
+        "Tokenised": lambda text: " ".join(tokenize(text)),
+        "Curly quotes, no-break spaces": lambda text: text.replace("'", "’").replace(" ", "\xa0"),
+    }.items():
+        scores = model.score(list(map(respell, dev.a)), list(map(respell, dev.b)))
+        rows.append(
+            [name, f"{pearson(scores, dev.labels):.3f}", f"{np.abs(scores - plain).mean():.4f}"]
+        )
+    print_table([f"STS-B dev, {len(dev):,} pairs", "Pearson", "Mean change of score"], rows)
+
+
+def flags(sources: Sources) -> None:
+    def flagged(a: list[str], b: list[str]) -> np.ndarray:
+        table = sts_lib.load().annotate(a, b)
+        return np.column_stack([table[flag] for flag in FLAGS])
+
+    def row(name: str, found: np.ndarray) -> list[str]:
+        return [name, f"{len(found):,}", *(f"{share:.1%}" for share in found.mean(axis=0))]
+
+    lines = (sources.data / "paws/dev.tsv").read_text("utf-8").splitlines()[1 + PAWS_TUNED_ON :]
+    _, a, b, labels = map(list, zip(*(line.split("\t") for line in lines), strict=True))
+    paws, differ = flagged(a, b), np.array(labels) == "0"
+    (test,) = read_sets(sources.benchmark("test"))
+    top = test.where(test.labels >= 4.5)
+    rows = [
+        row("STS-B test, gold 4.5 or more", flagged(top.a, top.b)),
+        row("PAWS paraphrases", paws[~differ]),
+    ]
+    reserved = reserved_rows(sources)
+    for name, label in (("Quora duplicates", "duplicate"), ("NLI contradictions", "contradiction")):
+        sample = [each for each in reserved if each["label"] == label]
+        rows.append(
+            row(
+                name,
+                flagged(*([each[side] for each in sample] for side in ("sentence1", "sentence2"))),
+            )
+        )
+    print_table(["Flagged", "Pairs", *FLAGS], [*rows, row("PAWS non-paraphrases", paws[differ])])
+    swap = paws[:, FLAGS.index("swap_conflict")]
+    print(
+        f"swap_conflict on {len(swap):,} PAWS pairs: precision {differ[swap].mean():.3f}, recall {swap[differ].mean():.3f}\n"
+    )
+
+
+PARTS = {part.__name__: part for part in (held_out, teachers, spellings, flags)}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(data: Path, parts: tuple[str, ...]) -> None:
+    with tempfile.TemporaryDirectory() as work:
+        sources = Sources(data, Path(work))
+        for name in parts or PARTS:
+            PARTS[name](sources)
+
+
+if __name__ == "__main__":
+    main()

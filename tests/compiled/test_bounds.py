@@ -1,0 +1,65 @@
+"""The fuzzing tests again, with every index that a kernel uses checked."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sts_lib
+from sts_lib.compiled import kernel
+from tests.features.alignment.test_alignment import WORDS
+
+FUZZED = "fuzz or hostile_part or generated_pairs or no_character_is_lost or invented_words or longest_texts"
+FRAGMENTS = st.sampled_from(
+    [
+        *WORDS,
+        *"' '' ` . .. - / : n't 1 1,2 .5 é ß İ 𝔸 ﷺ 🙂 \u0301 \x00".split(" "),
+        " ",
+        " ",
+        "ab" * 40,
+    ]
+)
+TEXTS = (
+    st.none()
+    | st.binary(max_size=30)
+    | st.text(max_size=30)
+    | st.lists(FRAGMENTS, max_size=40).map("".join)
+    | st.lists(FRAGMENTS, max_size=40).map(" ".join)
+)
+checked = pytest.mark.skipif(
+    not numba.config.BOUNDSCHECK, reason="runs inside test_kernels_stay_in_bounds"
+)
+
+
+@pytest.fixture(scope="module", params=["softalign-1", "jimenez-run1", "sagan-run1"])
+def model(request):
+    return sts_lib.load(request.param)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=4))
+def test_fuzzed_pairs_get_a_score_or_a_problem(model, pairs):
+    for row in model.annotate(*map(list, zip(*pairs, strict=True))).to_pylist():
+        assert row["problem"] or 0 <= row["score"] <= 5
+
+
+@checked
+def test_the_fuzzer_would_see_a_bad_index():
+    with pytest.raises(IndexError):
+        kernel(lambda array, index: array[index])(np.zeros(3), -1)
+
+
+def test_kernels_stay_in_bounds():
+    tests = Path(__file__).parents[1]
+    folders = [tests / name for name in ("compiled", "lexicon", "text", "features")]
+    command = [sys.executable, "-m", "pytest", "-q", "-x", "-k", FUZZED, *folders]
+    done = subprocess.run(
+        command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout[-4000:]

@@ -145,7 +145,8 @@ def flags(sources: Sources) -> None:
     print_table(["Flagged", "Pairs", *FLAGS], [*rows, row("PAWS non-paraphrases", paws[differ])])
     swap = paws[:, FLAGS.index("swap_conflict")]
     print(
-        f"swap_conflict on {len(swap):,} PAWS pairs: precision {differ[swap].mean():.3f}, recall {swap[differ].mean():.3f}\n"
+        f"swap_conflict on {len(swap):,} PAWS pairs: precision {differ[swap].mean():.3f}, "
+        f"recall {swap[differ].mean():.3f}\n"
     )
 
 

@@ -35,7 +35,7 @@ Scorer = Callable[[list[str], list[str]], Any]
 
 
 def read_pairs(data: Path, first: int, count: int, stride: int = 1) -> Pairs:
-    """New string objects on each call: Python keeps a string's UTF-8 once anyone has asked for it."""
+    """New strings on each call, since Python keeps a string's UTF-8 once it is asked for."""
     table = pq.read_table(
         data / "pairs.parquet", filters=[("id", ">=", first), ("id", "<", first + count)]
     )

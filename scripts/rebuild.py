@@ -49,7 +49,8 @@ DISTILLATION_TEXT = (
     "WikiSplit (Botha and colleagues), ParaNMT (Wieting, Gimpel) and MultiNLI (Williams, Nangia, "
     "Bowman)",
     "Teachers: Apache-2.0. Text, none of which is stored: WordNet's licence; CC BY-SA 4.0 for SNLI "
-    "and WikiSplit; Quora's terms; by source for MultiNLI; none stated for ParaSCI, ParaNMT and RTE-3",
+    "and WikiSplit; Quora's terms; by source for MultiNLI; none stated for ParaSCI, ParaNMT and "
+    "RTE-3",
 )
 
 

@@ -11,7 +11,6 @@ def models() -> None:
     """List the shipped models."""
     for name, folder in shipped_models().items():
         model = StoredModel.open(folder)
-        click.echo(
-            f"{click.style(name, bold=True)}{' (default)' * (name == DEFAULT_MODEL)}  {model.signature}"
-        )
+        default = " (default)" if name == DEFAULT_MODEL else ""
+        click.echo(f"{click.style(name, bold=True)}{default}  {model.signature}")
         click.echo(click.wrap_text(" ".join(model.recipe.description.split()), 88, "  ", "  "))

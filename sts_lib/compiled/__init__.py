@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 
 from sts_lib.compiled.cache import KernelCache
 from sts_lib.compiled.unsigned import UnsignedIndexCompiler
@@ -21,10 +22,13 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 
+int64: Any = np.int64
+"""The cast that widens an array's element, so that sums and shifts of it keep one type."""
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, once a batch, and keep the result on disk."""
-    dispatcher: Any = numba.njit(**_OPTIONS)(function)  # type: ignore[call-overload]
+    dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     return dispatcher
 
@@ -32,4 +36,4 @@ def kernel(function: Callable[..., Any]) -> Any:
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only compiled code may call. It is inlined into its callers."""
     options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
-    return numba.njit(**options)(function)  # type: ignore[call-overload]
+    return numba.njit(**options)(function)

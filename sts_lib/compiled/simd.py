@@ -70,7 +70,7 @@ def dot_int8(typing_context: Any, x: Any, y: Any) -> Any:
 
 @intrinsic
 def add_weighted_rows(typing_context: Any, weights: Any, rows: Any, out: Any) -> Any:
-    """out[:LANES] += weights @ rows, for float32 `rows` that are LANES wide, summed in registers."""
+    """out[:LANES] += weights @ rows, for float32 `rows` LANES wide, summed in registers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         block = ir.VectorType(ir.FloatType(), LANES)

@@ -5,6 +5,7 @@
 A ∪ B is the two bags joined, so one triangle of similarities serves |A|, |B| and |A ∪ B|.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +44,7 @@ class Triangles(NamedTuple):
         sizes = np.diff(offsets[::2]).astype(np.int64)
         ends = np.concatenate([[0], np.cumsum(sizes * (sizes - 1) // 2)])
         cuts = [0, *np.flatnonzero(np.diff(ends[1:] // CELLS_AT_ONCE)) + 1, len(sizes)]
-        return [
-            cls(offsets[2 * a : 2 * b + 1], int(ends[b] - ends[a]))
-            for a, b in zip(cuts, cuts[1:], strict=False)
-        ]
+        return [cls(offsets[2 * a : 2 * b + 1], int(ends[b] - ends[a])) for a, b in pairwise(cuts)]
 
 
 def wordnet_relations(triangles: Triangles, bags: Bags, senses: SenseRows) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import all_grown
 from sts_lib.compiled.simd import count_bits, lowest_bit
 from sts_lib.lexicon.strings import Strings
@@ -86,7 +86,7 @@ def stem_key(data: np.ndarray, start: int, end: int, letters: np.ndarray) -> tup
 def _stem_words(words: Strings, first: int, count: int, out: Stems) -> None:
     for word in range(first, count):
         letters, facts = out.letters[word], out.facts[word]
-        start, end = np.int64(words.offsets[word]), np.int64(words.offsets[word + 1])
+        start, end = int64(words.offsets[word]), int64(words.offsets[word + 1])
         facts[KEY], facts[LENGTH] = stem_key(words.data, start, end, letters)
         facts[_TRIGRAMS], facts[_TETRAGRAMS] = _first_occurrences(letters, facts[LENGTH])
         facts[_SKETCH] = 0
@@ -118,7 +118,7 @@ def qgram_cosine(stems: Stems, x: int, y: int, positions: np.ndarray) -> float:
         return 0.0
     trigrams = tetragrams = ends_1 = ends_2 = ends_3 = 0
     for k in range(stems.facts[y, LENGTH]):
-        here = np.int64(positions[stems.letters[y, k]])
+        here = int64(positions[stems.letters[y, k]])
         tetragrams |= ends_3 << 1 & here
         ends_1, ends_2, ends_3 = here, ends_1 << 1 & here, ends_2 << 1 & here
         trigrams |= ends_3
@@ -145,7 +145,7 @@ def jaro_winkler(stems: Stems, x: int, y: int, positions: np.ndarray) -> float:
     for k in range(length_y):
         free = positions[stems.letters[y, k]] & (window << k >> reach) & ~matched_x
         matched_x |= free & -free
-        matched_y |= np.int64(free != 0) << k
+        matched_y |= int64(free != 0) << k
     matches = count_bits(matched_x)
     out_of_order = 0
     for _ in range(matches if matches > 1 else 0):

@@ -1,4 +1,4 @@
-"""Each word's vector, summed from its pieces once and rounded to int8, so that cosines are exact."""
+"""Each word's vector, summed from its pieces once and rounded to int8, for exact cosines."""
 
 from typing import NamedTuple
 

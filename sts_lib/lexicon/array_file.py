@@ -1,7 +1,7 @@
 """Named arrays in one file that can be memory-mapped: the container of lexicon parts and models.
 
 It is an Arrow IPC file with one row, in which each column is one flattened array. A JSON header in
-the schema's metadata has the format's version, each array's shape and SHA-256, and a hash of itself.
+the schema's metadata has the format's version, each array's shape and SHA-256, and its own hash.
 """
 
 import hashlib

@@ -17,7 +17,8 @@ def part_files(folder: Path | None = None) -> dict[str, Path]:
         own = {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
         if not own:
             raise StsError(
-                f"{folder} is not a lexicon: it has no {SUFFIX} file. Make one with `sts lexicon build`."
+                f"{folder} is not a lexicon: it has no {SUFFIX} file. Make one with `sts "
+                "lexicon build`."
             )
         files |= own
     return files

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import grown
 
 ABSENT = -1
@@ -74,7 +74,7 @@ def _probe(table: Strings, code: int, data: np.ndarray, start: int, end: int) ->
     mask = len(table.slots) - 1
     slot = code & mask
     while table.slots[slot] != 0:
-        entry = np.int64(table.slots[slot])
+        entry = int64(table.slots[slot])
         if (entry ^ code) <= mask:
             string = (entry & mask) - 1
             stored = table.offsets[string]

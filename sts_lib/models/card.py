@@ -19,7 +19,8 @@ def model_card(
     sections = [
         f"# {recipe.name}",
         recipe.description.strip(),
-        f"It scores a pair of English sentences from 0 to 5. Its signature is `{signature}`, and its "
+        f"It scores a pair of English sentences from 0 to 5. Its signature is `{signature}`, "
+        "and its "
         "whole recipe is in `model.json`.",
         "## Method",
         f"Features ({len(features)}): {', '.join(f'`{name}`' for name in features)}.",
@@ -29,7 +30,8 @@ def model_card(
             ("Set", "Pairs", "Credit", "Terms"),
             ((each["name"], f"{each['pairs']:,}", each["credit"], each["terms"]) for each in sets),
         ),
-        f"{sum(each['pairs'] for each in sets):,} pairs in all. A figure measured on any of them says nothing about new text.",
+        f"{sum(each['pairs'] for each in sets):,} pairs in all. A figure measured on any of "
+        "them says nothing about new text.",
         *training.get("notes", []),
         "## Lexicon",
         _table(
@@ -40,10 +42,12 @@ def model_card(
             ),
         ),
         "## Retraining",
-        "If the terms of a source do not suit you, fit the recipe again on the sets that do, or on your "
+        "If the terms of a source do not suit you, fit the recipe again on the sets that do, "
+        "or on your "
         "own labelled pairs:",
         f"```\nsts train PAIRS... --recipe {recipe.name} -o my-model\n```",
-        "`sts lexicon distill` makes vectors from text of your choice, and `--lexicon` trains with them.",
+        "`sts lexicon distill` makes vectors from text of your choice, and `--lexicon` trains "
+        "with them.",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 

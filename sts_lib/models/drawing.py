@@ -21,7 +21,7 @@ _SAME = _Colour("same", "green", "#1a9850")
 _SIMILAR = _Colour("similar", "cyan", "#3288bd")
 _OPPOSED = _Colour("conflict", "red", "#d73027")
 _UNMATCHED = _Colour("unmatched", "yellow", "#c98200")
-_CHARACTER, _GAP, _TOP, _BOTTOM = 8.5, 16, 20, 116
+_CHARACTER, _GAP, _TOP, _BOTTOM, _KEY_WIDTH = 8.5, 16, 20, 116, 290
 """Pixels, for 14-pixel monospace."""
 
 
@@ -51,7 +51,8 @@ def _summary(explanation: "Explanation") -> list[str]:
     if explanation.score is None or explanation.score_before_conflicts is None:
         return [f"No score: {explanation.problem}"]
     lines = [
-        f"Score {explanation.score:.2f} of 5 (overlap {explanation.overlap:.2f}, coverage {explanation.coverage:.2f}, {explanation.model})"
+        f"Score {explanation.score:.2f} of 5 (overlap {explanation.overlap:.2f}, "
+        f"coverage {explanation.coverage:.2f}, {explanation.model})"
     ]
     for conflict in explanation.conflicts:
         words = (
@@ -123,34 +124,38 @@ def _centres(words: Sequence["Word"]) -> tuple[list[float], float]:
 
 
 def _picture(explanation: "Explanation") -> str:
-    (top, top_width), (bottom, bottom_width) = (
-        _centres(explanation.words_a),
-        _centres(explanation.words_b),
-    )
-    shapes = []
-    for i, j, word, shade in _links(explanation):
-        start, end, middle = _TOP + 10, _BOTTOM - 16, (_TOP + _BOTTOM) / 2
-        dashes = "" if word.strength else ' stroke-dasharray="4 3"'
-        shapes.append(
-            f'<path d="M{top[i]:.0f} {start}C{top[i]:.0f} {middle} {bottom[j]:.0f} {middle} {bottom[j]:.0f} {end}" '
-            f'fill="none" stroke="{shade.page}" stroke-width="{0.5 + 2.5 * (word.strength or 0.5):.1f}"{dashes}>'
-            f"<title>{word.reason}, {word.strength:.2f}</title></path>"
-        )
-    for words, centres, height in (
-        (explanation.words_a, top, _TOP),
-        (explanation.words_b, bottom, _BOTTOM),
-    ):
-        for word, centre in zip(words, centres, strict=True):
-            shapes.append(
-                f'<text x="{centre:.0f}" y="{height}" text-anchor="middle" fill="{_colour(word).page}">'
-                f"<title>{word.reason}, weight {word.weight:.1f}</title>{escape(_visible(word.text))}</text>"
-            )
+    a, b = explanation.words_a, explanation.words_b
+    (top, top_width), (bottom, bottom_width) = _centres(a), _centres(b)
+    shapes = [_line(top[i], bottom[j], word, shade) for i, j, word, shade in _links(explanation)]
+    shapes += (_label(word, x, _TOP) for word, x in zip(a, top, strict=True))
+    shapes += (_label(word, x, _BOTTOM) for word, x in zip(b, bottom, strict=True))
     key = " ".join(
         f'<tspan fill="{shade.page}">■ {shade.label}</tspan>'
         for shade in (_SAME, _SIMILAR, _OPPOSED, _UNMATCHED)
     )
     shapes.append(f'<text x="{_GAP / 2}" y="{_BOTTOM + 28}" font-size="11">{key}</text>')
     return (
-        f'<svg role="img" aria-label="Word alignment" width="{max(top_width, bottom_width, 290):.0f}" height="{_BOTTOM + 36}" '
+        f'<svg role="img" aria-label="Word alignment" height="{_BOTTOM + 36}" '
+        f'width="{max(top_width, bottom_width, _KEY_WIDTH):.0f}" '
         f'style="font:14px monospace;margin-top:8px;max-width:none">{"".join(shapes)}</svg>'
+    )
+
+
+def _line(top: float, bottom: float, word: "Word", shade: _Colour) -> str:
+    """Thick for a strong link, and dashed between words that stand against each other."""
+    start, middle, end = _TOP + 10, (_TOP + _BOTTOM) // 2, _BOTTOM - 16
+    curve = f"M{top:.0f} {start}C{top:.0f} {middle} {bottom:.0f} {middle} {bottom:.0f} {end}"
+    dashes = "" if word.strength else ' stroke-dasharray="4 3"'
+    return (
+        f'<path d="{curve}" fill="none" stroke="{shade.page}"{dashes} '
+        f'stroke-width="{0.5 + 2.5 * (word.strength or 0.5):.1f}">'
+        f"<title>{word.reason}, {word.strength:.2f}</title></path>"
+    )
+
+
+def _label(word: "Word", x: float, y: int) -> str:
+    return (
+        f'<text x="{x:.0f}" y="{y}" text-anchor="middle" fill="{_colour(word).page}">'
+        f"<title>{word.reason}, weight {word.weight:.1f}</title>"
+        f"{escape(_visible(word.text))}</text>"
     )

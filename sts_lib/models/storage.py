@@ -145,7 +145,9 @@ def _open_parts(model: str, hashes: Mapping[str, str], lexicon: Path | None) -> 
     for name, part in parts.items():
         if part.hash != hashes[name]:
             raise StsError(
-                f"{model} was trained with the lexicon part {name} {hashes[name]}, but {part.path} is "
-                f"{part.hash}. Use the lexicon that it was trained with (--lexicon), or train it again."
+                f"{model} was trained with the lexicon part {name} {hashes[name]}, but "
+                f"{part.path} is "
+                f"{part.hash}. Use the lexicon that it was trained with (--lexicon), or train "
+                "it again."
             )
     return parts

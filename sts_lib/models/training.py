@@ -62,7 +62,7 @@ def cross_fitted_features(
     labels: np.ndarray,
     threads: int = 1,
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The candidate features of training pairs, and the arrays of the recipe's tuning, if it has one.
+    """The candidate features of training pairs, and the arrays of the recipe's tuning, if any.
 
     Each pair is seen through vectors that were tuned without it, as new pairs will be. Otherwise
     the learner would trust the vectors too much.

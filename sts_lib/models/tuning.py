@@ -33,7 +33,7 @@ class Tuning:
     weight_rate: float = 0.007
     map_rate: float = 0.0007
     folds: int = 5
-    """The learner sees each pair through vectors tuned on the other folds, as it will see new pairs."""
+    """The learner sees each training pair through vectors tuned on the other folds."""
 
     def __post_init__(self) -> None:
         if self.epochs < 1 or self.folds < 2 or min(self.weight_rate, self.map_rate) < 0:
@@ -52,7 +52,7 @@ class Tuning:
     def _fit(
         self, table: np.ndarray, counts: Any, labels: np.ndarray, pairs: np.ndarray
     ) -> dict[str, np.ndarray]:
-        """Minimise (slope · cosine + intercept − label)². Pair i is rows 2i and 2i + 1 of `counts`."""
+        """Minimise (slope · cosine + intercept − label)². Pair i is `counts[2i:2i + 2]`."""
         log_weights, mapping = (
             np.zeros(len(table), np.float32),
             np.eye(table.shape[1], dtype=np.float32),
@@ -112,7 +112,8 @@ def _piece_vectors(part: Part) -> Vectors:
     vectors = Vectors.from_part(part)
     if not vectors.by_pieces:
         raise StsError(
-            "[tuning] needs word-piece vectors, such as `sts lexicon distill` makes. Remove it from the recipe."
+            "[tuning] needs word-piece vectors, such as `sts lexicon distill` makes. Remove it "
+            "from the recipe."
         )
     return vectors
 

@@ -48,7 +48,8 @@ def distill(
     """The first teacher gives the word pieces. Columns come in falling order of variance."""
     if len(texts) <= settings.dimensions:
         raise StsError(
-            f"{settings.dimensions} dimensions need more texts than that, but there are {len(texts)}."
+            f"{settings.dimensions} dimensions need more texts than that, but there are "
+            f"{len(texts)}."
         )
     vocabulary, sentences = _words_of(texts)
     entries = teachers[0].word_pieces()

@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import int64, step
 
 _LOOKALIKES = {
     **dict.fromkeys("‘’‛ʼ´′", "'"),
@@ -41,7 +41,7 @@ _IS_ALPHANUMERIC = np.char.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"
 @step
 def decode(data: np.ndarray, at: int) -> tuple[int, int]:
     """The code point that starts at `at` in valid UTF-8, and its length in bytes."""
-    code = np.int64(data[at])
+    code = int64(data[at])
     if code < 0x80:
         return code, 1
     length = 2 if code < 0xE0 else 3 if code < 0xF0 else 4

@@ -61,14 +61,14 @@ NEGATORS = (
     "non noone dont doesnt didnt isnt arent wasnt werent cant couldnt wont wouldnt shouldnt hasnt "
     "havent hadnt"
 ).split()
-"""Beside the lexicon's list: a prefix that a hyphen splits off, and contractions typed carelessly."""
+"""Beside the lexicon's list: a prefix split off at its hyphen, and contractions typed in haste."""
 IMPLIED_NEGATORS = (
     "fail fails failed failing failure refuse refuses refused deny denies denied lack lacks lacked "
     "lacking unable avoid avoids avoided prevent prevents prevented stop stops stopped reject "
     "rejects rejected decline declines declined rarely seldom only little few absent absence free "
     "unlikely impossible ban bans banned doubt doubts zero instead rather"
 ).split()
-"""These can stand for a negation in a paraphrase, but do not make a conflict alone."""
+"""These can stand for a negation, but do not make a conflict alone."""
 SYMMETRIC_RELATIONS = (
     "with is are was were equals marry marries married meet meets met resemble resembles resembled "
     "near beside next alongside borders said says"
@@ -131,11 +131,13 @@ OPPOSITES = [
         "allow+ permit+/ban+ forbid+ forbade forbidden prohibit+ block+",
         "accept+ approve+ agree+ support+ confirm+ admit+/reject+ refuse+ oppose+ deny+",
         "start+ begin+ began begun/stop+ end+ finish+ quit+",
-        "rise+ rose risen raise+ increase+ grow+ grew grown climb+ soar+ jump+ surge+ gain+ boost+ improve+"
-        "/fall+ fell fallen drop+ decline+ decrease+ reduce+ cut+ lower+ plunge+ shrink+ shrank sink+ sank slump+ worsen+",
+        "rise+ rose risen raise+ increase+ grow+ grew grown climb+ soar+ jump+ surge+ gain+ "
+        "boost+ improve+"
+        "/fall+ fell fallen drop+ decline+ decrease+ reduce+ cut+ lower+ plunge+ shrink+ "
+        "shrank sink+ sank slump+ worsen+",
     )
 ]
-"""Common opposites that WordNet lacks. It has no prepositions, and pairs a word with just one other."""
+"""Common opposites that WordNet lacks. It has no prepositions, and gives a word few antonyms."""
 EXCLUSIVE_KINDS = [
     DAYS,
     [month for month in MONTHS if month not in ("may", "march")],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import grown
 from sts_lib.lexicon.strings import Strings, hash_of
 from sts_lib.text.english import CARDINALS, MULTIPLES, ORDINALS
@@ -68,9 +68,7 @@ def _parse(data: np.ndarray, start: int, end: int) -> float:
 @kernel
 def _parse_words(words: Strings, first: int, count: int, out: np.ndarray) -> None:
     for word in range(first, count):
-        out[word] = _parse(
-            words.data, np.int64(words.offsets[word]), np.int64(words.offsets[word + 1])
-        )
+        out[word] = _parse(words.data, int64(words.offsets[word]), int64(words.offsets[word + 1]))
 
 
 @step

@@ -37,7 +37,8 @@ def text_columns(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
     first, second = _text_column(a), _text_column(b)
     if len(first) != len(second):
         raise StsError(
-            f"Pairs need two sides of one length, but they have {len(first)} and {len(second)} texts."
+            f"Pairs need two sides of one length, but they have {len(first)} and {len(second)} "
+            "texts."
         )
     return first, second
 

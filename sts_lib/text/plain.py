@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def plain_words(strings: Sequence[str]) -> list[tuple[str, ...]]:
     spelled = [vocabulary.words.text(word) for word in range(vocabulary.word_count)]
     words = [spelled[word] for word in tokens.words.tolist()]
     bounds = tokens.offsets.tolist()
-    return [tuple(words[start:end]) for start, end in zip(bounds, bounds[1:], strict=False)]
+    return [tuple(words[start:end]) for start, end in pairwise(bounds)]
 
 
 def sentence_key(text: str) -> str:

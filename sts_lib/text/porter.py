@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import int64, step
 from sts_lib.compiled.simd import count_bits
 
 _IS_VOWEL = np.isin(np.arange(129), list(b"aeiou"))
@@ -80,7 +80,7 @@ def _vowels(word: np.ndarray, length: int) -> int:
     vowels, after_consonant = 0, False
     for position in range(length):
         is_vowel = _IS_VOWEL[min(word[position], 128)] | ((word[position] == _Y) & after_consonant)
-        vowels |= np.int64(is_vowel) << position
+        vowels |= int64(is_vowel) << position
         after_consonant = not is_vowel
     return vowels
 

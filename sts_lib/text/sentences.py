@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.text import english
 from sts_lib.text.numbers import NumberRows, joined_number
@@ -138,14 +138,14 @@ def _read(
     for text in range(len(offsets) - 1):
         first, start, end = (
             count,
-            np.int64(tokens.offsets[text]),
-            np.int64(tokens.offsets[text + 1]),
+            int64(tokens.offsets[text]),
+            int64(tokens.offsets[text + 1]),
         )
         place, seen = STARTS_CLAUSE, 0
         if end > start and classes[end - 1] & _QUESTION_MARK:
             place |= IN_QUESTION
         for token in range(start, end):
-            own = np.int64(classes[token])
+            own = int64(classes[token])
             place = place & ~NEGATED | STARTS_CLAUSE if own & CLAUSE_BREAK else place
             if own & NEGATOR:
                 if _negates(classes, token, start, end):

@@ -1,15 +1,15 @@
 """Jimenez §2.1: where a pair's sides hold the two phrases of a rule, keep the likelier on both.
 
 Longer phrases are replaced first, and by the longest replacement; ties go alphabetically, then by
-position. A token takes part in one replacement at most. A phrase that both sides have is left alone,
-as replacing it on one side would undo a match.
+position. A token takes part in one replacement at most. A phrase that both sides have is left
+alone, as replacing it on one side would undo a match.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import grown, row_of
 from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
 from sts_lib.lexicon.paraphrase_table import LONGEST_PHRASE, ParaphraseTable, extend
@@ -77,7 +77,7 @@ def _list_phrases(
     count: int,
 ) -> int:
     for first in range(start, end):
-        phrase, length = np.int64(words[first]), 1
+        phrase, length = int64(words[first]), 1
         while phrase != ABSENT:
             row = scratch.occurrences[count]
             row[_PHRASE], row[_START], row[_LENGTH], row[_SIDE] = phrase, first, length, side

@@ -1,4 +1,4 @@
-"""NLTK's Treebank tokenizer, as one pass over UTF-8 bytes. docs/methods.md lists the differences."""
+"""NLTK's Treebank tokenizer, in one pass over UTF-8 bytes. docs/methods.md has the differences."""
 
 from typing import NamedTuple
 

@@ -1,11 +1,11 @@
-"""Tokens become integer ids here, once, so that all that is known of a word can be an array's row."""
+"""Tokens become integer ids here, once, so that what is known of a word can be an array's row."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import aligned, all_grown, read_only
 from sts_lib.compiled.simd import load_word
 from sts_lib.lexicon.strings import Strings, add
@@ -24,7 +24,7 @@ _QUOTES = {"``": '"', "''": '"'}
 
 
 class Tokens(NamedTuple):
-    """Text i has the tokens `offsets[i]` to `offsets[i + 1] - 1`; texts 2i and 2i + 1 are a pair."""
+    """Text i has tokens `offsets[i]` to `offsets[i + 1] - 1`; texts 2i and 2i + 1 are a pair."""
 
     offsets: np.ndarray
     spellings: np.ndarray  # as written
@@ -46,9 +46,9 @@ class Tokens(NamedTuple):
 def pair_bounds(offsets: np.ndarray, pair: int) -> tuple[int, int, int]:
     """Where a pair's first text starts, where its second starts, and where that ends."""
     return (
-        np.int64(offsets[2 * pair]),
-        np.int64(offsets[2 * pair + 1]),
-        np.int64(offsets[2 * pair + 2]),
+        int64(offsets[2 * pair]),
+        int64(offsets[2 * pair + 1]),
+        int64(offsets[2 * pair + 2]),
     )
 
 
@@ -151,10 +151,10 @@ def _intern(
 ) -> tuple[int, int]:
     """`recent` remembers tokens of up to 16 bytes as two integers, beside their two ids.
 
-    Most tokens are found there with no loop, where a loop's end is a branch that the CPU mispredicts.
+    Most tokens are found there with no loop, and so with no loop's end for the CPU to mispredict.
     """
     for token in range(len(bounds)):
-        start, end = np.int64(bounds[token, 0]), np.int64(bounds[token, 1])
+        start, end = int64(bounds[token, 0]), int64(bounds[token, 1])
         low = high = slot = 0
         if end - start <= 16 and start + 16 <= len(data):
             low = load_word(data, start) & _LOW_BYTES[8 + end - start]

@@ -15,7 +15,7 @@ import sts_lib
 from sts_lib.compiled import kernel
 from tests.features.alignment.test_alignment import WORDS
 
-FUZZED = "fuzz or hostile_part or generated_pairs or no_character_is_lost or invented_words or longest_texts"
+FUZZED = "fuzz or hostile_part or generated or no_character or invented_words or longest_texts"
 FRAGMENTS = st.sampled_from(
     [
         *WORDS,

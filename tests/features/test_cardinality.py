@@ -25,7 +25,7 @@ TOLERANCE = 1e-4
 """Of a feature's size plus 1, divided by its divisor where that is under 1."""
 WORDS = (
     "the a is of not no never n't without , . ! car cars auto love hate loved running ran runs big "
-    "large small skater skateboard Lisbon lisbon ox banana bananas aaaa xqzv café 15 3.5 well-known "
+    "large skater skateboard Lisbon lisbon ox banana bananas aaaa xqzv café 15 3.5 well-known "
     "went go geese goose better good bad 東京 mississippi " + "long" * 12
 ).split()
 SENTENCES = st.lists(

@@ -82,7 +82,7 @@ def test_a_damaged_byte_is_refused_or_changes_nothing(tmp_path_factory, place, f
 @settings(max_examples=600)
 @given(st.data())
 def test_a_hostile_part_is_refused_or_harmless(data):
-    """Its checksums are right, as its author made them. tests/compiled runs this with bounds checks."""
+    """Its author made its checksums right. tests/compiled runs this with bounds checks."""
     parts = small_parts()
     name = data.draw(st.sampled_from(sorted(parts)))
     arrays = {key: array.copy() for key, array in parts[name].arrays.items()}

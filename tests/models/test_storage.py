@@ -55,7 +55,9 @@ def test_a_shipped_model_is_its_recipe_and_its_card_names_every_source(name):
 
 def test_scoring_imports_no_heavy_library():
     heavy = {"pyspark", "gensim", "sklearn", "torch", "nltk"}
-    code = f"import sys, sts_lib; sts_lib.load().annotate(['a'], ['b']); print({heavy} & set(sys.modules))"
+    code = (
+        f"import sys, sts_lib as s; s.load().score(['a'], ['b']); print({heavy} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,7 +41,7 @@ DETACHMENTS = {
 
 def rows(ragged):
     offsets, values = ragged.offsets.tolist(), ragged.values.tolist()
-    return [values[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+    return [values[start:end] for start, end in pairwise(offsets)]
 
 
 class PlainLexicon:

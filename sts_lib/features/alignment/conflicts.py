@@ -1,4 +1,4 @@
-"""Where two aligned texts contradict each other: by negation, antonyms, numbers or swapped roles."""
+"""Where two aligned texts contradict each other: negation, antonyms, numbers or swapped roles."""
 
 import numpy as np
 

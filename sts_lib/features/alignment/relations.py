@@ -2,14 +2,14 @@
 
 Each word carries one list of keys: its stem, lemmas, synsets, paraphrases and so on, each tagged
 with the role in which the word holds it. Two words that hold one key are related as their two roles
-say: both hold a synset as a SENSE, and are synonyms; one holds it as an ANTONYM, and they are opposed.
+say: if both hold a synset as a SENSE they are synonyms, and if one holds it as an ANTONYM, opposed.
 """
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
 from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
 from sts_lib.features.stems import LONGEST_WORD, stem_key
@@ -130,7 +130,7 @@ def _listed_keys(vocabulary: Vocabulary) -> Ragged:
 @step
 def _append(out: np.ndarray, count: int, ids: np.ndarray, tag: int) -> int:
     for k in range(min(len(ids), MAX_KEYS - count)):
-        out[count + k] = np.int64(ids[k]) << _ID_SHIFT | tag
+        out[count + k] = int64(ids[k]) << _ID_SHIFT | tag
     return min(count + len(ids), MAX_KEYS)
 
 
@@ -159,7 +159,7 @@ def _list_keys(
 ) -> None:
     wordnet, table = resources
     for word in range(first, last):
-        start, end = np.int64(words.offsets[word]), np.int64(words.offsets[word + 1])
+        start, end = int64(words.offsets[word]), int64(words.offsets[word + 1])
         out, count = keys.values[keys.offsets[word] :], 0
         if word < len(listed.offsets) - 1:
             for key in row_of(listed, word):

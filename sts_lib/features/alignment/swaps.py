@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import int64, step
 from sts_lib.features.alignment.links import NO_PARTNER, SYNONYM, UNMATCHED, Links
 from sts_lib.text.sentences import (
     ARTICLE,
@@ -120,8 +120,8 @@ def _is_symmetric(order: Order, x_first: int, x_last: int, y_first: int, y_last:
 @step
 def _are_swapped(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
     """Each has a neighbour that the other had, and one such neighbour lies between them."""
-    x_first_b, x_last_b = np.int64(order.partners[x_first]), np.int64(order.partners[x_last])
-    y_first_b, y_last_b = np.int64(order.partners[y_first]), np.int64(order.partners[y_last])
+    x_first_b, x_last_b = int64(order.partners[x_first]), int64(order.partners[x_last])
+    y_first_b, y_last_b = int64(order.partners[y_first]), int64(order.partners[y_last])
     before_first, after_first = (
         _alike(order, x_first - 1, y_first_b - 1),
         _alike(order, x_last + 1, y_last_b + 1),
@@ -169,9 +169,9 @@ def mark_swaps(
 ) -> None:
     middle_edge, last_edge = _lay_out(sentences, links, start, middle, end, order)
     for y in range(1, _find_runs(order, middle_edge)):
-        y_first, y_last = np.int64(order.firsts[y]), np.int64(order.lasts[y])
+        y_first, y_last = int64(order.firsts[y]), int64(order.lasts[y])
         for x in range(y):
-            x_first, x_last = np.int64(order.firsts[x]), np.int64(order.lasts[x])
+            x_first, x_last = int64(order.firsts[x]), int64(order.lasts[x])
             if order.partners[x_first] > order.partners[y_first] and _are_swapped(
                 order, x_first, x_last, y_first, y_last
             ):
@@ -179,7 +179,7 @@ def mark_swaps(
                 _mark(order, y_first, y_last, flag, marks)
     # `X was seen by Y` against `X saw Y` swaps roles with no change of order.
     for verb in range(1, last_edge - 1):
-        active = np.int64(order.partners[verb])
+        active = int64(order.partners[verb])
         if order.roles[verb + 1] & BY and order.roles[verb - 1] & BE and active != NO_PARTNER:
             subject, agent = _subject(order, verb), verb + 2
             if (

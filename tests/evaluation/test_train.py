@@ -1,0 +1,119 @@
+import csv
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import pearsonr
+
+import sts_lib
+from sts_lib.evaluation.datasets import read_sets
+from sts_lib.evaluation.train import Trainer
+from sts_lib.models.recipe import SHIPPED_RECIPES, load_recipe
+from sts_lib.models.training import Featurizer, recipe_parts
+from sts_lib.runs import training
+from tests.evaluation.labelled import (
+    description,
+    labelled_rows,
+    refusal,
+    sts,
+    write_semeval,
+    write_table,
+)
+
+QUICK = ("--recipe", "jimenez-run3")
+
+
+def skill(folder):
+    a, b, labels = zip(*labelled_rows(60, seed=9), strict=True)
+    return pearsonr(sts_lib.load(Path(folder)).score(list(a), list(b)), labels)[0]
+
+
+@pytest.mark.parametrize("recipe", ["jimenez-run1", "jimenez-run3", "sagan-run1", "softalign-1"])
+def test_every_kind_of_recipe_learns_from_a_table(recipe):
+    sts("train", write_table("t.csv", labelled_rows(150)), "--recipe", recipe, "-o", "m")
+    assert skill("m") > 0.9
+    assert "| t.csv | 150 |" in Path("m/README.md").read_text()
+
+
+def test_an_edited_recipe_votes_for_its_features():
+    text = (SHIPPED_RECIPES / "jimenez-run3.toml").read_text().partition("[selection]")[0]
+    tail = '[selection]\nmethod = "k_best"\nk = 1\nrounds = 1\n[learner]\nmethod = "linear"'
+    Path("r.toml").write_text(text + tail)
+    sts("train", write_table("t.csv", labelled_rows(90)), "--recipe", "r.toml", "-o", "m")
+    groups = [name.partition(":")[0] for name in description("m")["features"]]
+    assert groups == ["S1", "S2", "S3", "S4", "N300", "N50"]
+    assert skill("m") > 0.9
+
+
+def test_the_scale_of_the_labels_and_the_order_of_the_rows_change_nothing():
+    rows = labelled_rows(60)
+    sts("train", write_table("a.csv", rows), *QUICK, "-o", "a")
+    write_table("b.tsv", [(a, b, 1 + 2 * x) for a, b, x in rows[::-1]], "text1,text2,mark", "\t")
+    sts("train", "b.tsv", *QUICK, "-o", "b", "--label", "mark", "--scale", 1, 11)
+    assert description("a")["signature"] == description("b")["signature"]
+
+
+@pytest.mark.parametrize("recipe", ["jimenez-run3", "softalign-1"])
+def test_what_is_left_out_is_counted_and_has_no_effect(recipe):
+    rows, tests = labelled_rows(40), labelled_rows(5, seed=1)
+    leaks = [(b.upper(), f"{a}.", x) for a, b, x in tests[:3]]
+    write_table("test.csv", [row[:2] for row in tests], "sentence1,sentence2")
+    write_semeval("dirty", "x", [("a", "b", ""), *rows, *leaks, ("", "b", 1), ("a " * 3000, "b", 1)])
+    write_semeval("clean", "x", rows)
+    told = sts("train", "dirty", "--exclude", "test.csv", "--recipe", recipe, "-o", "a").stderr
+    sts("train", "clean", "--recipe", recipe, "-o", "b")
+    assert description("a")["signature"] == description("b")["signature"]
+    for note in ("1 pairs with no label", "2 pairs with a missing", "3 pairs that are in the excl"):
+        assert note in told
+        assert note in Path("a/README.md").read_text()
+
+
+def test_tuning_takes_a_sample_whose_pairs_keep_cross_fitted_features(monkeypatch):
+    monkeypatch.setattr(training, "MOST_PAIRS", 60)
+    featurize, fit, seen = Trainer.featurize, Trainer.fit, {}
+    monkeypatch.setattr(Trainer, "featurize", lambda *x: seen.setdefault("sample", featurize(*x)))
+    monkeypatch.setattr(Trainer, "fit", lambda self, x: fit(self, seen.setdefault("all", x)))
+    write_table("t.csv", labelled_rows(200))
+    sts("train", "t.csv", "--recipe", "softalign-1", "-o", "m")
+    (sample,), (every,) = seen["sample"].sets, seen["all"].sets
+    assert (len(sample), len(every)) == (60, 200)
+    assert {row.tobytes() for row in sample.values} < {row.tobytes() for row in every.values}
+    assert skill("m") > 0.9
+    piped = Path("t.csv").read_bytes()
+    assert "not a pipe" in refusal("train", "-", "--recipe", "softalign-1", "-o", "n", input=piped)
+
+
+@pytest.mark.parametrize("recipe", ["jimenez-run3", "softalign-1"])
+@pytest.mark.parametrize(
+    "rows",
+    [[], labelled_rows(5), [(a, b, 3) for a, b, _ in labelled_rows(30)]],
+    ids=["none", "few", "one label"],
+)
+def test_too_little_to_learn_from_is_refused(rows, recipe):
+    write_table("t.csv", rows)
+    assert "at least 20" in refusal("train", "t.csv", "--recipe", recipe, "-o", "m")
+    assert not Path("m").exists()
+
+
+def test_an_earlier_model_and_other_files_are_safe():
+    sts("train", write_table("t.csv", labelled_rows(30)), *QUICK, "-o", "m")
+    before = description("m")
+    assert "--overwrite" in refusal("train", "t.csv", *QUICK, "-o", "m")
+    assert "holds more than a model" in refusal("train", "t.csv", *QUICK, "-o", ".", "--overwrite")
+    write_table("bad.csv", [*labelled_rows(600), ("a b", "c d", 77)])
+    assert "bad.csv: The label 77" in refusal("train", "bad.csv", *QUICK, "-o", "m", "--overwrite")
+    assert description("m") == before
+
+
+def test_featurize_adds_the_features_that_training_sees():
+    write_table("t.csv", [*labelled_rows(4), ("", "x", 1)])
+    *rows, last = csv.DictReader(io.StringIO(sts("featurize", "t.csv", *QUICK).stdout))
+    recipe, (pairs,) = load_recipe("jimenez-run3"), read_sets(["t.csv"])
+    names = recipe.selection.features
+    expected = Featurizer(recipe.features, recipe_parts(recipe), names)(pairs.a, pairs.b)
+    assert list(last) == ["sentence1", "sentence2", "label", *names, "problem"]
+    assert np.array([[row[x] for x in names] for row in rows], float) == pytest.approx(expected[:4])
+    assert (last[names[0]], last["problem"]) == ("", "missing")
+    header = sts("featurize", "t.csv", *QUICK, "--all").stdout.partition("\n")[0]
+    assert header.count(":") == 660

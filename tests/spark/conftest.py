@@ -1,0 +1,32 @@
+import os
+import shutil
+from importlib.util import find_spec
+from unittest import mock
+
+import pytest
+
+collect_ignore_glob = [] if find_spec("pyspark") else ["test_*.py"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def java():
+    if not shutil.which("java"):
+        pytest.skip("Spark needs Java")
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from sts_lib.spark.session import start
+
+    with mock.patch.dict(os.environ):
+        session = start("local[2]")
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def on_spark(spark, monkeypatch):
+    """The options that run a command on the shared session, which then stays up."""
+    monkeypatch.setattr("sts_lib.spark.engine.SparkEngine.close", lambda _: None)
+    monkeypatch.setattr("sts_lib.spark.session.start", lambda _: spark)
+    return ["--master", "local[2]"]

@@ -1,0 +1,54 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import sts_lib
+from tests.runs.command import EXAMPLES, malformed, rows, score
+from tests.spark.servers import SPARK_HOME, free_port, running
+
+pytest.importorskip("grpc")
+if not list(SPARK_HOME.glob("jars/spark-connect*")):
+    pytest.skip("this Spark has no Connect server", allow_module_level=True)
+
+# A process of its own, since a client cannot share one with the other tests' session.
+CLIENT = """
+import json, sys
+from pyspark.sql import SparkSession
+from sts_lib import spark as sts_spark
+from sts_lib.cli import main
+
+address, *inputs = sys.argv[1:]
+main(["score", *inputs, "-o", "out", "--master", address], standalone_mode=False)
+
+spark = SparkSession.builder.remote(address).getOrCreate()
+sts_spark.register(spark)
+pairs = spark.sql("SELECT 'A dog runs.' a, 'A puppy is running.' b")
+stage = sts_spark.SimilarityScorer(inputCols=["a", "b"], prefix="stage_")
+scored = stage.transform(sts_spark.score(pairs, "a", "b"))
+print(json.dumps(scored.selectExpr("score", "stage_score", "sts_score(a, b)").first()))
+"""
+
+
+def test_the_job_and_the_functions_run_on_spark_connect(tmp_path):
+    port = free_port()
+    server = [SPARK_HOME / "bin/spark-submit", "--master", "local[2]"]
+    server += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
+    for setting in ("connect.grpc.binding.address=127.0.0.1", f"connect.grpc.binding.port={port}"):
+        server += ["--conf", f"spark.{setting}"]
+    server += ["--conf", "spark.ui.enabled=false", "spark-internal"]
+    (tmp_path / "more.tsv").write_text("id\tsentence1\tsentence2\n11\ta\tb\nstray\n")
+    inputs = [EXAMPLES, tmp_path / "more.tsv"]
+    variables = {"SPARK_HOME": str(SPARK_HOME), "PYSPARK_PYTHON": sys.executable}
+
+    with running(server, tmp_path / "server.log", "Connect server started", **variables):
+        client = [sys.executable, "-c", CLIENT, f"sc://127.0.0.1:{port}", *inputs]
+        printed = subprocess.check_output(client, cwd=tmp_path, timeout=240)
+
+    expected = sts_lib.load().score(["A dog runs."], ["A puppy is running."])[0]
+    assert json.loads(printed) == pytest.approx([expected] * 3, abs=1e-4)
+    score(*inputs, "-o", tmp_path / "here")
+    here = [pytest.approx(row, abs=1e-4) for row in rows(tmp_path / "here", "id")]
+    assert rows(tmp_path / "out", "id") == here
+    assert malformed(tmp_path / "out") == malformed(tmp_path / "here") != []

@@ -1,0 +1,140 @@
+import os
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from pyspark.ml import Pipeline, PipelineModel
+
+import sts_lib
+from sts_lib import StsError
+from sts_lib import spark as sts_spark
+from sts_lib.runs.engine import Step
+from sts_lib.spark.functions import apply_step
+from tests.runs.corpus import corpus
+
+PAIRS = corpus(30)
+SCHEMA = "id long, sentence1 string, sentence2 string"
+
+
+@pytest.fixture(scope="module")
+def pairs(spark):
+    return spark.createDataFrame(PAIRS.to_pylist(), SCHEMA)
+
+
+def expected(model=None):
+    table = (model or sts_lib.load()).annotate(PAIRS["sentence1"], PAIRS["sentence2"])
+    return pytest.approx(table["score"].to_pylist(), abs=1e-4)
+
+
+def scores(df, name="score"):
+    return [row[name] for row in sorted(df.collect(), key=lambda row: row.id)]
+
+
+def test_seven_partitions_give_what_the_model_gives(pairs):
+    scored = sts_spark.score(pairs.repartition(7), "sentence1", "sentence2", details=True)
+    table = sts_lib.load().annotate(PAIRS["sentence1"], PAIRS["sentence2"])
+    assert [row.asDict() for row in sorted(scored.collect())] == [
+        pytest.approx(pair | new, abs=1e-4)
+        for pair, new in zip(PAIRS.to_pylist(), table.to_pylist(), strict=True)
+    ]
+
+
+def test_columns_are_checked_and_never_replaced(pairs):
+    gold = pairs.selectExpr("id as Score", "sentence1 as `a.b`", "sentence2")
+    scored = sts_spark.score(gold, "a.b", "sentence2")
+    assert scored.columns == ["Score", "a.b", "sentence2", "sts_score", "sts_problem"]
+    with pytest.raises(StsError, match="no column 'x'"):
+        sts_spark.score(gold, "x", "sentence2")
+    with pytest.raises(StsError, match="'Score' holds bigint"):
+        sts_spark.score(gold, "Score", "sentence2")
+
+
+def test_sql(spark, pairs):
+    sts_spark.register(spark)
+    pairs.createOrReplaceTempView("pairs")
+    assert (
+        scores(spark.sql("SELECT id, sts_score(sentence1, sentence2) score FROM pairs"))
+        == expected()
+    )
+    query = "SELECT sts_score('a', 'a'), sts_score(NULL, 'a'), sts_score(x'ff', 'a')"
+    assert tuple(spark.sql(query).first()) == (5, None, None)
+
+
+def test_a_filter_on_the_score_scores_each_pair_once(spark, pairs):
+    sts_spark.register(spark)
+    for scored in (
+        sts_spark.score(pairs, "sentence1", "sentence2", details=True),
+        pairs.selectExpr("sts_score(sentence1, sentence2) score"),
+    ):
+        plan = scored.where("score > 4")._jdf.queryExecution().optimizedPlan().toString()
+        assert plan.count("ArrowEvalPython") == 1
+        assert plan.count("run(") + plan.count("sts_score(") == 1
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_worker_loads_a_model_once_and_starts_no_process(spark, as_file, monkeypatch):
+    class Probe:
+        def __reduce__(self):
+            return os.urandom, (8 + as_file,)  # another value each time it is loaded
+
+    def compute(load, a, b):
+        import psutil
+
+        worker = psutil.Process()
+        return pa.Table.from_pylist(
+            [{"pid": worker.pid, "load": load.hex(), "children": len(worker.children())}] * len(a)
+        )
+
+    if as_file:
+        monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)
+    schema = pa.schema([("pid", pa.int64()), ("load", pa.string()), ("children", pa.int64())])
+    tiny = spark.range(50, numPartitions=50).selectExpr("string(id) text")
+    rows = apply_step(tiny, Step(Probe(), compute, schema), ("text", "text")).collect()
+    assert len({row.load for row in rows}) == len({row.pid for row in rows}) < 10
+    assert {row.children for row in rows} == {0}
+
+
+def test_a_big_model_is_mapped_from_a_shipped_file(spark, pairs, monkeypatch):
+    def compute(model, a, b):
+        files = [str(path) for path in model.files().values()]
+        return model.annotate(a, b).select(["score"]).append_column("files", [[files] * len(a)])
+
+    monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)
+    monkeypatch.setattr("sts_lib.Model.signature", "not shipped before")
+    schema = pa.schema([("score", pa.float32()), ("files", pa.list_(pa.string()))])
+    scored = apply_step(pairs, Step(sts_lib.load(), compute, schema), ("sentence1", "sentence2"))
+    assert scores(scored) == expected()
+    assert all(".tar/" in file and Path(file).exists() for file in scored.first().files)
+
+
+def test_two_models_in_one_session_give_their_own_scores(pairs):
+    first, second = sts_lib.load("jimenez-run1"), sts_lib.load("softalign-1")
+    scored = sts_spark.score(pairs, "sentence1", "sentence2", model=first)
+    scored = sts_spark.score(scored, "sentence1", "sentence2", model=second, prefix="second_")
+    assert scores(scored) == expected(first)
+    assert scores(scored, "second_score") == expected(second)
+    assert scores(scored) != expected(second)
+
+
+def test_a_saved_pipeline_scores_with_its_model_or_not_at_all(pairs, tmp_path, monkeypatch):
+    scorer = sts_spark.SimilarityScorer(inputCols=["sentence2", "sentence1"], prefix="x_")
+    Pipeline(stages=[scorer]).fit(pairs).save(str(tmp_path / "saved"))
+    loaded = PipelineModel.load(str(tmp_path / "saved"))
+    assert scores(loaded.transform(pairs), "x_score") == expected()
+    assert loaded.stages[0].getOrDefault("model") == sts_lib.load().name
+    monkeypatch.setattr("sts_lib.Model.signature", "retrained")
+    with pytest.raises(StsError, match="but finds retrained"):
+        loaded.transform(pairs)
+
+
+def test_a_stream_is_scored_in_all_three_ways(spark, pairs, tmp_path):
+    pairs.coalesce(1).write.parquet(str(tmp_path / "in"))
+    sts_spark.register(spark)
+    stream = spark.readStream.schema(SCHEMA).parquet(str(tmp_path / "in"))
+    stream = sts_spark.score(stream, "sentence1", "sentence2")
+    stream = sts_spark.SimilarityScorer(prefix="stage_").transform(stream)
+    stream = stream.selectExpr("*", "sts_score(sentence1, sentence2) in_sql")
+    sink = stream.writeStream.format("memory").queryName("scored").trigger(availableNow=True)
+    sink.start(checkpointLocation=str(tmp_path / "checkpoint")).awaitTermination()
+    for name in ("score", "stage_score", "in_sql"):
+        assert scores(spark.table("scored"), name) == expected()

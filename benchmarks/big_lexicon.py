@@ -22,6 +22,7 @@ from benchmarks.child import cost_of_sts
 from sts_lib.evaluation.datasets import read_sets
 from sts_lib.evaluation.search import with_settings
 from sts_lib.evaluation.train import Trainer
+from sts_lib.models.model import stored_model
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.training import recipe_parts
 from sts_lib.sources.ppdb import LEXICAL_RULES, PHRASAL_RULES
@@ -36,7 +37,9 @@ ROUNDS = 6
 
 
 def sentences(data: Path, reserved: bool) -> list[list[str]]:
-    table = pq.read_table(data / "pairs.parquet", filters=[("id", "<" if reserved else ">=", RESERVED)])
+    table = pq.read_table(
+        data / "pairs.parquet", filters=[("id", "<" if reserved else ">=", RESERVED)]
+    )
     return [table[side].to_pylist() for side in ("sentence1", "sentence2")]
 
 
@@ -72,7 +75,9 @@ def generate(data: Path, work: Path, share: float) -> None:
 
 
 def train(data: Path, work: Path) -> None:
-    settings = {f"features.cardinalities.{x}.vectors": "word2vec" for x in ("S3", "S4", "N300", "N50")}
+    settings = {
+        f"features.cardinalities.{x}.vectors": "word2vec" for x in ("S3", "S4", "N300", "N50")
+    }
     recipe = with_settings(load_recipe("jimenez-run1"), settings)
     trainer = Trainer(recipe, recipe_parts(recipe, work / "lexicon"))
     trainer.train(read_sets([data / "semeval/2012-train"])).save(work / "model")
@@ -90,7 +95,9 @@ def score(data: Path, work: Path) -> None:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     before, start = psutil.Process().memory_info().rss, time.perf_counter()
     big = sts_lib.load(work / "model", lexicon=work / "lexicon")
-    print(f"Opening {big.nbytes / 1e6:,.0f} MB: {time.perf_counter() - start:.1f} s, {resident()}")
+    print(
+        f"Opening {stored_model(big).nbytes / 1e6:,.0f} MB: {time.perf_counter() - start:.1f} s, {resident()}"
+    )
     big.score(a[:1], b[:1])
     print(f"After one pair: {resident()}")
     warm_up = [side[:2000] for side in sentences(data, False)]
@@ -109,7 +116,9 @@ def score(data: Path, work: Path) -> None:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--share", type=click.FloatRange(0.001, 1), default=1.0, help="Of the real sizes.")
-@click.option("--work", type=click.Path(path_type=Path), help="Keep the files here, and reuse them.")
+@click.option(
+    "--work", type=click.Path(path_type=Path), help="Keep the files here, and reuse them."
+)
 def main(data: Path, share: float, work: Path | None) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = work or Path(temporary)

@@ -38,7 +38,10 @@ def tables(bench: Bench, lexicon: Path) -> dict[str, str]:
     pairs = MeasuredSet.joined([MeasuredSet.of(x, candidates(x.a, x.b)) for x in training])
     elected = voting.selection.select(candidates.names, pairs.values, pairs.labels)
     variants = (
-        [title, beside(correlations(scored(model, tests))["Mean"], published.OFFICIAL_2016["Mean"][0])]
+        [
+            title,
+            beside(correlations(scored(model, tests))["Mean"], published.OFFICIAL_2016["Mean"][0]),
+        ]
         for title, recipe, folder in _variants(run1, voting, lexicon)
         for model in [trained(recipe, training, tests, folder)]
     )

@@ -31,7 +31,9 @@ def tables(bench: Bench) -> dict[str, str]:
         each
         for name, theirs in published.BY_TRAINING_SET.items()
         for each in (
-            row(f"{name}, tested on MSRpar", [tested(x, [name], "MSRpar") for x in recipes], theirs),
+            row(
+                f"{name}, tested on MSRpar", [tested(x, [name], "MSRpar") for x in recipes], theirs
+            ),
             row(f"{name}, 10-fold", [folded(recipe, name) for recipe in recipes], theirs),
         )
     ]

@@ -10,16 +10,10 @@ from sts_lib.errors import StsError
 
 # Each name is a module of this package that holds a click command of the same name. It is
 # imported on use, so that one command never waits for another's libraries.
-COMMANDS = {
-    "score": "sts_lib.cli.score",
-    "featurize": "sts_lib.cli.featurize",
-    "explain": "sts_lib.cli.explain",
-    "train": "sts_lib.cli.train",
-    "evaluate": "sts_lib.cli.evaluate",
-    "search": "sts_lib.cli.search",
-    "models": "sts_lib.cli.models",
-    "lexicon": "sts_lib.cli.lexicon",
-}
+COMMANDS = (
+    *("score", "explain", "report", "calibrate", "filter"),
+    *("featurize", "train", "evaluate", "search", "models", "lexicon"),
+)
 
 
 class _Mistake(click.ClickException):
@@ -33,7 +27,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return getattr(importlib.import_module(COMMANDS[cmd_name]), cmd_name)
+        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

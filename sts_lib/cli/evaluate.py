@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from sts_lib.cli.options import engine_options, translation_options
-from sts_lib.cli.training_options import folds_option, labelled_options, lexicon_option
+from sts_lib.cli.options import engine_options, lexicon_option, translation_options
+from sts_lib.cli.training_options import folds_option, labelled_options
 from sts_lib.errors import StsError
 from sts_lib.evaluation import results
 from sts_lib.evaluation.answers import answer_files, write_answers

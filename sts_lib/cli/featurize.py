@@ -5,14 +5,21 @@ from pathlib import Path
 
 import click
 
-from sts_lib.cli.options import engine_options, output_options, reading_options, translation_options
-from sts_lib.cli.training_options import lexicon_option, recipe_option
+from sts_lib.cli.options import (
+    engine_options,
+    lexicon_option,
+    output_options,
+    prefix_option,
+    reading_options,
+    translation_options,
+)
+from sts_lib.cli.training_options import recipe_option
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.training import Featurizer, recipe_parts
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.featurizing import featurizing_step
-from sts_lib.runs.job import Destination, run
+from sts_lib.runs.job import Destination, Job
 from sts_lib.runs.record import describe_job
 from sts_lib.runs.translating import translated
 from sts_lib.tables.inputs import open_pairs
@@ -28,7 +35,7 @@ log = logging.getLogger(__name__)
 @recipe_option
 @click.option("--all", "every", is_flag=True, help="Every feature of the set, selected or not.")
 @lexicon_option
-@click.option("--prefix", help="Put this before the names of the new columns.")
+@prefix_option
 @translation_options
 @reading_options
 @engine_options
@@ -59,5 +66,5 @@ def featurize(
     signature = f"{recipe.name}:{content_hash(identity)[:12]}"
     options = {"prefix": step.prefix, "translate": translator and translator.spec}
     job = describe_job("featurize", signature, engine.name, pairs, options)
-    counts = run(engine, pairs, step, job, destination)
+    counts = Job(engine, pairs, step, job, destination).run()
     log.info("%s, with %d features of %s.", counts, len(chosen), signature)

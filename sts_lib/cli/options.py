@@ -1,15 +1,17 @@
-"""Options that all jobs share. Each decorator hands its command one checked argument."""
+"""Options that jobs share. A group of them hands its command one checked argument."""
 
 import functools
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import fields
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import click
 
 from sts_lib.errors import StsError
+from sts_lib.models.model import DEFAULT_MODEL, load
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.job import Destination
@@ -18,12 +20,26 @@ from sts_lib.text.translation import DEFAULT_TIMEOUT, Translator
 
 Command = Callable[..., Any]
 
+lexicon_option = click.option(
+    "--lexicon",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="A folder of lexicon parts that replace the shipped ones.",
+)
+details_option = click.option(
+    "--details", is_flag=True, help="Add overlap, coverage and the four conflict flags."
+)
+prefix_option = click.option("--prefix", help="Put this before the names of the new columns.")
+score_column_option = click.option(
+    "--score-column", metavar="COLUMN", help="Take the scores from this column of the input."
+)
 
-def _with(command: Command, *options: Callable[[Command], Command]) -> Command:
+
+def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
     return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def _gathered(command: Command, name: str, kind: Any) -> Command:
+def gathered(command: Command, name: str, kind: Any) -> Command:
     """Pass the options that are the fields of the dataclass `kind` as one argument."""
 
     @functools.wraps(command)
@@ -34,10 +50,21 @@ def _gathered(command: Command, name: str, kind: Any) -> Command:
     return wrapper
 
 
+def model_options(command: Command) -> Command:
+    """Gives `model`."""
+
+    @functools.wraps(command)
+    def wrapper(model: str | None, lexicon: Path | None, **options: Any) -> Any:
+        return command(**options, model=load(model, lexicon=lexicon))
+
+    named = click.option("--model", metavar="NAME|DIR", help=f"Default: {DEFAULT_MODEL}.")
+    return with_options(wrapper, named, lexicon_option)
+
+
 def reading_options(command: Command) -> Command:
     """Gives `columns`, `limit` and `overrides`, the arguments of `open_pairs`."""
-    return _with(
-        _gathered(command, "overrides", Overrides),
+    return with_options(
+        gathered(command, "overrides", Overrides),
         click.option(
             "--columns",
             nargs=2,
@@ -68,8 +95,8 @@ def reading_options(command: Command) -> Command:
 
 def output_options(command: Command) -> Command:
     """Gives `destination`."""
-    return _with(
-        _gathered(command, "destination", Destination),
+    return with_options(
+        gathered(command, "destination", Destination),
         click.option(
             "-o",
             "--output",
@@ -96,7 +123,7 @@ def translation_options(command: Command) -> Command:
         translator = None if translate is None else Translator.of(translate, translate_timeout)
         return command(**options, translator=translator)
 
-    return _with(
+    return with_options(
         wrapper,
         click.option(
             "--translate",
@@ -121,7 +148,7 @@ def engine_options(command: Command) -> Command:
         with closing(_engine(master, threads)) as engine:
             return command(**options, engine=engine)
 
-    return _with(
+    return with_options(
         wrapper,
         click.option(
             "--threads", type=click.IntRange(1), metavar="N", help="Default: one for each core."

@@ -4,12 +4,12 @@ import logging
 
 import click
 
-from sts_lib.cli.options import engine_options, output_options, reading_options, translation_options
-from sts_lib.models import load
+from sts_lib.cli import options
+from sts_lib.models import Model
 from sts_lib.runs.engine import Engine
-from sts_lib.runs.job import Destination, run
+from sts_lib.runs.job import Destination, Job
 from sts_lib.runs.record import describe_job
-from sts_lib.runs.scoring import scoring_step
+from sts_lib.runs.scoring import scoring_step, warn_unless_english
 from sts_lib.runs.translating import translated
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
@@ -20,19 +20,17 @@ log = logging.getLogger(__name__)
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
-@output_options
-@click.option("--model", "model_name", metavar="NAME|DIR", help="See `sts models`.")
-@click.option("--lexicon", metavar="DIR", help="The lexicon that the model was trained with.")
-@click.option("--details", is_flag=True, help="Add overlap, coverage and the four conflict flags.")
-@click.option("--prefix", help="Put this before the names of the new columns.")
-@translation_options
-@reading_options
-@engine_options
+@options.output_options
+@options.model_options
+@options.details_option
+@options.prefix_option
+@options.translation_options
+@options.reading_options
+@options.engine_options
 def score(
     inputs: tuple[str, ...],
     destination: Destination,
-    model_name: str | None,
-    lexicon: str | None,
+    model: Model,
     details: bool,
     prefix: str | None,
     translator: Translator | None,
@@ -46,14 +44,16 @@ def score(
     INPUTS are Parquet, CSV, TSV or JSON Lines files, gzipped or not; folders or globs of them; or
     - for standard input. A text file's layout is told from its head, unless options state it.
     """
-    model = load(model_name, lexicon=lexicon)
     pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
     step = scoring_step(model, pairs.schema.names, details=details, prefix=prefix)
-    options = {
+    if not translator:
+        warn_unless_english(model, pairs)
+    settings = {
         "details": details,
         "prefix": step.prefix,
         "translate": translator and translator.spec,
     }
-    job = describe_job("score", model.signature, engine.name, pairs, options)
-    counts = run(engine, pairs, translated(step, translator), job, destination)
+    description = describe_job("score", model.signature, engine.name, pairs, settings)
+    description["annotations"] = dict(zip(step.schema.names, step.names, strict=True))
+    counts = Job(engine, pairs, translated(step, translator), description, destination).run()
     log.info("%s. Model %s.", counts, model.signature)

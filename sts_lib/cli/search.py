@@ -7,19 +7,18 @@ from pathlib import Path
 import click
 import tomli_w
 
+from sts_lib.cli.options import lexicon_option
 from sts_lib.cli.training_options import (
     folds_option,
     labelled_options,
-    lexicon_option,
     recipe_option,
 )
-from sts_lib.errors import StsError
 from sts_lib.evaluation import search as searching
-from sts_lib.evaluation.answers import write_whole
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.protocols import PROTOCOLS, Experiment
 from sts_lib.models.recipe import load_recipe
 from sts_lib.runs.in_process import usable_cores
+from sts_lib.tables.paths import require_room_for_file, write_whole
 
 
 @click.command()
@@ -58,8 +57,8 @@ def search(
     reader: SetReader,
 ) -> None:
     """Choose a recipe's constants by cross-validation on labelled pairs."""
-    if output and output.exists() and not overwrite:
-        raise StsError(f"{output} exists. Add --overwrite, or name another file.")
+    if output:
+        require_room_for_file(output, overwrite)
     recipe, varied = load_recipe(recipe_name), list(map(searching.Choice.parse, choices))
     sets = [source.load() for source in reader.open(inputs)]
     experiment = Experiment(sets, protocol, folds, lexicon, usable_cores())
@@ -70,7 +69,7 @@ def search(
     best = max(trials, key=lambda trial: trial.figure)
     click.echo(f"Best: {goal} {best.figure:.4f}  {_shown(best)}")
     if output:
-        write_whole(output, tomli_w.dumps(best.recipe.table))
+        write_whole(output, tomli_w.dumps(best.recipe.table).encode())
 
 
 def _shown(trial: searching.Trial) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from sts_lib.cli.options import engine_options
-from sts_lib.cli.training_options import labelled_options, lexicon_option, recipe_option
+from sts_lib.cli.options import engine_options, lexicon_option
+from sts_lib.cli.training_options import labelled_options, recipe_option
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.train import Trainer

@@ -1,7 +1,6 @@
 """Options of the commands that read recipes or labelled pairs."""
 
 import functools
-from pathlib import Path
 from typing import Any
 
 import click
@@ -19,11 +18,6 @@ recipe_option = click.option(
     default=DEFAULT_MODEL,
     show_default=True,
     help="A shipped recipe's name, or a TOML file.",
-)
-lexicon_option = click.option(
-    "--lexicon",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder of lexicon parts that replace the shipped ones.",
 )
 folds_option = click.option(
     "--folds", type=click.IntRange(2), default=DEFAULT_FOLDS, show_default=True, help="For k-fold."

@@ -9,6 +9,7 @@ import numpy as np
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetSource
 from sts_lib.evaluation.measured import MeasuredSet
+from sts_lib.tables.paths import require_room_for_file, write_whole
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +25,7 @@ def answer_files(sources: Sequence[SetSource], folder: Path, overwrite: bool) ->
         path = folder / (name.replace(".input.", ".output.", 1) if answered else f"{name}.txt")
         if path in files.values():
             raise StsError(f"Two sets would be answered in {path}. Evaluate one year at a time.")
-        if path.exists() and not overwrite:
-            raise StsError(f"{path} exists. Add --overwrite, or name another folder.")
+        require_room_for_file(path, overwrite)
         files[source.name] = path
     return files
 
@@ -33,18 +33,5 @@ def answer_files(sources: Sequence[SetSource], folder: Path, overwrite: bool) ->
 def write_answers(scored: MeasuredSet, path: Path) -> None:
     if unscored := np.count_nonzero(~scored.has_values):
         log.warning("%s: the format needs a number, so %d unscored pairs have 0.", path, unscored)
-    write_whole(path, "".join(f"{score:.6f}\n" for score in np.nan_to_num(scored.values[:, 0])))
-
-
-def write_whole(path: Path, text: str) -> None:
-    """An earlier file stays as it was unless all of the new one is written."""
-    unfinished = path.with_name(f".{path.name}.unfinished")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            unfinished.write_text(text, encoding="utf-8")
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-    except OSError as error:
-        raise StsError(f"Cannot write {path}: {error.strerror or error}.") from error
+    lines = (f"{score:.6f}\n" for score in np.nan_to_num(scored.values[:, 0]))
+    write_whole(path, "".join(lines).encode())

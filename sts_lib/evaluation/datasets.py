@@ -115,9 +115,8 @@ class SetReader:
 
     columns: Sequence[str] = ()
     overrides: Overrides | None = None
-    labelling: Labelling | None = field(
-        default_factory=Labelling
-    )  # None reads no labels from tables
+    labelling: Labelling | None = field(default_factory=Labelling)
+    """None reads no labels from tables."""
     limit: int | None = None
     locate: Callable[[str], AnyPath] = local_path
 
@@ -134,6 +133,12 @@ class SetReader:
                 raise StsError(f"The set {name} is named more than once.")
         return sets
 
+    def corpus(self, inputs: Sequence[str]) -> PairTable:
+        """All the inputs as one table, with no thought of labels."""
+        return open_pairs(
+            inputs, self.columns, self.overrides, limit=self.limit, locate=self.locate
+        )
+
     def _open(self, address: str) -> list[SetSource]:
         if public := public_sources(self.locate(address)):
             schema, labelling = PublicLayout.schema, Labelling("label", SEMEVAL_SCALE)
@@ -149,9 +154,7 @@ class SetReader:
                 for name, source in public.items()
             }
             return [SetSource(name, pairs, "label", labelling) for name, pairs in tables.items()]
-        pairs = open_pairs(
-            [address], self.columns, self.overrides, limit=self.limit, locate=self.locate
-        )
+        pairs = self.corpus([address])
         name = "standard input" if address == "-" else PurePath(address).name or address
         if self.labelling is None:
             return [SetSource(name, pairs, None, Labelling())]

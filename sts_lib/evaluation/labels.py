@@ -66,19 +66,22 @@ class Labelling:
         )
 
 
+def scale_of(column: pa.Array | pa.ChunkedArray) -> Scale:
+    """0-5, or 0-1 if no number is above 1."""
+    numbers = np.array([_number(cell) for cell in _written(_cells(column).unique())])
+    if (numbers > 1).any() or not (numbers > 0).any():
+        return SEMEVAL_SCALE
+    log.info("No label is above 1, so 1 is read as 5 (--scale 0 5 leaves them as they are).")
+    return 0, 1
+
+
 def to_labels(column: pa.Array | pa.ChunkedArray, scale: Scale | None) -> np.ndarray:
-    """NaN where there is no label. With no scale, it is 0-5, or 0-1 if no number is above 1."""
-    try:
-        cells = column.cast(pa.string()).fill_null("")
-    except pa.ArrowException as error:
-        raise StsError(f"The labels are {column.type}, not numbers or yes and no.") from error
+    """NaN where there is no label."""
+    cells = _cells(column)
     distinct = cells.unique()
-    written = [cell.strip().casefold() for cell in distinct.to_pylist()]
+    written = _written(distinct)
     numbers = np.array([_number(cell) for cell in written], np.float64)
-    if scale is None and not (numbers > 1).any() and (numbers > 0).any():
-        log.info("No label is above 1, so 1 is read as 5 (--scale 0 5 leaves them as they are).")
-        scale = (0, 1)
-    low, high = scale or SEMEVAL_SCALE
+    low, high = scale or scale_of(distinct)
     for number in numbers[(numbers < min(low, high)) | (numbers > max(low, high))]:
         raise StsError(
             f"The label {number:g} is not from {low:g} to {high:g}. Mend it, or for a table give "
@@ -87,6 +90,17 @@ def to_labels(column: pa.Array | pa.ChunkedArray, scale: Scale | None) -> np.nda
     labels = (numbers - low) * (5 / (high - low))
     labels = np.array([_WORDS.get(*each) for each in zip(written, labels, strict=True)], np.float64)
     return labels[pc.index_in(cells, distinct).to_numpy()]
+
+
+def _cells(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    try:
+        return column.cast(pa.string()).fill_null("")
+    except pa.ArrowException as error:
+        raise StsError(f"The labels are {column.type}, not numbers or yes and no.") from error
+
+
+def _written(cells: pa.Array) -> list[str]:
+    return [cell.strip().casefold() for cell in cells.to_pylist()]
 
 
 def _number(cell: str) -> float:

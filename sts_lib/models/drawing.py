@@ -21,7 +21,7 @@ _SAME = _Colour("same", "green", "#1a9850")
 _SIMILAR = _Colour("similar", "cyan", "#3288bd")
 _OPPOSED = _Colour("conflict", "red", "#d73027")
 _UNMATCHED = _Colour("unmatched", "yellow", "#c98200")
-_CHARACTER, _GAP, _TOP, _BOTTOM, _KEY_WIDTH = 8.5, 16, 20, 116, 290
+_CHARACTER, _GAP, _TOP, _BOTTOM = 8.5, 10, 20, 92
 """Pixels, for 14-pixel monospace."""
 
 
@@ -111,34 +111,37 @@ def as_text(explanation: "Explanation", colour: bool = False) -> str:
 def as_html(explanation: "Explanation") -> str:
     """A fragment with no script, and nothing to fetch."""
     text = escape("\n".join(_summary(explanation) + _feature_lines(explanation)))
-    picture = _picture(explanation) if explanation.words_a or explanation.words_b else ""
+    if picture := alignment_picture(explanation):
+        key = (f'<span style="color:{c}">■ {label}</span>' for label, c in colour_key().items())
+        picture += f'<div style="font:11px monospace">{" ".join(key)}</div>'
     style = "margin:0;font:14px monospace;white-space:pre-wrap"
     return f'<div style="overflow-x:auto"><pre style="{style}">{text}</pre>{picture}</div>'
 
 
-def _centres(words: Sequence["Word"]) -> tuple[list[float], float]:
-    widths = [len(_visible(word.text)) * _CHARACTER + _GAP for word in words]
-    return [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)], sum(
-        widths
-    )
+def colour_key() -> dict[str, str]:
+    return {shade.label: shade.page for shade in (_SAME, _SIMILAR, _OPPOSED, _UNMATCHED)}
 
 
-def _picture(explanation: "Explanation") -> str:
+def alignment_picture(explanation: "Explanation") -> str:
+    """SVG, or nothing if no words were aligned."""
     a, b = explanation.words_a, explanation.words_b
+    if not a and not b:
+        return ""
     (top, top_width), (bottom, bottom_width) = _centres(a), _centres(b)
     shapes = [_line(top[i], bottom[j], word, shade) for i, j, word, shade in _links(explanation)]
     shapes += (_label(word, x, _TOP) for word, x in zip(a, top, strict=True))
     shapes += (_label(word, x, _BOTTOM) for word, x in zip(b, bottom, strict=True))
-    key = " ".join(
-        f'<tspan fill="{shade.page}">■ {shade.label}</tspan>'
-        for shade in (_SAME, _SIMILAR, _OPPOSED, _UNMATCHED)
-    )
-    shapes.append(f'<text x="{_GAP / 2}" y="{_BOTTOM + 28}" font-size="11">{key}</text>')
     return (
-        f'<svg role="img" aria-label="Word alignment" height="{_BOTTOM + 36}" '
-        f'width="{max(top_width, bottom_width, _KEY_WIDTH):.0f}" '
-        f'style="font:14px monospace;margin-top:8px;max-width:none">{"".join(shapes)}</svg>'
+        f'<svg role="img" aria-label="Word alignment" height="{_BOTTOM + 8}" '
+        f'width="{max(top_width, bottom_width):.0f}" '
+        f'style="font:14px monospace;margin-top:4px;max-width:none">{"".join(shapes)}</svg>'
     )
+
+
+def _centres(words: Sequence["Word"]) -> tuple[list[float], float]:
+    widths = [len(_visible(word.text)) * _CHARACTER + _GAP for word in words]
+    centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
+    return centres, sum(widths)
 
 
 def _line(top: float, bottom: float, word: "Word", shade: _Colour) -> str:

@@ -11,10 +11,9 @@ from sts_lib.errors import StsError
 from sts_lib.features.alignment.feature_set import Aligner, AlignmentFeatures
 from sts_lib.features.alignment.measures import FLAGS
 from sts_lib.features.batches import Pool, map_slices
-from sts_lib.lexicon.folder import SUFFIX
 from sts_lib.models.explanation import Explanation, aligned_words
 from sts_lib.models.scorer import Scorer
-from sts_lib.models.storage import ARRAYS, DESCRIPTION, LEXICON, StoredModel, find_model
+from sts_lib.models.storage import StoredModel, find_model
 from sts_lib.models.training import Featurizer
 from sts_lib.models.tuning import tuned_parts
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
@@ -48,11 +47,6 @@ class Model:
     def signature(self) -> str:
         """The name, and a hash of all that decides a score."""
         return self._stored.signature
-
-    @property
-    def nbytes(self) -> int:
-        """The size of the model and of the lexicon parts that it uses."""
-        return sum(file.nbytes for file in (self._stored.arrays, *self._stored.parts.values()))
 
     def score(self, a: Any, b: Any, *, threads: int = 1) -> np.ndarray:
         """A float32 from 0 to 5 for each pair (a[i], b[i]), or NaN where there is no score.
@@ -116,17 +110,6 @@ class Model:
         """Write the model to a new folder; `with_lexicon` adds the parts that it uses."""
         self._stored.save(Path(folder), with_lexicon)
 
-    def files(self) -> dict[str, Path]:
-        """The files that it was loaded from, by their names in a folder saved with its lexicon."""
-        arrays = self._stored.arrays.path
-        parts = {
-            f"{LEXICON}/{name}{SUFFIX}": part.path for name, part in self._stored.parts.items()
-        }
-        if arrays is None:
-            raise StsError("This model was not loaded from a folder. Save it, and load that.")
-        found = {name: path for name, path in parts.items() if path}
-        return {DESCRIPTION: arrays.with_name(DESCRIPTION), ARRAYS: arrays, **found}
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self._stored,)
 
@@ -153,6 +136,11 @@ class Model:
         if details and not self._aligns:
             return np.hstack([computed, self._details.of_pairs(pairs)])
         return computed
+
+
+def stored_model(model: Model) -> StoredModel:
+    """What a model is made of. It is no method, since it is not part of the public interface."""
+    return model._stored
 
 
 def load(model: str | Path | None = None, *, lexicon: str | Path | None = None) -> Model:

@@ -36,6 +36,18 @@ class StoredModel:
     def signature(self) -> str:
         return f"{self.recipe.name}:{content_hash(self._identity())[:12]}"
 
+    @property
+    def nbytes(self) -> int:
+        """The size of the model and of the lexicon parts that it uses."""
+        return sum(file.nbytes for file in (self.arrays, *self.parts.values()))
+
+    def files(self) -> dict[str, Path]:
+        """The files that it was loaded from, by their names in a folder saved with its lexicon."""
+        if (arrays := self.arrays.path) is None:
+            raise StsError("This model was not loaded from a folder. Save it, and load that.")
+        parts = {f"{LEXICON}/{name}{SUFFIX}": p.path for name, p in self.parts.items() if p.path}
+        return {DESCRIPTION: arrays.with_name(DESCRIPTION), ARRAYS: arrays, **parts}
+
     def _identity(self) -> dict[str, Any]:
         return {
             "recipe": self.recipe.table,

@@ -14,8 +14,25 @@ from typing import Any
 from sts_lib.runs.engine import Engine, Step
 from sts_lib.runs.record import Counts, read_json, write_json
 from sts_lib.tables.layout import Skipped
+from sts_lib.tables.parquet import parquet_files
 from sts_lib.tables.paths import AnyPath, remove
 from sts_lib.tables.sources import PairTable
+
+
+def new_attempt(parent: AnyPath) -> AnyPath:
+    """Tasks that outlive a killed driver must not write into the next attempt's folder."""
+    return parent / f"attempt-{uuid.uuid4().hex}"
+
+
+def move_parts(attempt: AnyPath, folder: AnyPath, shard: int = 0) -> list[str]:
+    """Move what an engine wrote, under names that sort in the input's order, and return those."""
+    written = parquet_files(attempt)
+    names = [f"part-{shard:06}-{index:05}.parquet" for index in range(len(written))]
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, name in zip(written, names, strict=True):
+        file.rename(folder / name)
+    remove(attempt)
+    return names
 
 
 class Checkpoints:
@@ -36,12 +53,9 @@ class Checkpoints:
         return sum(note["sources"] for note in self._notes)
 
     @property
-    def parts(self) -> list[AnyPath]:
-        return [self.parts_folder / name for note in self._notes for name in note["parts"]]
-
-    @property
     def malformed_files(self) -> list[AnyPath]:
-        return [self.folder / f"{shard}.malformed" for shard in range(len(self._notes))]
+        counts = (note["counts"]["malformed_lines"] for note in self._notes)
+        return [self.folder / f"{shard}.malformed" for shard, count in enumerate(counts) if count]
 
     @property
     def counts(self) -> Counts:
@@ -57,7 +71,8 @@ class Checkpoints:
             remove(self.folder)
             self.parts_folder.mkdir(parents=True, exist_ok=True)
             write_json(self.folder / "job.json", job)
-        for name in set(self._names(self.parts_folder)) - {part.name for part in self.parts}:
+        finished = {name for note in self._notes for name in note["parts"]}
+        for name in set(self._names(self.parts_folder)) - finished:
             remove(self.parts_folder / name)
 
     def finish(self, engine: Engine, pairs: PairTable, step: Step) -> Iterator[int]:
@@ -73,8 +88,7 @@ class Checkpoints:
 
     def _run(self, engine: Engine, shard: PairTable, step: Step) -> None:
         number, counts = len(self._notes), Counts()
-        # Tasks that outlive a killed driver must not write into the next attempt's folder.
-        scratch = self.folder / f"attempt-{uuid.uuid4().hex}"
+        scratch = new_attempt(self.folder)
         with (self.folder / f"{number}.malformed").open("wb") as malformed:
 
             def set_aside(lines: list[Skipped]) -> None:
@@ -84,13 +98,9 @@ class Checkpoints:
                     malformed.write(text.encode(errors="backslashreplace"))
 
             rows_read = engine.write(shard, step, scratch, set_aside)
-        counts.add_rows(rows_read, engine.tally(scratch, step.prefix + "problem"))
+        counts.add_rows(rows_read, engine.tally(scratch, step.prefix + step.problem))
 
-        written = sorted(name for name in self._names(scratch) if name.endswith(".parquet"))
-        parts = [f"part-{number:06}-{index:05}.parquet" for index in range(len(written))]
-        for name, part in zip(written, parts, strict=True):
-            (scratch / name).rename(self.parts_folder / part)
-        remove(scratch)
+        parts = move_parts(scratch, self.parts_folder, number)
         note = {"sources": len(shard.sources), "parts": parts, "counts": asdict(counts)}
         write_json(self.folder / f"{number}.json", note)
         self._notes.append(note)

@@ -3,20 +3,23 @@
 import os
 import sys
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from tqdm import tqdm
 
-from sts_lib.runs.engine import SetAside, Step
+from sts_lib.runs.engine import Digest, SetAside, Step, Summary
+from sts_lib.runs.sieve import Sieve
+from sts_lib.runs.sifting import Sifter
+from sts_lib.tables.columns import value_counts
+from sts_lib.tables.parquet import read_folder
 from sts_lib.tables.paths import AnyPath, local_path
 from sts_lib.tables.sources import PairTable
-from sts_lib.tables.writing import write_parquet
-
-_PART = "0.parquet"
+from sts_lib.tables.writing import parquet_writer
 
 
 def usable_cores() -> int:
@@ -36,7 +39,12 @@ class InProcess:
     def collect(
         self, pairs: PairTable, step: Step, keep: Sequence[str], set_aside: SetAside
     ) -> Iterator[pa.Table]:
-        return self._apply(pairs, _rows(pairs, set_aside), step, keep)
+        return self._map(partial(_extended, pairs, step, keep), _rows(pairs, set_aside))
+
+    def summarise(
+        self, pairs: PairTable, digest: Digest[Summary], set_aside: SetAside
+    ) -> Iterator[Summary]:
+        return self._map(partial(_computed, pairs, digest), _rows(pairs, set_aside))
 
     def write(self, pairs: PairTable, step: Step, folder: AnyPath, set_aside: SetAside) -> int:
         rows_read = 0
@@ -47,43 +55,48 @@ class InProcess:
                 rows_read += len(rows)
                 yield rows
 
-        folder.mkdir(parents=True, exist_ok=False)
-        with (folder / _PART).open("wb") as stream:
-            tables = self._apply(pairs, counted(), step, pairs.schema.names)
-            write_parquet(tables, step.after(pairs.schema), stream)
+        with parquet_writer(folder, step.after(pairs.schema)) as write:
+            for rows in self._map(partial(_extended, pairs, step, pairs.schema.names), counted()):
+                write(rows)
         return rows_read
 
     def tally(self, folder: AnyPath, column: str) -> Counter[str | None]:
-        counts: Counter[str | None] = Counter()
-        with (folder / _PART).open("rb") as stream:
-            for batch in pq.ParquetFile(stream).iter_batches(columns=[column], use_threads=False):
-                found = batch[column].value_counts().to_pylist()
-                counts.update({entry["values"]: entry["counts"] for entry in found})
-        return counts
+        counts = (value_counts(rows[column]) for rows in read_folder(folder, [column]))
+        return sum(counts, Counter())
+
+    def sift(
+        self, folder: Any, sieve: Sieve, kept: Any, rejected: Any = None
+    ) -> Counter[str | None]:
+        return Sifter(folder, sieve).sift(kept, rejected)
 
     def close(self) -> None:
         """Threads live only as long as one call."""
 
-    def _apply(
-        self, pairs: PairTable, tables: Iterable[pa.Table], step: Step, keep: Sequence[str]
-    ) -> Iterator[pa.Table]:
-        def apply(rows: pa.Table) -> pa.Table:
-            a, b = (rows[name].cast(pa.large_binary()) for name in pairs.columns)
-            kept, new = rows.select(keep), step.compute(step.model, a, b)
-            return pa.table([*kept.columns, *new.columns], schema=step.after(kept.schema))
-
-        # Unlike Executor.map, this reads only a little ahead, so memory is bounded.
-        pending: deque[Future[pa.Table]] = deque()
+    def _map(
+        self, function: Callable[[pa.Table], Summary], tables: Iterable[pa.Table]
+    ) -> Iterator[Summary]:
+        """Unlike Executor.map, this reads only a little ahead, so memory is bounded."""
+        pending: deque[Future[Summary]] = deque()
         pool = ThreadPoolExecutor(self.threads)
         try:
             for rows in tables:
-                pending.append(pool.submit(apply, rows))
+                pending.append(pool.submit(function, rows))
                 while pending and (len(pending) > self.threads + 4 or pending[0].done()):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _computed(pairs: PairTable, work: Step | Digest[Any], rows: pa.Table) -> Any:
+    texts = (rows[name].cast(pa.large_binary()) for name in pairs.columns)
+    return work.compute(work.model, *texts, *(rows[name] for name in work.reads))
+
+
+def _extended(pairs: PairTable, step: Step, keep: Sequence[str], rows: pa.Table) -> pa.Table:
+    kept, new = rows.select(keep), _computed(pairs, step, rows)
+    return pa.table([*kept.columns, *new.columns], schema=step.after(kept.schema))
 
 
 def _rows(pairs: PairTable, set_aside: SetAside) -> Iterator[pa.Table]:

@@ -3,10 +3,9 @@
 import logging
 import sys
 import time
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 from sts_lib.errors import StsError
@@ -14,6 +13,7 @@ from sts_lib.runs.checkpoints import Checkpoints
 from sts_lib.runs.engine import Engine, Step
 from sts_lib.runs.output import Output
 from sts_lib.runs.record import Counts, difference, read_json
+from sts_lib.tables.columns import value_counts
 from sts_lib.tables.files import File
 from sts_lib.tables.layout import Skipped
 from sts_lib.tables.sources import PairTable
@@ -38,104 +38,127 @@ class Destination:
             raise StsError("--resume needs the output of the run to go on with. Name it with -o.")
 
 
-def run(
-    engine: Engine, pairs: PairTable, step: Step, job: Mapping[str, Any], to: Destination
-) -> Counts:
-    """Add the step's columns, among them `problem`, to every row. `job` is from `describe_job`."""
-    if to.resume and not all(isinstance(f, File) for s in pairs.sources for f in s.files):
-        raise StsError("--resume cannot tell whether a pipe holds the same rows. Name files.")
+@dataclass(frozen=True)
+class Job:
+    """A step for every row of some pairs. `description` is from `describe_job`."""
+
+    engine: Engine
+    pairs: PairTable
+    step: Step
+    description: Mapping[str, Any]
+    to: Destination
+
+    def __post_init__(self) -> None:
+        files = (file for source in self.pairs.sources for file in source.files)
+        if self.to.resume and not all(isinstance(file, File) for file in files):
+            raise StsError("--resume cannot tell whether a pipe holds the same rows. Name files.")
+
+    def run(self) -> Counts:
+        """Write every row, with the step's columns."""
+        if self.to.address is None:
+            with _writing("to standard output"):
+                return self._to_standard_output()
+        with self.claim(self.to.address) as (output, checkpoints):
+            if earlier := self.already_done(output, checkpoints):
+                return Counts(**earlier["counts"])
+            counts = self.compute(output, checkpoints)
+            guarded = output.stage(
+                checkpoints.parts_folder,
+                self.step.after(self.pairs.schema).names,
+                {**self.description, "counts": asdict(counts)},
+                guard=self.to.formula_guard,
+                malformed=checkpoints.malformed_files,
+            )
+            output.require_room(overwrite=self.to.overwrite)  # again, since hours may have passed
+            output.publish()
+        tell_of_changes(output, counts, guarded)
+        return counts
+
+    @contextmanager
+    def claim(self, address: str) -> Iterator[tuple[Output, Checkpoints]]:
+        with _writing(address):
+            output = Output(self.engine.locate(address))
+            output.refuse_inputs(self.pairs)
+            with output.claim() as checkpoints:
+                yield output, checkpoints
+
+    def already_done(self, output: Output, checkpoints: Checkpoints) -> dict[str, Any] | None:
+        """The record of the run that is to be resumed, if that run ended."""
+        if self.to.resume and not checkpoints.sources_done and (record := read_json(output.record)):
+            if output.path.exists() and not difference(record, self.description):
+                log.info("%s is already complete.", output.shown)
+                return record
+            if not self.to.overwrite:
+                self._require_same(record)
+        return None
+
+    def compute(self, output: Output, checkpoints: Checkpoints) -> Counts:
+        """Bring the checkpoints to the end of the input."""
+        output.require_room(overwrite=self.to.overwrite)
+        total = len(self.pairs.sources)
+        if done := checkpoints.sources_done:
+            if self.to.resume:
+                self._require_same(checkpoints.job or {})
+                log.info("Resuming after %d of %d files.", done, total)
+            elif not self.to.overwrite:
+                raise StsError(
+                    f"An unfinished run of {output.shown} is in {output.work}. "
+                    "Add --resume to go on with it, or --overwrite to start again."
+                )
+        checkpoints.begin(self.description, resume=self.to.resume)
+        last_told = time.monotonic()
+        for done in checkpoints.finish(self.engine, self.pairs, self.step):
+            if done < total and time.monotonic() > last_told + 10:
+                log.info("%d of %d files are done. %s.", done, total, checkpoints.counts)
+                last_told = time.monotonic()
+        return checkpoints.counts
+
+    def _require_same(self, earlier: Mapping[str, Any]) -> None:
+        if change := difference(earlier, self.description):
+            raise StsError(
+                f"Cannot resume: {change}. Undo that, or start again with --overwrite for --resume."
+            )
+
+    def _to_standard_output(self) -> Counts:
+        counts, step, names = Counts(), self.step, self.pairs.schema.names
+
+        def set_aside(lines: list[Skipped]) -> None:
+            for line in counts.add_skipped(lines):
+                log.warning(
+                    "%s:%d is malformed (%s): %r", line.file, line.line, line.reason, line.text
+                )
+
+        writer = TEXT_WRITERS[".csv"](sys.stdout.buffer, names + step.names, self.to.formula_guard)
+        for rows in self.engine.collect(self.pairs, step, names, set_aside):
+            writer.write(rows)
+            counts.add_rows(len(rows), value_counts(rows[step.prefix + step.problem]))
+        sys.stdout.buffer.flush()
+        tell_guarded(writer.guarded_cells)
+        return counts
+
+
+@contextmanager
+def _writing(place: str) -> Iterator[None]:
     try:
-        if to.address is None:
-            return _to_standard_output(engine, pairs, step, to)
-        output = Output(engine.locate(to.address))
-        output.refuse_inputs(pairs)
-        with output.claim() as checkpoints:
-            return _to_output(engine, pairs, step, job, to, output, checkpoints)
+        yield
     except BrokenPipeError:
         raise  # as after `| head`, which is no mistake
     except OSError as error:
         raise StsError(
-            f"Cannot write {to.address or 'to standard output'}: {error.strerror or error}. "
+            f"Cannot write {place}: {error.strerror or error}. "
             "Check the path, its permissions and the free space; --resume keeps finished files."
         ) from error
 
 
-def _to_output(
-    engine: Engine,
-    pairs: PairTable,
-    step: Step,
-    job: Mapping[str, Any],
-    to: Destination,
-    output: Output,
-    checkpoints: Checkpoints,
-) -> Counts:
-    if to.resume and not checkpoints.sources_done and (earlier := read_json(output.record)):
-        if output.path.exists() and not difference(earlier, job):
-            log.info("%s is already complete.", output.shown)
-            return Counts(**earlier["counts"])
-        if not to.overwrite:
-            _require_same(earlier, job)
-    output.require_room(overwrite=to.overwrite)
-    total = len(pairs.sources)
-    if done := checkpoints.sources_done:
-        if to.resume:
-            _require_same(checkpoints.job or {}, job)
-            log.info("Resuming after %d of %d files.", done, total)
-        elif not to.overwrite:
-            raise StsError(
-                f"An unfinished run of {output.shown} is in {output.work}. "
-                "Add --resume to go on with it, or --overwrite to start again."
-            )
-
-    checkpoints.begin(job, resume=to.resume)
-    last_told = time.monotonic()
-    for done in checkpoints.finish(engine, pairs, step):
-        if done < total and time.monotonic() > last_told + 10:
-            log.info("%d of %d files are done. %s.", done, total, checkpoints.counts)
-            last_told = time.monotonic()
-
-    counts = checkpoints.counts
-    guarded = output.assemble(checkpoints, step.after(pairs.schema), guard=to.formula_guard)
-    finished = datetime.now(UTC).isoformat(timespec="seconds")
-    output.require_room(overwrite=to.overwrite)  # again, since hours may have passed
-    output.publish(
-        checkpoints,
-        {**job, "counts": asdict(counts), "guarded_cells": guarded, "finished": finished},
-    )
-    _tell_guarded(guarded)
+def tell_of_changes(output: Output, counts: Counts, guarded_cells: int) -> None:
+    tell_guarded(guarded_cells)
     if counts.malformed_lines:
         log.warning("Malformed lines are kept, each with its reason, in %s.", output.malformed)
-    return counts
 
 
-def _require_same(earlier: Mapping[str, Any], job: Mapping[str, Any]) -> None:
-    if change := difference(earlier, job):
-        raise StsError(
-            f"Cannot resume: {change}. Undo that, or start again with --overwrite for --resume."
-        )
-
-
-def _to_standard_output(engine: Engine, pairs: PairTable, step: Step, to: Destination) -> Counts:
-    counts = Counts()
-
-    def set_aside(lines: list[Skipped]) -> None:
-        for line in counts.add_skipped(lines):
-            log.warning("%s:%d is malformed (%s): %r", line.file, line.line, line.reason, line.text)
-
-    names = pairs.schema.names
-    writer = TEXT_WRITERS[".csv"](sys.stdout.buffer, names + step.names, to.formula_guard)
-    for rows in engine.collect(pairs, step, names, set_aside):
-        writer.write(rows)
-        counts.add_rows(len(rows), Counter(rows[step.prefix + "problem"].to_pylist()))
-    sys.stdout.buffer.flush()
-    _tell_guarded(writer.guarded_cells)
-    return counts
-
-
-def _tell_guarded(cells: int) -> None:
+def tell_guarded(cells: int, *, can_be_left: bool = True) -> None:
     if cells:
+        remedy = " (--no-formula-guard leaves them as they are)" * can_be_left
         log.warning(
-            "Put ' before %d cells that a spreadsheet would run as formulas "
-            "(--no-formula-guard leaves them as they are).",
-            cells,
+            "Put ' before %d cells that a spreadsheet would run as formulas%s.", cells, remedy
         )

@@ -13,6 +13,7 @@ from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.models import Model
 from sts_lib.runs.engine import Engine, Step
 from sts_lib.runs.translating import translated
+from sts_lib.tables.columns import unused_name
 from sts_lib.text.translation import Translator
 
 Measure = Callable[[Any, Any], np.ndarray]
@@ -39,7 +40,7 @@ def measure(
         [(f"hash{side}", pa.int64()) for side in range(2)]
         + [(f"value{column}", pa.float32()) for column in range(width)]
     )
-    prefix = "_" * max(map(len, source.pairs.schema.names))  # which no column can start with
+    prefix = unused_name(source.pairs.schema.names, "")
     step = translated(Step(function, partial(_compute, schema), schema, prefix), translator)
     keep = [name for name in (source.label, source.is_public and "line") if name]
     kept, malformed = [], MalformedLines()

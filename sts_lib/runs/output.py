@@ -6,19 +6,19 @@ folder's name starts with an underscore, which hides it from readers of the fold
 
 import gzip
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from typing import Any
 
 import filelock
-import pyarrow as pa
 
 from sts_lib.errors import StsError
 from sts_lib.runs.checkpoints import Checkpoints
-from sts_lib.runs.record import write_json
+from sts_lib.runs.record import VERSION, read_json, write_json
 from sts_lib.tables.files import File
-from sts_lib.tables.parquet import read_parquet
+from sts_lib.tables.parquet import parquet_files, read_folder
 from sts_lib.tables.paths import AnyPath, remove
 from sts_lib.tables.sources import PairTable
 from sts_lib.tables.writing import TEXT_WRITERS
@@ -36,15 +36,13 @@ class Output:
         self.record, self.malformed = home / f"{stem}run.json", home / f"{stem}malformed.jsonl"
         # The record comes last, and so marks a text file's end.
         self._entries = [path, self.malformed, self.record] if self._writer else [path]
+        self._staged: list[AnyPath] = []
 
     def refuse_inputs(self, pairs: PairTable) -> None:
-        owned = tuple(f"{str(path).rstrip('/')}/" for path in (*self._entries, self.work))
-        for file in (file for source in pairs.sources for file in source.files):
-            if isinstance(file, File) and f"{file.path.resolve()}/".startswith(owned):
-                raise StsError(
-                    f"The output {self.shown} is, or holds, the input {file.name}. "
-                    "Name another output."
-                )
+        refuse_inputs(self.shown, [*self._entries, self.work], pairs)
+
+    def overlaps(self, other: "Output") -> bool:
+        return _holds(self._entries, other.path) or _holds(other._entries, self.path)
 
     def require_room(self, *, overwrite: bool) -> None:
         path = self.path
@@ -81,47 +79,57 @@ class Output:
                 raise
             remove(self.work)
 
-    def assemble(self, checkpoints: Checkpoints, schema: pa.Schema, *, guard: bool) -> int:
-        """Join the shards. Returns the number of cells that were guarded against being formulas."""
-        remove(self.work / "new")
-        (self.work / "new").mkdir(parents=True, exist_ok=True)
-        if checkpoints.counts.malformed_lines:
-            with self._staged(self.malformed, checkpoints).open("wb") as target:
-                for path in checkpoints.malformed_files:
+    def stage(
+        self,
+        parts: AnyPath,
+        names: list[str],
+        record: Mapping[str, Any],
+        *,
+        guard: bool,
+        malformed: Sequence[AnyPath] = (),
+    ) -> int:
+        """Get all ready, from a folder of Parquet files with these columns.
+
+        Returns the number of cells that were guarded against being formulas.
+        """
+        home, guarded = self.work / "new" if self._writer else parts, 0
+        self._staged = [home / entry.name for entry in self._entries] if self._writer else [parts]
+        if self._writer:
+            remove(home)
+            home.mkdir(parents=True, exist_ok=True)
+            with ExitStack() as stack:
+                stream = stack.enter_context(self._staged[0].open("wb"))
+                if self.path.name.lower().endswith(".gz"):
+                    stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream))
+                writer = self._writer(stream, names, guard)
+                for rows in read_folder(parts):
+                    writer.write(rows)
+            guarded = writer.guarded_cells
+        if malformed:
+            with (home / self.malformed.name).open("wb") as target:
+                for path in malformed:
                     with path.open("rb") as source:
                         shutil.copyfileobj(source, target)
-        if not self._writer:
-            return 0
-        with ExitStack() as stack:
-            stream = stack.enter_context(self._staged(self.path, checkpoints).open("wb"))
-            if self.path.name.lower().endswith(".gz"):
-                stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream))
-            writer = self._writer(stream, schema.names, guard)
-            for part in checkpoints.parts:
-                with part.open("rb") as source:
-                    for rows in read_parquet(source):
-                        writer.write(rows)
-        return writer.guarded_cells
+        facts = {
+            "guarded_cells": guarded,
+            "output_bytes": output_bytes(self._staged[0]),
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        write_json(home / self.record.name, {**record, **facts})
+        return guarded
 
-    def publish(self, checkpoints: Checkpoints, record: Mapping[str, Any]) -> None:
-        write_json(self._staged(self.record, checkpoints), record)
+    def publish(self) -> None:
         old = self.work / "old"
         old.mkdir(parents=True, exist_ok=True)
         for entry in reversed(self._entries):
             if entry.exists():
                 entry.rename(old / entry.name)
-        for entry in self._entries:
-            if (staged := self._staged(entry, checkpoints)).exists():
+        for staged, entry in zip(self._staged, self._entries, strict=True):
+            if staged.exists():
                 staged.rename(entry)
         if not self._writer:
             # Only now, since an object store renames a folder by copying its files one by one.
             (self.path / "_SUCCESS").open("wb").close()
-
-    def _staged(self, entry: AnyPath, checkpoints: Checkpoints) -> AnyPath:
-        if self._writer:
-            return self.work / "new" / entry.name
-        parts = checkpoints.parts_folder
-        return parts if entry is self.path else parts / entry.name
 
     def _restore(self) -> None:
         """Put back an earlier output that a run moved aside and then failed to replace."""
@@ -131,3 +139,35 @@ class Output:
             if not was_replaced and (old / entry.name).exists():
                 (old / entry.name).rename(entry)
         remove(old)
+
+
+def records_of(files: Iterable[File]) -> list[dict[str, Any] | None]:
+    """For each file, the record of the run that wrote it, unless its output has changed since."""
+    found: dict[str, dict[str, Any] | None] = {}
+    records = []
+    for file in files:
+        path = file.path.parent if file.path.name.endswith(".parquet") else file.path
+        if str(path) not in found:
+            record = read_json(Output(path).record) or {}
+            is_current = record.get("version") == VERSION
+            is_current = is_current and record.get("output_bytes") == output_bytes(path)
+            found[str(path)] = record if is_current else None
+        records.append(found[str(path)])
+    return records
+
+
+def output_bytes(path: AnyPath) -> int:
+    """The size of an output's rows, by which a record shows that it is still theirs."""
+    return sum(file.stat().st_size for file in (parquet_files(path) if path.is_dir() else [path]))
+
+
+def refuse_inputs(shown: str, owned: Iterable[AnyPath], pairs: PairTable) -> None:
+    for file in (file for source in pairs.sources for file in source.files):
+        if isinstance(file, File) and _holds(owned, file.path.resolve()):
+            raise StsError(
+                f"The output {shown} is, or holds, the input {file.name}. Name another output."
+            )
+
+
+def _holds(owned: Iterable[AnyPath], path: AnyPath) -> bool:
+    return f"{path}/".startswith(tuple(f"{str(each).rstrip('/')}/" for each in owned))

@@ -1,11 +1,13 @@
 """The Spark engine."""
 
 import math
+import pickle
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import pyarrow as pa
 from py4j.protocol import Py4JError
@@ -15,13 +17,15 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
 from sts_lib.errors import StsError
-from sts_lib.runs.engine import SetAside, Step
+from sts_lib.runs.engine import Digest, SetAside, Step, Summary
+from sts_lib.runs.sieve import Sieve
 from sts_lib.spark import session
 from sts_lib.spark.batches import FAILED, from_blob, to_blobs
-from sts_lib.spark.functions import apply_step, column
+from sts_lib.spark.functions import apply_step, arguments, column
 from sts_lib.spark.hadoop import HadoopPath
 from sts_lib.spark.reading import Frame, address, frames
-from sts_lib.spark.shipping import is_connect
+from sts_lib.spark.shipping import Shipment, is_connect, ship
+from sts_lib.spark.sifting import count_by, sift
 from sts_lib.tables.files import reading
 from sts_lib.tables.layout import Skipped
 from sts_lib.tables.paths import AnyPath, is_remote, local_path
@@ -64,6 +68,15 @@ class SparkEngine:
                 new = apply_step(df, step, pairs.columns)
                 yield from _fetch(new.select(*map(column, [*keep, *step.names])))
 
+    def summarise(
+        self, pairs: PairTable, digest: Digest[Summary], set_aside: SetAside
+    ) -> Iterator[Summary]:
+        with _failures():
+            task = partial(_summarise, ship(self.spark, digest.model), digest.compute)
+            for df, _ in self._rows(pairs, set_aside):
+                chosen = df.select(*arguments(pairs.columns, digest.reads))
+                yield from map(pickle.loads, _blobs(chosen, task))
+
     def write(self, pairs: PairTable, step: Step, folder: AnyPath, set_aside: SetAside) -> int:
         rows_read = 0
         with _failures():
@@ -75,8 +88,14 @@ class SparkEngine:
     def tally(self, folder: AnyPath, column_name: str, /) -> Counter[str | None]:
         with _failures():
             written = self.spark.read.parquet(address(folder, literal=True))
-            found = written.groupBy(column(column_name)).count().collect()
-        return Counter({row[0]: row[1] for row in found})
+            return count_by(written, column(column_name))
+
+    def sift(
+        self, folder: AnyPath, sieve: Sieve, kept: AnyPath, rejected: AnyPath | None = None
+    ) -> Counter[str | None]:
+        with _failures():
+            rows = self.spark.read.parquet(address(folder, literal=True))
+            return sift(rows, sieve, address(kept), rejected and address(rejected), self._cores())
 
     def close(self) -> None:
         if "spark" in vars(self):
@@ -122,14 +141,25 @@ def _set_aside(skipped: DataFrame, set_aside: SetAside) -> None:
         set_aside(lines)
 
 
+def _summarise(
+    shipment: Shipment, compute: Callable[..., Any], batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    summaries = (compute(shipment.open(), *batch.columns) for batch in batches)
+    for first in summaries:
+        yield pa.record_batch({"blob": [pickle.dumps(sum(summaries, first))]})
+
+
 def _fetch(df: DataFrame) -> Iterator[pa.Table]:
+    return (from_blob(blob).rename_columns(df.columns) for blob in _blobs(df, to_blobs))
+
+
+def _blobs(df: DataFrame, task: Callable[..., Iterator[pa.RecordBatch]]) -> Iterator[bytes]:
     """Compute on all cores at once, then bring a partition at a time to the driver."""
     numbered = df.toDF(*(f"c{i}" for i in range(len(df.columns))))
-    blobs = numbered.mapInArrow(to_blobs, "blob binary").persist(StorageLevel.DISK_ONLY)
+    blobs = numbered.mapInArrow(task, "blob binary").persist(StorageLevel.DISK_ONLY)
     try:
         blobs.count()
-        for (blob,) in blobs.toLocalIterator():
-            yield from_blob(blob).rename_columns(df.columns)
+        yield from (blob for (blob,) in blobs.toLocalIterator())
     finally:
         blobs.unpersist()
 

@@ -16,7 +16,7 @@ from sts_lib.models import Model, load
 from sts_lib.runs.engine import Step
 from sts_lib.runs.scoring import scoring_step
 from sts_lib.spark.shipping import ship
-from sts_lib.tables.columns import find_column
+from sts_lib.tables.columns import find_column, unused_name
 
 ModelChoice = Model | str | Path | None
 
@@ -56,10 +56,14 @@ def column(name: str) -> Column:
     return sql.col("`" + name.replace("`", "``") + "`")
 
 
+def arguments(texts: tuple[str, str], reads: tuple[str, ...]) -> list[Column]:
+    """All that goes to Python. The texts go as bytes: invalid UTF-8 would fail their decoding."""
+    return [*(column(name).cast("binary") for name in texts), *map(column, reads)]
+
+
 def apply_step(df: DataFrame, step: Step, texts: tuple[str, str]) -> DataFrame:
-    """Only the two texts go to Python, and as bytes: invalid UTF-8 would fail their decoding."""
-    new = _udf(df.sparkSession, step)(*(column(name).cast("binary") for name in texts))
-    holder = "_" * max(map(len, df.columns)) + "sts"
+    new = _udf(df.sparkSession, step)(*arguments(texts, step.reads))
+    holder = unused_name([*df.columns, *step.names], "sts")
     fields = zip(step.schema.names, step.names, strict=True)
     unpacked = [column(holder)[field].alias(name) for field, name in fields]
     return df.select("*", new.alias(holder)).select("*", *unpacked).drop(holder)
@@ -72,10 +76,11 @@ def _loaded(model: ModelChoice) -> Model:
 def _udf(spark: SparkSession, step: Step, only: str | None = None) -> Any:
     shipment, compute = ship(spark, step.model), step.compute
 
-    def run(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.DataFrame]:
+    def run(batches: Iterator[tuple[pd.Series, ...]]) -> Iterator[pd.DataFrame]:
         model = shipment.open()
-        for a, b in batches:
-            new = compute(model, _bytes(a), _bytes(b))
+        for batch in batches:
+            a, b, *more = (pa.array(series, from_pandas=True) for series in batch)
+            new = compute(model, a.cast(pa.large_binary()), b.cast(pa.large_binary()), *more)
             frame = new.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
             yield frame[only] if only else frame
 
@@ -85,7 +90,3 @@ def _udf(spark: SparkSession, step: Step, only: str | None = None) -> Any:
         udf = sql.pandas_udf(run, kind)  # type: ignore[call-overload]
     # Otherwise Spark copies the call into a later filter, and computes every pair twice.
     return udf.asNondeterministic()
-
-
-def _bytes(texts: pd.Series) -> Any:
-    return pa.array(texts, from_pandas=True).cast(pa.large_binary())

@@ -8,7 +8,6 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +26,7 @@ from sts_lib.spark.batches import (
     to_blob,
 )
 from sts_lib.spark.functions import column
+from sts_lib.spark.session import settings
 from sts_lib.tables.delimited import Delimited
 from sts_lib.tables.files import File, Stream
 from sts_lib.tables.jsonlines import JsonLines
@@ -91,12 +91,29 @@ def _read_by_spark(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
     for root, sources in by_root.items():
         reader = spark.read.option("basePath", root) if root else spark.read
         df = reader.parquet(*(address(source.files[0].path, literal=True) for source in sources))
+        if sources[0].numbering:
+            df = _numbered(df, sources)
         yield Frame(
             df.select(*map(column, pairs.schema.names)),
             sum(source.layout.rows for source in sources),
             sum(source.size for source in sources),
             max(source.size // max(source.layout.row_groups, 1) for source in sources),
         )
+
+
+def _numbered(df: DataFrame, sources: Sequence[Any]) -> DataFrame:
+    """A file that failed to match would lose its rows, which the run's counts would refuse."""
+    name = sources[0].numbering.column
+    key, first = f"{name}_file", f"{name}_first"
+    firsts = [(str(source.files[0].path), source.numbering.first) for source in sources]
+    # The path is a URI, in which + is itself and not, as url_decode has it, a space.
+    uri = sql.url_decode(sql.regexp_replace("_metadata.file_path", r"\+", "%2B"))
+    found = [
+        sql.regexp_replace(uri, "^file:/*", "/").alias(key),
+        sql.col("_metadata.row_index").alias(name),
+    ]
+    files = sql.broadcast(df.sparkSession.createDataFrame(firsts, [key, first]))
+    return df.select("*", *found).join(files, key).withColumn(name, column(name) + column(first))
 
 
 def _flat_frame(df: DataFrame, sources: Sequence[Source]) -> Frame:
@@ -119,13 +136,16 @@ def _read_in_tasks(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
 def _stream_to_tasks(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
     """Python cannot open a Hadoop path, so Spark hands it each file's bytes, line by line."""
     schema = pairs.schema
-    known = {source.name: (source.files[0].partitions, source.layout) for source in pairs.sources}
+    known = {  # without the files, whose Hadoop paths cannot leave the driver
+        source.name: (source.files[0].partitions, replace(source, files=()))
+        for source in pairs.sources
+    }
 
     def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for name, chunks in itertools.groupby(_chunks(batches), key=lambda chunk: chunk[0]):
-            partitions, layout = known[name]
+            partitions, source = known[name]
             stream = Stream(name, b"", (data for _, data in chunks), partitions)
-            yield from read_in_task(Source((stream,), layout), schema)
+            yield from read_in_task(replace(source, files=(stream,)), schema)
 
     paths = [address(name, literal=True) for name in known]
     lines = spark.read.text(paths, lineSep="\n", recursiveFileLookup=True)
@@ -134,7 +154,7 @@ def _stream_to_tasks(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
         "spark.sql.files.maxPartitionBytes": "1p",
         "spark.sql.files.openCostInBytes": "1p",
     }
-    with _settings(spark, whole_files):
+    with settings(spark, whole_files):
         df = named.mapInArrow(read, spark_schema(schema)).persist(StorageLevel.DISK_ONLY)
         df.count()
     yield _flat_frame(df, pairs.sources)
@@ -145,18 +165,6 @@ def _chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, bytes]]:
         lines = zip(batch[0].to_pylist(), batch[1].to_pylist(), strict=True)
         for uri, run in itertools.groupby(lines, key=lambda line: line[0]):
             yield unquote(uri), b"".join(line + b"\n" for _, line in run)
-
-
-@contextmanager
-def _settings(spark: SparkSession, settings: dict[str, str]) -> Iterator[None]:
-    before = {key: str(spark.conf.get(key)) for key in settings}
-    try:
-        for key, value in settings.items():
-            spark.conf.set(key, value)
-        yield
-    finally:
-        for key, value in before.items():
-            spark.conf.set(key, value)
 
 
 def _read_on_driver(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:

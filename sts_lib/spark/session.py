@@ -6,6 +6,8 @@ import shutil
 import sys
 import warnings
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -56,6 +58,18 @@ def start(master: str) -> SparkSession:
     for key, value in _REQUIRED.items():
         spark.conf.set(key, value)
     return spark
+
+
+@contextmanager
+def settings(spark: SparkSession, changed: dict[str, str]) -> Iterator[None]:
+    before = {key: str(spark.conf.get(key)) for key in changed}
+    try:
+        for key, value in changed.items():
+            spark.conf.set(key, value)
+        yield
+    finally:
+        for key, value in before.items():
+            spark.conf.set(key, value)
 
 
 def read_settings(name: str) -> dict[str, str]:

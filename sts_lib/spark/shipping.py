@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 
 from pyspark.sql import SparkSession
 
-from sts_lib.models import Model, load
+from sts_lib.models.model import Model, load, stored_model
 
 # A broadcast is a private copy for each core, and a mapped file one shared copy for each executor.
 MAX_BROADCAST_BYTES = 128 << 20
@@ -58,14 +58,15 @@ def is_connect(spark: SparkSession) -> bool:
 
 def ship(spark: SparkSession, model: Any) -> Shipment:
     """Send a Model, or any object that pickles, unless this session has it already."""
-    content = model.signature.encode() if isinstance(model, Model) else pickle.dumps(model)
+    stored = stored_model(model) if isinstance(model, Model) else None
+    content = stored.signature.encode() if stored else pickle.dumps(model)
     # Spark serves a stale file if a name is used twice, so the content decides the name.
     key = f"sts-{hashlib.sha256(content).hexdigest()[:16]}"
     shipped = _shipped.setdefault(spark if is_connect(spark) else spark.sparkContext, {})
     if key not in shipped:
-        nbytes = model.nbytes if isinstance(model, Model) else len(content)
+        nbytes = stored.nbytes if stored else len(content)
         if is_connect(spark) or nbytes > MAX_BROADCAST_BYTES:
-            files = model.files() if isinstance(model, Model) else {_PICKLE: content}
+            files = stored.files() if stored else {_PICKLE: content}
             _add_archive(spark, key, files)
             shipped[key] = Shipment(key)
         else:

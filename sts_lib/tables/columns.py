@@ -2,7 +2,9 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pyarrow as pa
 
@@ -98,6 +100,16 @@ def is_text(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
         kind = kind.value_type
     return re.fullmatch(r"null|(large_)?(string|binary)(_view)?", str(kind)) is not None
+
+
+def value_counts(column: pa.Array | pa.ChunkedArray) -> Counter[Any]:
+    values, counts = column.value_counts().flatten()
+    return Counter(dict(zip(values.to_pylist(), counts.to_pylist(), strict=True)))
+
+
+def unused_name(names: Iterable[str], stem: str) -> str:
+    """A name for a working column, which is none of these because it is longer."""
+    return "_" * max(map(len, names)) + stem
 
 
 def _mostly(column: pa.ChunkedArray, pattern: str) -> bool:

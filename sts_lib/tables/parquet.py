@@ -1,6 +1,6 @@
 """Reading Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from sts_lib.errors import StsError
 from sts_lib.tables.layout import BATCH_ROWS, Batch
+from sts_lib.tables.paths import AnyPath
 
 
 def _open(stream: BinaryIO) -> pq.ParquetFile:
@@ -19,12 +20,24 @@ def _open(stream: BinaryIO) -> pq.ParquetFile:
     )
 
 
-def read_parquet(stream: BinaryIO) -> Iterator[pa.Table]:
+def read_parquet(stream: BinaryIO, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
     file = _open(stream)
     schema = _plain_schema(file)
+    schema = schema if columns is None else pa.schema(map(schema.field, columns))
     for group in range(file.num_row_groups):
-        for batch in file.iter_batches(BATCH_ROWS, [group], use_threads=False):
-            yield pa.table(batch.columns, schema=schema)
+        for batch in file.iter_batches(BATCH_ROWS, [group], columns, use_threads=False):
+            yield pa.table(batch.select(schema.names).columns, schema=schema)
+
+
+def parquet_files(folder: AnyPath) -> list[AnyPath]:
+    files = folder.iterdir() if folder.is_dir() else ()
+    return sorted((file for file in files if file.name.endswith(".parquet")), key=str)
+
+
+def read_folder(folder: AnyPath, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    for file in parquet_files(folder):
+        with file.open("rb") as stream:
+            yield from read_parquet(stream, columns)
 
 
 def _plain_schema(file: pq.ParquetFile) -> pa.Schema:

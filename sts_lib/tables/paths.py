@@ -40,6 +40,32 @@ def local_path(address: str) -> Path:
     return Path(address.removeprefix("file://"))
 
 
+def require_room_for_file(path: AnyPath, overwrite: bool) -> None:
+    if path.is_dir():
+        raise StsError(f"{path} is a folder. Name a file.")
+    if path.exists() and not overwrite:
+        raise StsError(f"{path} exists. Add --overwrite, or name another file.")
+
+
+def write_whole(path: AnyPath, content: bytes) -> None:
+    """An earlier file stays as it was unless all of the new one is written."""
+    unfinished = path.parent / f".{path.name}.unfinished"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with unfinished.open("wb") as file:
+                file.write(content)
+            if isinstance(unfinished, Path):
+                unfinished.replace(str(path))
+            else:  # Hadoop renames onto no file.
+                remove(path)
+                unfinished.rename(path)
+        finally:
+            remove(unfinished)
+    except OSError as error:
+        raise StsError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
 def remove(path: AnyPath) -> None:
     """Delete a file or a folder, if it is there. Links are deleted, never followed."""
     if (isinstance(path, Path) and path.is_symlink()) or path.is_file():

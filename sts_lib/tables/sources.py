@@ -4,15 +4,27 @@ import io
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from sts_lib.tables.aligned import Aligned
+from sts_lib.tables.columns import unused_name
 from sts_lib.tables.files import File, Stream, reading
 from sts_lib.tables.layout import Batch, Layout, Overrides
 from sts_lib.tables.parquet import Parquet
 from sts_lib.tables.schemas import conform
+
+_ROW_BITS = 40
+"""A position is a source's number, followed by this many bits for the row's."""
+
+
+class Numbering(NamedTuple):
+    """A column that counts a source's rows up from `first`."""
+
+    column: str
+    first: int
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,7 @@ class Source:
 
     files: tuple[File | Stream, ...]
     layout: Layout
+    numbering: Numbering | None = None
 
     @property
     def name(self) -> str:
@@ -38,7 +51,9 @@ class Source:
 
     @property
     def schema(self) -> pa.Schema:
-        return pa.schema([*self.layout.schema, *((key, pa.string()) for key in self.partitions)])
+        partitions = [(key, pa.string()) for key in self.partitions]
+        numbers = [(self.numbering.column, pa.int64())] if self.numbering else []
+        return pa.schema([*self.layout.schema, *partitions, *numbers])
 
     @contextmanager
     def open(self) -> Iterator[list[BinaryIO]]:
@@ -46,10 +61,14 @@ class Source:
             yield [stack.enter_context(file.open()) for file in self.files]
 
     def read(self, schema: pa.Schema) -> Iterator[Batch]:
+        done = 0
         with self.open() as streams:
             for rows, skipped in self.layout.read(*streams):
                 for key, value in self.partitions.items():
                     rows = rows.append_column(key, pa.repeat(pa.scalar(value, "string"), len(rows)))
+                if self.numbering:
+                    numbers = np.arange(done, done := done + len(rows)) + self.numbering.first
+                    rows = rows.append_column(self.numbering.column, pa.array(numbers))
                 yield Batch(conform(rows, schema), [s._replace(file=self.name) for s in skipped])
 
     def first_rows(self, schema: pa.Schema) -> pa.Table:
@@ -80,6 +99,16 @@ class PairTable:
         layouts = [source.layout for source in self.sources if isinstance(source.layout, Parquet)]
         rows = sum(layout.rows for layout in layouts)
         return min(rows, self.limit or rows) if len(layouts) == len(self.sources) else None
+
+    def numbered(self) -> tuple["PairTable", str]:
+        """With a column of positions, and its name. They rise through the input, on any engine."""
+        name = unused_name(self.schema.names, "position")
+        sources = tuple(
+            replace(source, numbering=Numbering(name, number << _ROW_BITS))
+            for number, source in enumerate(self.sources)
+        )
+        schema = self.schema.append(pa.field(name, pa.int64()))
+        return replace(self, sources=sources, schema=schema), name
 
     def read(self) -> Iterator[Batch]:
         """The rows in order, up to the limit, with the lines that gave no row."""

@@ -25,7 +25,7 @@ def normalize(text: str) -> str:
     return unicodedata.normalize("NFKC", _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], text))
 
 
-def _plain_character(code: int) -> int:
+def _plain_code(code: int) -> int:
     """Lower case with no accent, where that is one character and no longer in UTF-8."""
     parts = unicodedata.normalize("NFD", chr(code).lower())
     plain = "".join(part for part in parts if ord(part) not in _DIACRITICS)
@@ -34,7 +34,7 @@ def _plain_character(code: int) -> int:
 
 
 # Latin, Greek and Cyrillic lie below 0x2000.
-_PLAIN = np.array([_plain_character(code) for code in range(0x2000)], np.uint16)
+_PLAIN = np.array([_plain_code(code) for code in range(0x2000)], np.uint16)
 _IS_ALPHANUMERIC = np.char.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))
 
 
@@ -64,6 +64,17 @@ def _encode(code: int, out: np.ndarray, at: int) -> int:
 
 
 @step
+def is_alphanumeric(code: int) -> bool:
+    """Emoji count too."""
+    return code >= len(_IS_ALPHANUMERIC) or _IS_ALPHANUMERIC[code]
+
+
+@step
+def plain_character(code: int) -> int:
+    return int64(_PLAIN[code]) if code < len(_PLAIN) else code
+
+
+@step
 def plain_form(data: np.ndarray, start: int, end: int, out: np.ndarray) -> tuple[int, bool]:
     """Write a token in lower case, with no accents and no closing full stop.
 
@@ -73,8 +84,8 @@ def plain_form(data: np.ndarray, start: int, end: int, out: np.ndarray) -> tuple
     while start < end:
         code, size = decode(data, start)
         start += size
-        is_word |= code >= len(_IS_ALPHANUMERIC) or _IS_ALPHANUMERIC[code]
-        length = _encode(_PLAIN[code] if code < len(_PLAIN) else code, out, length)
+        is_word |= is_alphanumeric(code)
+        length = _encode(plain_character(code), out, length)
     if is_word and out[length - 1] == _STOP:
         length -= 1
     return length, is_word

@@ -40,7 +40,9 @@ def rows_of(labelled):
     ],
 )
 def test_labels_come_to_one_scale(written, scale, labels):
-    assert to_labels(pa.chunked_array([pa.array(written)]), scale) == pytest.approx(labels, nan_ok=True)
+    assert to_labels(pa.chunked_array([pa.array(written)]), scale) == pytest.approx(
+        labels, nan_ok=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -138,7 +140,10 @@ def test_entailment_is_3_and_none_is_2():
     with zipfile.ZipFile("rte.zip", "w") as archive:
         archive.write("rte3_dev.xml")
     for found in read_sets(["rte3_dev.xml", "rte.zip"]):
-        assert rows_of(found) == [("Ann & Bo left.", "Bo left.", 3), ("It rained.", "It snowed.", 2)]
+        assert rows_of(found) == [
+            ("Ann & Bo left.", "Bo left.", 3),
+            ("It rained.", "It snowed.", 2),
+        ]
         assert "PASCAL" in credit_and_terms(found.name)[0]
     Path("rte3_dev.xml").write_text(RTE[:-9])
     with pytest.raises(StsError, match="not RTE's XML"):

@@ -38,7 +38,9 @@ def test_every_pair_is_in_a_figure_or_counted_as_left_out():
     (found,) = evaluation("t.csv", *QUICK)["sets"]
     assert (found["pairs"], found["unlabelled"], found["unscored"]) == (30, 1, 1)
     (pearson,) = found["pearson"]["models"]
-    assert pearson["value"] == pytest.approx(pearsonr(scores_of(rows), [x[2] for x in rows])[0], 1e-5)
+    assert pearson["value"] == pytest.approx(
+        pearsonr(scores_of(rows), [x[2] for x in rows])[0], 1e-5
+    )
     assert pearson["low"] < pearson["value"] < pearson["high"]
     shown = sts("evaluate", "t.csv", *QUICK)
     assert f"{pearson['value']:.4f} [" in shown.stdout
@@ -57,7 +59,9 @@ def test_two_models_are_compared_and_their_training_pairs_counted():
         {"pairs": 10, "pairs_with_a_sentence": 11},
     ]
     first, second = (each["value"] for each in found["overall"]["Mean"]["models"])
-    assert found["overall"]["Mean"]["difference"]["value"] == pytest.approx(first - second, abs=2e-6)
+    assert found["overall"]["Mean"]["difference"]["value"] == pytest.approx(
+        first - second, abs=2e-6
+    )
     assert "Difference" in sts("evaluate", "test.csv", *QUICK, "--against", "./mine").stdout
 
 
@@ -103,7 +107,9 @@ def test_no_protocol_scores_a_pair_that_it_trained_on(protocol, monkeypatch):
 
     def watched(trainer, featurized):
         model = fit(trainer, featurized)
-        checked.append(np.intersect1d(model.arrays.arrays["trained_pairs"], trainer._held_out.pairs))
+        checked.append(
+            np.intersect1d(model.arrays.arrays["trained_pairs"], trainer._held_out.pairs)
+        )
         return model
 
     monkeypatch.setattr(Trainer, "fit", watched)
@@ -115,7 +121,9 @@ def test_no_protocol_scores_a_pair_that_it_trained_on(protocol, monkeypatch):
 
 def test_a_protocol_takes_recipes_and_needs_something_to_train_on():
     write_table("t.csv", labelled_rows(60))
-    found = evaluation("t.csv", *QUICK, "--against", "sagan-run1", "--protocol", "k-fold", "--folds", 2)
+    found = evaluation(
+        "t.csv", *QUICK, "--against", "sagan-run1", "--protocol", "k-fold", "--folds", 2
+    )
     assert found["models"] == ["jimenez-run3, k-fold", "sagan-run1, k-fold"]
     assert found["overall"]["pairs"] == 60
     assert "nothing to train on" in refusal("evaluate", "t.csv", "--protocol", "held-out")

@@ -59,7 +59,9 @@ def test_what_is_left_out_is_counted_and_has_no_effect(recipe):
     rows, tests = labelled_rows(40), labelled_rows(5, seed=1)
     leaks = [(b.upper(), f"{a}.", x) for a, b, x in tests[:3]]
     write_table("test.csv", [row[:2] for row in tests], "sentence1,sentence2")
-    write_semeval("dirty", "x", [("a", "b", ""), *rows, *leaks, ("", "b", 1), ("a " * 3000, "b", 1)])
+    write_semeval(
+        "dirty", "x", [("a", "b", ""), *rows, *leaks, ("", "b", 1), ("a " * 3000, "b", 1)]
+    )
     write_semeval("clean", "x", rows)
     told = sts("train", "dirty", "--exclude", "test.csv", "--recipe", recipe, "-o", "a").stderr
     sts("train", "clean", "--recipe", recipe, "-o", "b")

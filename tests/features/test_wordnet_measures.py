@@ -78,7 +78,10 @@ def test_concepts_agree_with_nltk(concepts, reference, numbers):
     ]
     for a, b in np.array(pairs)[np.isin(pairs, reached).all(axis=1)].tolist():
         expected = reference.concept_measures(synsets[a], synsets[b])
-        assert measures(concepts, a, b) == pytest.approx(expected, abs=1e-5), (synsets[a], synsets[b])
+        assert measures(concepts, a, b) == pytest.approx(expected, abs=1e-5), (
+            synsets[a],
+            synsets[b],
+        )
 
 
 def test_with_browns_counts_they_are_nltks_own_figures(concepts, numbers, nltk_wordnet, sts_data):
@@ -132,11 +135,15 @@ def test_equal_words_are_1_and_unknown_ones_0(featurize, a, b, value):
 
 
 def test_semsim_matches_a_word_only_once(shipped_parts):
-    found = Featurizer(WordNetFeatures(), shipped_parts, ["semsim", "path"])(["dog dog dog"], ["dog"])
+    found = Featurizer(WordNetFeatures(), shipped_parts, ["semsim", "path"])(
+        ["dog dog dog"], ["dog"]
+    )
     assert found[0] == pytest.approx([0.5, 1])
 
 
-@given(arrays(np.float32, st.tuples(st.integers(0, 7), st.integers(7, 9)), elements=st.integers(0, 4)))
+@given(
+    arrays(np.float32, st.tuples(st.integers(0, 7), st.integers(7, 9)), elements=st.integers(0, 4))
+)
 def test_the_matching_is_the_best(weights):
     best = weights[linear_sum_assignment(weights, maximize=True)].sum()
     assert _greatest_total(weights, Assignment.with_room(9)) == best

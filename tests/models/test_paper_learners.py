@@ -74,7 +74,9 @@ def test_the_refit_stays_near_libsvm_on_new_pairs(sts_data, name, mean, most):
     scaling = Scaling.fit(featurize(known.a, known.b))
     features, unseen = (scaling.apply(featurize(each.a, each.b)) for each in (known, new))
     theirs = SVR(C=recipe.learner.C, gamma=recipe.learner.gamma).fit(features, known.labels)
-    errors = np.abs(predictions(recipe.learner, features, known.labels, unseen) - theirs.predict(unseen))
+    errors = np.abs(
+        predictions(recipe.learner, features, known.labels, unseen) - theirs.predict(unseen)
+    )
     assert errors.mean() < mean
     assert errors.max() < most
 

@@ -40,7 +40,9 @@ def server(monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         for name in downloads.RESOURCES:
-            local = Resource(f"{server.url}/sound", f"{name}.gz", None if "ppdb" in name else CHECKSUM)
+            local = Resource(
+                f"{server.url}/sound", f"{name}.gz", None if "ppdb" in name else CHECKSUM
+            )
             monkeypatch.setitem(downloads.RESOURCES, name, local)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

@@ -77,7 +77,9 @@ def test_unusable_rules_are_passed_over(unusable):
 
 @settings(max_examples=60)
 @given(
-    st.lists(st.tuples(st.integers(0, 15), st.booleans(), st.integers(0, 5)), min_size=1, max_size=60),
+    st.lists(
+        st.tuples(st.integers(0, 15), st.booleans(), st.integers(0, 5)), min_size=1, max_size=60
+    ),
     st.integers(1, 4),
     st.integers(1, 4),
 )
@@ -90,7 +92,10 @@ def test_the_best_distinct_pairs_are_kept_in_any_order(entries, lexical, phrasal
     ranked = sorted(scores, key=lambda rule: (-scores[rule], rule))
     words, phrases = ([rule for rule in ranked if rule[1] == x] for x in ("word", "a phrase"))
     for order in (lines, lines[::-1]):
-        assert rules(*order, lexical=lexical, phrasal=phrasal) == {*words[:lexical], *phrases[:phrasal]}
+        assert rules(*order, lexical=lexical, phrasal=phrasal) == {
+            *words[:lexical],
+            *phrases[:phrasal],
+        }
 
 
 def test_real_lines(sts_data):
@@ -102,7 +107,8 @@ def test_real_lines(sts_data):
 
 
 @pytest.mark.parametrize(
-    "broken", [b"car\tauto\n", line("a", "b")[:50], line("a", "b", "x"), line("é", "b").encode("cp1252")]
+    "broken",
+    [b"car\tauto\n", line("a", "b")[:50], line("a", "b", "x"), line("é", "b").encode("cp1252")],
 )
 def test_a_damaged_line_is_named(broken):
     with pytest.raises(StsError, match="Cannot read pack: line 2 is not like PPDB's"):

@@ -23,7 +23,9 @@ def text(words=WORDS, table=TABLE, gap=" ", end="\n"):
 
 
 def binary(end=b"", words=WORDS, table=TABLE):
-    rows = (word.encode() + b" " + row.tobytes() + end for word, row in zip(words, table, strict=True))
+    rows = (
+        word.encode() + b" " + row.tobytes() + end for word, row in zip(words, table, strict=True)
+    )
     return b"%d %d\n" % table.shape + b"".join(rows)
 
 

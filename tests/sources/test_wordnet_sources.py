@@ -29,7 +29,14 @@ def test_damaged_counts_are_refused(lines, cause):
 
 
 def test_word_pairs_keep_the_commoner_side_and_the_meaning(nltk_wordnet):
-    changes = ["valid\tinvalid", "hot\tcold", "not\tnow", "monday\ttuesday", "two\tthree", "1st\t2nd"]
+    changes = [
+        "valid\tinvalid",
+        "hot\tcold",
+        "not\tnow",
+        "monday\ttuesday",
+        "two\tthree",
+        "1st\t2nd",
+    ]
     lines = ["Car\tauto\r", "much\ta lot", "", "malformed", "same\tsame", *changes]
     part = build_word_pairs(lines, ["A car.", "A lot, a lot, much."], nltk_wordnet, CREDIT)
     assert read_rules(ParaphraseTable.from_part(part)) == {

@@ -8,6 +8,7 @@ from pyspark.ml import Pipeline, PipelineModel
 import sts_lib
 from sts_lib import StsError
 from sts_lib import spark as sts_spark
+from sts_lib.models.model import stored_model
 from sts_lib.runs.engine import Step
 from sts_lib.spark.functions import apply_step
 from tests.runs.corpus import corpus
@@ -96,7 +97,7 @@ def test_a_worker_loads_a_model_once_and_starts_no_process(spark, as_file, monke
 
 def test_a_big_model_is_mapped_from_a_shipped_file(spark, pairs, monkeypatch):
     def compute(model, a, b):
-        files = [str(path) for path in model.files().values()]
+        files = [str(path) for path in stored_model(model).files().values()]
         return model.annotate(a, b).select(["score"]).append_column("files", [[files] * len(a)])
 
     monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)

@@ -24,7 +24,9 @@ def inputs(tmp_path):
     return tmp_path / "year", write_table(tmp_path / "t.csv", labelled_rows(50, seed=1))
 
 
-def test_training_collects_no_text_and_gives_the_same_model(inputs, on_spark, tmp_path, monkeypatch):
+def test_training_collects_no_text_and_gives_the_same_model(
+    inputs, on_spark, tmp_path, monkeypatch
+):
     collect, kept = SparkEngine.collect, []
 
     def watched(engine, pairs, step, keep, set_aside):
@@ -44,7 +46,11 @@ def test_evaluation_is_the_same(inputs, on_spark):
 
 
 def test_features_of_translated_pairs_are_the_same(on_spark, tmp_path):
-    rows = [("El perro corre por la calle.", "The dog runs.", 1), ("A cat.", "", 2), ("a b", "b", 3)]
+    rows = [
+        ("El perro corre por la calle.", "The dog runs.", 1),
+        ("A cat.", "", 2),
+        ("a b", "b", 3),
+    ]
     job = ["featurize", write_table(tmp_path / "t.csv", rows), "--recipe", "jimenez-run3"]
     program = "import sys; [print('The dog runs.') for _ in sys.stdin]"
     translator = ["--translate", "command:" + shlex.join([sys.executable, "-c", program])]

@@ -16,14 +16,18 @@ from tests.evaluation.labelled import evaluation, refusal, sts, write_table
 
 SPANISH = "El perro corre por la calle."
 ENGLISH = "The dog is running down the street."
-needs_apertium = pytest.mark.skipif(not shutil.which("apertium"), reason="Apertium is not installed")
+needs_apertium = pytest.mark.skipif(
+    not shutil.which("apertium"), reason="Apertium is not installed"
+)
 
 
 def python(program):
     return "command:" + shlex.join([sys.executable, "-c", f"import sys, time\n{program}"])
 
 
-BRACKETS = python("for line in sys.stdin.buffer: sys.stdout.buffer.write(b'<%s>\\n' % line.strip())")
+BRACKETS = python(
+    "for line in sys.stdin.buffer: sys.stdout.buffer.write(b'<%s>\\n' % line.strip())"
+)
 
 
 def in_english(spec, a, b, **options):
@@ -93,7 +97,12 @@ def test_the_output_keeps_the_spanish_and_scores_the_english(tmp_path):
 
 @needs_apertium
 def test_apertium_translates_a_row_as_it_would_alone():
-    texts = ["Vino con la", "casa blanca del Sr.", "el [perro] ^come$ \\ <pan> @y /agua", "no sé por"]
+    texts = [
+        "Vino con la",
+        "casa blanca del Sr.",
+        "el [perro] ^come$ \\ <pan> @y /agua",
+        "no sé por",
+    ]
     translator = Translator.of("apertium:spa-eng")
     alone = [translator.translate([text])[0] for text in texts]
     assert translator.translate(texts) == alone

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sts_lib.compiled import kernel
+from sts_lib.features.norm_cardinality import dot
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.learners.learner import Fitted, Predictor
 from sts_lib.models.learners.least_squares import least_squares
@@ -50,4 +52,17 @@ def fitted_sum(weights: np.ndarray, intercept: float, *notes: str) -> Fitted:
 def weighted_sum(file: ArrayFile, width: int) -> Predictor:
     weights = file.array("weights", np.float32, width)
     intercept = file.array("intercept", np.float32, 1)[0]
-    return lambda features: np.einsum("ij,j->i", features, weights) + intercept  # BLAS has threads.
+
+    def predict(features: np.ndarray) -> np.ndarray:
+        out = np.empty(len(features), np.float32)
+        _dots(np.ascontiguousarray(features, np.float32), weights, out)
+        return out + intercept
+
+    return predict
+
+
+@kernel
+def _dots(rows: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
+    """BLAS would start threads, and round a row's sum by its place in the batch."""
+    for row in range(len(out)):
+        out[row] = dot(rows[row], weights)

@@ -1,0 +1,196 @@
+"""`sts calibrate`."""
+
+import io
+import logging
+from dataclasses import replace
+from pathlib import PurePath
+
+import click
+import numpy as np
+import pyarrow as pa
+
+from sts_lib.cli import options
+from sts_lib.cli.training_options import labelled_options
+from sts_lib.errors import StsError
+from sts_lib.evaluation.calibration import (
+    THRESHOLDS,
+    Calibration,
+    Tally,
+    fewest_good_pairs,
+    percent,
+)
+from sts_lib.evaluation.datasets import MalformedLines, SetReader
+from sts_lib.evaluation.labels import Labelling
+from sts_lib.evaluation.measured import MeasuredSet
+from sts_lib.evaluation.overlap import Fingerprints
+from sts_lib.models import Model
+from sts_lib.models.model import stored_model
+from sts_lib.runs import sampling
+from sts_lib.runs.engine import Engine
+from sts_lib.runs.job import tell_guarded
+from sts_lib.runs.measuring import measure, scores_by
+from sts_lib.runs.output import refuse_inputs
+from sts_lib.tables.paths import AnyPath, require_room_for_file, write_whole
+from sts_lib.tables.writing import TEXT_WRITERS
+from sts_lib.text.translation import Translator
+
+log = logging.getLogger(__name__)
+
+MOST_DRAWN = 100_000
+_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True)
+@click.option(
+    "--draw",
+    type=click.IntRange(1, MOST_DRAWN),
+    metavar="N",
+    help="Write N random pairs of a corpus, for you to label.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, help="For --draw. Default: 0.")
+@click.option("--precision", type=_SHARE, metavar="P", help="The share of kept pairs to be good.")
+@click.option("--confidence", type=_SHARE, metavar="C", default=0.95, help="Default: 0.95.")
+@click.option(
+    "--good",
+    type=float,
+    metavar="LABEL",
+    help="With graded labels, the one from which a pair is good. Default: 4 out of 5.",
+)
+@click.option("-o", "--output", metavar="FILE", help="The sample, or JSON for `sts filter`.")
+@click.option("--overwrite", is_flag=True, help="Replace that file.")
+@options.model_options
+@options.translation_options
+@labelled_options
+@options.engine_options
+def calibrate(
+    inputs: tuple[str, ...],
+    draw: int | None,
+    seed: int,
+    precision: float | None,
+    confidence: float,
+    good: float | None,
+    output: str | None,
+    overwrite: bool,
+    model: Model,
+    translator: Translator | None,
+    reader: SetReader,
+    engine: Engine,
+) -> None:
+    """Find the threshold that gives the precision you need.
+
+    \b
+    1. sts calibrate CORPUS --draw 400 -o sample.csv
+    2. Fill in the sample's `label` column with yes or no.
+    3. sts calibrate sample.csv --precision 0.9 -o calibration.json
+    4. sts filter CORPUS --calibration calibration.json -o good
+
+    If no threshold gives that precision, the exit status is 1.
+    """
+    if (draw is None) == (precision is None):
+        raise StsError("Give --draw N for a sample to label, or --precision P once it is labelled.")
+    reader = replace(reader, locate=engine.locate)
+    path = None if output is None else engine.locate(output)
+    if path:
+        require_room_for_file(path, overwrite)
+    if precision is None:
+        _write_sample(engine, inputs, reader, draw or 0, seed, path)
+        return
+    if np.isnan([precision, confidence]).any():
+        raise StsError("--precision and --confidence take numbers between 0 and 1.")
+
+    sources = reader.open(inputs)
+    for source in sources if path else ():
+        refuse_inputs(str(path), [path.resolve()], source.pairs)
+    sample = _usable([measure(engine, each, scores_by([model]), 1, translator) for each in sources])
+    if seen := Fingerprints.load(stored_model(model).arrays).has_pair(sample.hashes).sum():
+        log.warning("The model was trained on %d of these pairs, which flatters it.", seen)
+    is_good = _good_pairs(sample.labels, good, reader.labelling or Labelling())
+    tally = Tally(sample.values[:, 0], is_good)
+    if (index := tally.lowest_passing(precision, confidence)) is None:
+        click.echo(_no_threshold(tally, precision, confidence))
+        raise click.exceptions.Exit(1)
+    found = Calibration(
+        model.signature,
+        translator.spec if translator else None,
+        float(THRESHOLDS[index] / 100),
+        precision,
+        confidence,
+        pairs=len(sample),
+        good=int(is_good.sum()),
+        kept=int(tally.kept[index]),
+        good_kept=int(tally.good_kept[index]),
+    )
+    click.echo(found)
+    if path:
+        write_whole(path, found.to_json().encode())
+        log.info("Use it with: sts filter --calibration %s", output)
+
+
+def _write_sample(
+    engine: Engine,
+    inputs: tuple[str, ...],
+    reader: SetReader,
+    size: int,
+    seed: int,
+    path: AnyPath | None,
+) -> None:
+    """Without scores, which would sway whoever labels it."""
+    make_writer = TEXT_WRITERS.get(PurePath(path.name.lower()).suffix if path else ".csv")
+    if make_writer is None:
+        raise StsError(f"A sample is saved as one of {', '.join(TEXT_WRITERS)}. Rename {path}.")
+    pairs = reader.corpus(inputs)
+    if path:
+        refuse_inputs(str(path), [path.resolve()], pairs)
+    malformed, stream = MalformedLines(), io.BytesIO()
+    rows = sampling.draw(engine, pairs, size, seed, malformed).rows
+    malformed.tell("the draw")
+    names, blanks = ["sentence1", "sentence2", "label"], [""] * len(rows)
+    texts = [row.a for row in rows], [row.b for row in rows], blanks
+    writer = make_writer(stream, names, True)
+    writer.write(pa.table([pa.array(column, pa.string()) for column in texts], names))
+    if path:
+        write_whole(path, stream.getvalue())
+    else:
+        click.echo(stream.getvalue(), nl=False)
+    tell_guarded(writer.guarded_cells, can_be_left=False)
+    log.info(
+        "Drew %s pairs. Label them yes or no, from the top down, and then run "
+        "`sts calibrate %s --precision P`.",
+        f"{len(rows):,}" if len(rows) == size else f"all {len(rows):,}",
+        path or "FILE",
+    )
+
+
+def _usable(sets: list[MeasuredSet]) -> MeasuredSet:
+    whole = MeasuredSet.joined(sets)
+    sample = whole.where(whole.has_label & whole.has_values)
+    if not len(sample):
+        raise StsError("No pair has both a label and a score. Fill in the labels with yes or no.")
+    if len(sample) < len(whole):
+        log.warning("Left out: %d pairs with no label or no score.", len(whole) - len(sample))
+    return sample
+
+
+def _good_pairs(labels: np.ndarray, good: float | None, labelling: Labelling) -> np.ndarray:
+    """The labels are on the scale of 0 to 5 by now, and `good` is on the user's."""
+    if good is None:
+        if not np.isin(labels, (0, 5)).all():
+            log.info("A pair is good from 4 out of 5 (--good sets another label).")
+        return labels >= 4 - 1e-9
+    if labelling.scale is None and good <= 1:
+        raise StsError(f"--good {good:g} could be out of 1 or out of 5. Add --scale LOW HIGH.")
+    low, high = labelling.scale or (0, 5)
+    if not 0 < (level := 5 * (good - low) / (high - low)) <= 5:
+        raise StsError(f"--good takes a label past {low:g} and up to {high:g}, not {good:g}.")
+    return labels >= level - 1e-9
+
+
+def _no_threshold(tally: Tally, precision: float, confidence: float) -> str:
+    best = tally.best_precision(confidence)
+    return (
+        f"No threshold gives {percent(precision)} precision with {percent(confidence)} confidence.\n"
+        f"The most that these {tally.kept[-1]:,} pairs can vouch for is {percent(best)}. More "
+        f"labels may help: {percent(precision)} takes at least "
+        f"{fewest_good_pairs(precision, confidence):,} kept pairs, even if all are good."
+    )

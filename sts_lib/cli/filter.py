@@ -1,0 +1,142 @@
+"""`sts filter`."""
+
+import logging
+from dataclasses import asdict, replace
+
+import click
+
+from sts_lib.cli import options
+from sts_lib.errors import StsError
+from sts_lib.models import Model
+from sts_lib.runs.annotating import Annotator
+from sts_lib.runs.engine import Engine
+from sts_lib.runs.filtering import run_filter
+from sts_lib.runs.job import Destination, Job
+from sts_lib.runs.record import describe_job
+from sts_lib.runs.rules import Rules, judging_step
+from sts_lib.tables.files import reading
+from sts_lib.tables.inputs import open_pairs
+from sts_lib.tables.layout import Overrides
+from sts_lib.tables.paths import AnyPath
+from sts_lib.text.translation import Translator
+
+log = logging.getLogger(__name__)
+
+_SHARE, _COUNT = click.FloatRange(0, 1), click.IntRange(1, 2**62)
+
+
+def _rule_options(command: options.Command) -> options.Command:
+    """Gives `rules`."""
+    return options.with_options(
+        options.gathered(command, "rules", Rules),
+        click.option("--min-score", type=float, metavar="X", help="Keep scores of X or more."),
+        click.option("--max-score", type=float, metavar="X", help="Keep scores of X or less."),
+        click.option(
+            "--max-overlap", type=_SHARE, metavar="X", help="The largest share of words in common."
+        ),
+        click.option("--min-words", type=_COUNT, metavar="N", help="The fewest words on a side."),
+        click.option("--max-words", type=_COUNT, metavar="N", help="The most words on a side."),
+        click.option(
+            "--min-coverage", type=_SHARE, metavar="X", help="The least share of known words."
+        ),
+        click.option(
+            "--no-conflicts",
+            is_flag=True,
+            help="Drop pairs at odds over a negation, an antonym, a number or who did what.",
+        ),
+        click.option(
+            "--drop-duplicates",
+            is_flag=True,
+            help="Keep the first of pairs that differ only in order, case or punctuation.",
+        ),
+        click.option("--best", type=_COUNT, metavar="N", help="Last, keep the N highest scores."),
+    )
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True)
+@options.output_options
+@click.option("--rejected", metavar="OUT", help="Also write the other rows, each with its reason.")
+@_rule_options
+@click.option("--calibration", metavar="FILE", help="Take --min-score from `sts calibrate -o`.")
+@options.score_column_option
+@options.model_options
+@options.details_option
+@options.prefix_option
+@options.translation_options
+@options.reading_options
+@options.engine_options
+def filter(
+    inputs: tuple[str, ...],
+    destination: Destination,
+    rejected: str | None,
+    rules: Rules,
+    calibration: str | None,
+    score_column: str | None,
+    model: Model,
+    details: bool,
+    prefix: str | None,
+    translator: Translator | None,
+    columns: tuple[str, ...],
+    limit: int | None,
+    overrides: Overrides,
+    engine: Engine,
+) -> None:
+    """Keep the pairs that pass every rule, and count the rest by reason.
+
+    INPUTS are as for `sts score`. Scores that it made with the same model are reused.
+    """
+    if destination.address is None or rejected in ("", "-"):
+        raise StsError("The kept rows need a folder or a file (-o), and so do rejected ones.")
+    if calibration is not None:
+        if rules.min_score is not None or score_column is not None:
+            raise StsError(
+                "--calibration sets --min-score, on the model's own scores. Give it alone."
+            )
+        threshold = _threshold(engine.locate(calibration), model, translator, rules)
+        rules = replace(rules, min_score=threshold)
+    if rules == Rules():
+        raise StsError("Give at least one rule, such as --min-score 4. --help lists them.")
+    if score_column is None and (rules.min_score or 0) > 5:
+        raise StsError(f"No pair can pass: scores lie from 0 to 5, and not at {rules.min_score:g}.")
+
+    pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
+    details |= rules.need_details
+    annotator = Annotator.of(pairs, model, translator, score_column, details=details)
+    numbered, step, sieve = judging_step(model, annotator, rules, pairs, prefix)
+    settings = {
+        **asdict(rules),
+        "reused": dict(annotator.given),
+        "rejected": rejected and str(engine.locate(rejected).resolve()),
+        "details": details,
+        "prefix": step.prefix,
+        "translate": translator and translator.spec,
+    }
+    description = describe_job("filter", model.signature, engine.name, pairs, settings)
+    description["annotations"] = annotator.recorded(step.prefix)
+    job = Job(engine, numbered, step, description, destination)
+    log.info("%s", run_filter(job, sieve, destination.address, rejected))
+
+
+def _threshold(path: AnyPath, model: Model, translator: Translator | None, others: Rules) -> float:
+    from sts_lib.evaluation.calibration import Calibration, percent  # SciPy is slow to import.
+
+    with reading(str(path)), path.open("rb") as file:
+        content = file.read(1 << 16)
+    found = Calibration.from_json(str(path), content)
+    if found.model != model.signature:
+        raise StsError(
+            f"{path} was made for {found.model}, and the model is {model.signature}. "
+            "Name that model with --model, or calibrate again."
+        )
+    if found.translate != (translator and translator.spec):
+        raise StsError(f"{path} was made with --translate {found.translate}. Use the same.")
+    log.info(
+        "Keeping scores from %.2f, for %s precision.", found.threshold, percent(found.precision)
+    )
+    if others != Rules():
+        log.warning(
+            "That precision is for pairs like the labelled ones, and other rules can change it. "
+            "It holds if the sample was drawn from pairs that had passed the same rules."
+        )
+    return found.threshold

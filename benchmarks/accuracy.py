@@ -10,6 +10,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import sts_lib
+from benchmarks.data import data_argument
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS
 from sts_lib.evaluation.datasets import LabelledSet, read_sets
@@ -84,7 +85,7 @@ def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: 
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.option(
     "--chart",
     type=(click.Path(exists=True, path_type=Path), click.Path(path_type=Path)),

@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 
 import sts_lib
 from benchmarks.child import cost_of_sts
+from benchmarks.data import RESERVED, data_argument
 from sts_lib.evaluation.datasets import read_sets
 from sts_lib.evaluation.search import with_settings
 from sts_lib.evaluation.train import Trainer
@@ -27,7 +28,6 @@ from sts_lib.models.recipe import load_recipe
 from sts_lib.models.training import recipe_parts
 from sts_lib.sources.ppdb import LEXICAL_RULES, PHRASAL_RULES
 
-RESERVED = 60_000
 VECTORS, WIDTH = 3_000_000, 300
 SURPLUS = 1.1
 """The pack has this many times the pairs that are kept."""
@@ -95,13 +95,12 @@ def score(data: Path, work: Path) -> None:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     before, start = psutil.Process().memory_info().rss, time.perf_counter()
     big = sts_lib.load(work / "model", lexicon=work / "lexicon")
-    print(
-        f"Opening {stored_model(big).nbytes / 1e6:,.0f} MB: {time.perf_counter() - start:.1f} s, {resident()}"
-    )
+    size = stored_model(big).nbytes / 1e6
+    print(f"Opening {size:,.0f} MB: {time.perf_counter() - start:.1f} s, {resident()}")
     big.score(a[:1], b[:1])
     print(f"After one pair: {resident()}")
     warm_up = [side[:2000] for side in sentences(data, False)]
-    spent = {model: 0.0 for model in (shipped, big)}
+    spent = dict.fromkeys((shipped, big), 0.0)
     for model in spent:
         model.score(*warm_up)
     for turn in range(ROUNDS):
@@ -114,7 +113,7 @@ def score(data: Path, work: Path) -> None:
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.option("--share", type=click.FloatRange(0.001, 1), default=1.0, help="Of the real sizes.")
 @click.option(
     "--work", type=click.Path(path_type=Path), help="Keep the files here, and reuse them."

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 import sts_lib
 from benchmarks.child import cost_of_sts
+from benchmarks.data import data_argument
 
 RECIPES = ("softalign-1", "jimenez-run1", "sagan-run3")
 
@@ -33,7 +34,7 @@ def generate(data: Path, count: int, path: Path) -> None:
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.option("--pairs", "count", type=click.IntRange(100), default=1_000_000, show_default=True)
 @click.option("--recipe", "recipes", multiple=True, default=RECIPES, show_default=True)
 def main(data: Path, count: int, recipes: tuple[str, ...]) -> None:

@@ -11,8 +11,9 @@ import pyarrow.parquet as pq
 from nltk.tokenize import NLTKWordTokenizer
 
 import sts_lib
+from benchmarks.data import RESERVED, data_argument
 from benchmarks.markdown import print_table
-from scripts.rebuild import RESERVED, TRAINING_YEARS, Sources, teacher_cosines
+from scripts.rebuild import TRAINING_YEARS, Sources, teacher_cosines
 from sts_lib.evaluation.datasets import LabelledSet, joined, read_sets
 from sts_lib.evaluation.metrics import OVERALL, figures, interval
 from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
@@ -154,7 +155,7 @@ PARTS = {part.__name__: part for part in (held_out, teachers, spellings, flags)}
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(data: Path, parts: tuple[str, ...]) -> None:
     with tempfile.TemporaryDirectory() as work:

@@ -7,17 +7,17 @@ import click
 import pyarrow.parquet as pq
 
 import sts_lib
+from benchmarks.data import RESERVED, data_argument
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.sources.wordnet import open_wordnet
 from tests.reference.sagan import Sagan
 
-RESERVED = 60_000
 ROUNDS = 5
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.option("--reference-pairs", type=click.IntRange(ROUNDS), default=50, show_default=True)
 def main(data: Path, reference_pairs: int) -> None:
     table = pq.read_table(data / "pairs.parquet", filters=[("id", "<", RESERVED + 1)]).sort_by("id")

@@ -15,6 +15,7 @@ import click
 import pyarrow.parquet as pq
 
 import sts_lib
+from benchmarks.data import RESERVED, data_argument
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS, Peer
 from sts_lib.models.model import DEFAULT_MODEL
@@ -22,7 +23,6 @@ from sts_lib.models.storage import StoredModel, find_model, shipped_models
 from tests.reference import jimenez
 from tests.reference.lexicon import PlainLexicon
 
-RESERVED = 60_000
 WARM_UP = 2_000
 ROUNDS = 6
 """The contenders take turns, so that a noisy moment does not fall on one alone."""
@@ -113,7 +113,7 @@ def ratio(x: float) -> str:
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.option(
     "--pairs", "count", type=click.IntRange(ROUNDS, RESERVED), default=RESERVED, show_default=True
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from joblib import Memory
 
+from benchmarks.data import data_argument
 from benchmarks.papers import jimenez, sagan
 from benchmarks.papers.bench import Bench
 from sts_lib.cli import main as sts
@@ -16,7 +17,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.option("--word2vec", type=_FILE, required=True, help="GoogleNews, or NLTK's sample of it.")
 @click.option("--glove", type=_FILE, help="Default: the first 50 dimensions of --word2vec.")
 @click.option("--ppdb", type=_FILE, multiple=True, help="Default: the shipped word pairs.")

@@ -100,8 +100,9 @@ def calibrate(
         raise StsError("--precision and --confidence take numbers between 0 and 1.")
 
     sources = reader.open(inputs)
-    for source in sources if path else ():
-        refuse_inputs(str(path), [path.resolve()], source.pairs)
+    if path:
+        for source in sources:
+            refuse_inputs(str(path), [path.resolve()], source.pairs)
     sample = _usable([measure(engine, each, scores_by([model]), 1, translator) for each in sources])
     if seen := Fingerprints.load(stored_model(model).arrays).has_pair(sample.hashes).sum():
         log.warning("The model was trained on %d of these pairs, which flatters it.", seen)
@@ -189,8 +190,8 @@ def _good_pairs(labels: np.ndarray, good: float | None, labelling: Labelling) ->
 def _no_threshold(tally: Tally, precision: float, confidence: float) -> str:
     best = tally.best_precision(confidence)
     return (
-        f"No threshold gives {percent(precision)} precision with {percent(confidence)} confidence.\n"
-        f"The most that these {tally.kept[-1]:,} pairs can vouch for is {percent(best)}. More "
-        f"labels may help: {percent(precision)} takes at least "
+        f"No threshold gives {percent(precision)} precision with {percent(confidence)} "
+        f"confidence.\nThe most that these {tally.kept[-1]:,} pairs can vouch for is "
+        f"{percent(best)}. More labels may help: {percent(precision)} takes at least "
         f"{fewest_good_pairs(precision, confidence):,} kept pairs, even if all are good."
     )

@@ -159,7 +159,7 @@ def _agreement(gold: Gold, written: pa.Array, rows: Candidates, scored: np.ndarr
     scores, labels = rows.values[:, 0], to_labels(written, gold.scale)
     usable = scored & ~np.isnan(labels)
     terms = np.stack([np.ones(len(labels)), labels, scores])[:, usable]
-    grid, _, _ = np.histogram2d(*terms[1:], bins=GOLD_BINS, range=[(0, 5), (0, 5)])
+    grid, _ = np.histogramdd(terms[1:].T, GOLD_BINS, [(0, 5), (0, 5)])
     hashes = pair_hashes(*(decoded(side.filter(usable)) for side in (rows.a, rows.b)))
     errors = np.abs(labels - scores)
     with_gold = Candidates(rows.a, rows.b, rows.positions, np.column_stack([scores, labels]))

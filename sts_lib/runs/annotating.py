@@ -88,7 +88,7 @@ class Annotator:
 
 
 def _numbers(values: Any) -> Any:
-    """float32, or null. Text files hold numbers and booleans as text, and spreadsheets respell it."""
+    """float32, or null. A text file holds numbers and booleans as a spreadsheet spells them."""
     if is_text(values.type):
         text = pc.ascii_trim_whitespace(pc.ascii_lower(values.cast(pa.string())))
         for written, meant in ((",", "."), ("^true$", "1"), ("^false$", "0")):

@@ -92,7 +92,7 @@ class Rules:
 def judging_step(
     model: Model, annotator: Annotator, rules: Rules, pairs: PairTable, prefix: str | None
 ) -> tuple[PairTable, Step, Sieve]:
-    """The pairs with positions, a step that judges each, and the sieve that takes them from there."""
+    """The pairs with positions, a step that judges each, and the sieve that goes on from there."""
     theirs = pairs.schema.names
     prefix = choose_prefix([*annotator.computed, "reason"], theirs, prefix)
     pairs, position = pairs.numbered()

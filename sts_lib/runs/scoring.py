@@ -14,8 +14,8 @@ from sts_lib.tables.sources import PairTable
 
 log = logging.getLogger(__name__)
 
-ENGLISH_COVERAGE = 0.72
-"""Whole columns of English have more, even technical ones, and other languages have less."""
+ENGLISH_COVERAGE = 0.75
+"""A column of English has about 0.95, even if it is scientific, and one of Spanish about 0.55."""
 
 
 def scoring_step(model: Model, beside: Sequence[str], *, details: bool, prefix: str | None) -> Step:

@@ -34,7 +34,7 @@ class Sieve:
     best: int | None
     columns: tuple[str, ...]
     shown_reason: str
-    """The columns to write, and the one that rejected rows get besides. The rest are for working."""
+    """The columns to write, and one more for rejected rows. Those below are working columns."""
     reason: str
     keys: tuple[str, str]
     rank: str

@@ -123,7 +123,9 @@ def _feature(features: bytes, name: bytes) -> float:
 def _spell(rules: Sequence[Rule], counts: Counter[str]) -> tuple[list[str], np.ndarray]:
     """The arguments of `compile_rules`. PPDB's words are split again, into our own tokens."""
     theirs = list({word for rule in rules for phrase in rule for word in phrase.split()})
-    ours = plain_words([_BRACKETS.get(word.lower()) or word.decode() for word in theirs])
+    # Another word follows each, as in a sentence, or the stop of "U.S." would be split off.
+    followed = [f"{_BRACKETS.get(word.lower()) or word.decode()} x" for word in theirs]
+    ours = [split[:-1] for split in plain_words(followed)]
     words = sorted({word for split in ours for word in split})
     ids = {word: number for number, word in enumerate(words)}
     spelling = {word: [ids[x] for x in split] for word, split in zip(theirs, ours, strict=True)}

@@ -95,7 +95,8 @@ class SparkEngine:
     ) -> Counter[str | None]:
         with _failures():
             rows = self.spark.read.parquet(address(folder, literal=True))
-            return sift(rows, sieve, address(kept), rejected and address(rejected), self._cores())
+            folders = address(kept), address(rejected) if rejected else None
+            return sift(rows, sieve, *folders, self._cores())
 
     def close(self) -> None:
         if "spark" in vars(self):

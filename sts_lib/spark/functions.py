@@ -81,7 +81,7 @@ def _udf(spark: SparkSession, step: Step, only: str | None = None) -> Any:
         for batch in batches:
             a, b, *more = (pa.array(series, from_pandas=True) for series in batch)
             new = compute(model, a.cast(pa.large_binary()), b.cast(pa.large_binary()), *more)
-            frame = new.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+            frame = new.combine_chunks().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
             yield frame[only] if only else frame
 
     schema = from_arrow_schema(step.schema)

@@ -56,13 +56,16 @@ def pack() -> Path:
     """The archive, which is made again only when a file in it has changed."""
     files = _contents()
     state = [(name, file.stat().st_size, file.stat().st_mtime_ns) for name, file in files.items()]
-    path = cache_folder() / f"env-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}.tar"
+    # Spark unpacks a plain .tar itself, and forgets which files can be run.
+    path = cache_folder() / f"env-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}.tar.gz"
     if path.exists():
         return path
     print(f"Packing this Python environment into {path}.", file=sys.stderr)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as work:
-        with tarfile.open(Path(work, path.name), "w", dereference=True) as archive:
+        with tarfile.open(
+            Path(work, path.name), "w:gz", compresslevel=1, dereference=True
+        ) as archive:
             for name, file in files.items():
                 archive.add(file, name)
             launcher = tarfile.TarInfo("bin/python")

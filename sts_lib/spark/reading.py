@@ -73,7 +73,10 @@ def _route(source: Source, schema: pa.Schema) -> Any:
     if all(isinstance(file.path, Path) for file in files):
         return _read_in_tasks
     if isinstance(layout, Delimited | JsonLines) and spark_opens and layout.lines.end_at_byte_10:
-        return _stream_to_tasks
+        # Spark goes by a file's name, and not by its content, to tell how it is compressed.
+        codec = re.search(r"\.(gz|bz2|deflate|lz4|snappy|zstd?)$", files[0].path.name)
+        if (codec and codec[1]) == ("gz" if files[0].is_gzipped() else None):
+            return _stream_to_tasks
     return _read_on_driver
 
 

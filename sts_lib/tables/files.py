@@ -66,6 +66,10 @@ class File:
         with self.path.open("rb") as stream:
             yield _unzipped(stream)
 
+    def is_gzipped(self) -> bool:
+        with self.open() as stream:
+            return isinstance(stream, gzip.GzipFile)
+
     def head(self, size: int) -> bytes:
         with self.open() as stream:
             return stream.read(size)

@@ -69,7 +69,8 @@ def _delimiter(text: str) -> str:
     # Sentences are full of commas, and a few of them outvote the tabs in any sniffer.
     if 2 * sum("\t" in line for line in lines) > len(lines):
         return "\t"
-    found = clevercsv.Sniffer().sniff("\n".join(lines).replace("\0", ""), list("\t,;|"))
+    sample = re.sub("[\0\udc00-\udcff]", "", "\n".join(lines))  # which the sniffer cannot take
+    found = clevercsv.Sniffer().sniff(sample, list("\t,;|"))
     return found.delimiter if found and found.delimiter else ","
 
 

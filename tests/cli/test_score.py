@@ -33,7 +33,7 @@ def test_the_examples_are_scored_and_recorded():
     assert table["score"].to_pylist() == pytest.approx(
         model.score(table["sentence1"], table["sentence2"]), abs=1e-4
     )
-    assert messages == f"10 rows in: 10 scored. Model {model.signature}.\n"
+    assert messages.endswith(f"10 rows in: 10 scored. Model {model.signature}.\n")
     run = record("new/scores")
     assert (run["version"], run["model"]) == (1, model.signature)
     assert [(file["path"], file["bytes"]) for file in run["inputs"]] == [

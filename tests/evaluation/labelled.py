@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -44,7 +45,7 @@ def sts(*arguments, status=0, input=None):
 
 def refusal(*arguments, input=None):
     errors = sts(*arguments, status=2, input=input).stderr
-    assert errors.count("Error:") == 1
+    assert len(re.findall("^Error: ", errors, re.MULTILINE)) == 1
     return errors.partition("Error: ")[2]
 
 

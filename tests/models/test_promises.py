@@ -61,14 +61,13 @@ def test_scores_are_symmetric_and_5_for_identical_texts(model, a, b):
 
 
 def test_a_score_depends_on_its_pair_alone(model, monkeypatch):
+    """To the last bit, or two engines' filters could disagree about a pair on a threshold."""
     alone = [model.score([a], [b])[0] for a, b in zip(A, B, strict=True)]
-    np.testing.assert_allclose(
-        sts_lib.load(model.name).score(A[::-1], B[::-1])[::-1], alone, atol=1e-4
-    )
+    np.testing.assert_array_equal(sts_lib.load(model.name).score(A[::-1], B[::-1])[::-1], alone)
     monkeypatch.setattr(batches, "SLICE_ROWS", 37)
     monkeypatch.setattr(pairs, "BLOCK_BYTES", 300)
     monkeypatch.setattr(vocabulary, "MAX_SPELLINGS", 0)
-    np.testing.assert_allclose(model.score(A, B, threads=3), alone, atol=1e-4)
+    np.testing.assert_array_equal(model.score(A, B, threads=3), alone)
 
 
 def test_a_row_with_a_problem_gets_no_score_and_disturbs_no_other(model):

@@ -102,7 +102,7 @@ def test_real_lines(sts_data):
     found = rules_in(sorted((sts_data / "ppdb").glob("ppdb-*")))
     assert {("telephones", "phones"), ("67.20", "67,20")} <= found
     assert ("phones", "telephones") not in found
-    assert len(found) > 200
+    assert len(found) == 195 - 2  # The files have 195 distinct pairs, two of them syntactic.
     assert not any("osman" in phrase or "activities [" in phrase for phrase, _ in found)
 
 

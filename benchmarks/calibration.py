@@ -1,0 +1,76 @@
+"""How often `sts calibrate` breaks its promise, over repeated splits of the reserved Quora pairs.
+
+Each split labels a random sample, and the threshold is then judged on all the other pairs.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import numpy as np
+import pyarrow.parquet as pq
+
+import sts_lib
+from benchmarks.data import RESERVED, data_argument
+from benchmarks.markdown import print_table
+from sts_lib.evaluation.calibration import THRESHOLDS, Tally
+
+CONFIDENCE = 0.95
+
+
+class Trials(NamedTuple):
+    """Shares of all the splits, and the mean recall of those that found a threshold."""
+
+    found: float
+    broken: float
+    recall: float
+    broken_by_sample_alone: float
+
+
+def quora(data: Path) -> tuple[np.ndarray, np.ndarray]:
+    """The default model's scores, and whether Quora calls the pair a duplicate."""
+    wanted = [("id", "<", RESERVED), ("source", "=", "quora")]
+    table = pq.read_table(data / "pairs.parquet", filters=wanted)
+    scores = sts_lib.load().score(table["sentence1"], table["sentence2"])
+    return scores, table["label"].to_numpy() == "duplicate"
+
+
+def trials(
+    scores: np.ndarray, good: np.ndarray, size: int, precision: float, splits: int
+) -> Trials:
+    random, whole = np.random.default_rng(0), Tally(scores, good)
+    recalls, broken, naive = [], 0, 0
+    for _ in range(splits):
+        labelled = random.choice(len(scores), size, replace=False)
+        sample = Tally(scores[labelled], good[labelled])
+        kept, good_kept = whole.kept - sample.kept, whole.good_kept - sample.good_kept
+        falls_short = good_kept < precision * kept
+        if (index := sample.lowest_passing(precision, CONFIDENCE)) is not None:
+            broken += falls_short[index]
+            recalls.append(good_kept[index] / good_kept[len(THRESHOLDS) - 1])
+        seem_enough = np.flatnonzero(
+            (sample.good_kept >= precision * sample.kept) & (sample.kept > 0)
+        )
+        naive += len(seem_enough) and falls_short[seem_enough[-1]]
+    recall = float(np.mean(recalls)) if recalls else 0
+    return Trials(len(recalls) / splits, broken / splits, recall, naive / splits)
+
+
+@click.command(help=__doc__)
+@data_argument
+@click.option("--splits", type=click.IntRange(1), default=5000, show_default=True)
+def main(data: Path, splits: int) -> None:
+    scores, good = quora(data)
+    print(f"{len(good):,} pairs, {good.mean():.0%} of them good. Confidence {CONFIDENCE:.0%}.\n")
+    rows = [
+        [f"{precision:.0%}", f"{size:,}", *(f"{share:.1%}" for share in found)]
+        for precision in (0.6, 0.7, 0.8, 0.9)
+        for size in (200, 500, 2000)
+        for found in [trials(scores, good, size, precision, splits)]
+    ]
+    header = ["Precision", "Labels", "Threshold found", "Promise broken", "Recall"]
+    print_table([*header, "Broken by trusting the sample"], rows)
+
+
+if __name__ == "__main__":
+    main()

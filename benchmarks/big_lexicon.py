@@ -18,7 +18,7 @@ import psutil
 import pyarrow.parquet as pq
 
 import sts_lib
-from benchmarks.child import cost_of_sts
+from benchmarks.child import STS, cost_of
 from benchmarks.data import RESERVED, data_argument
 from sts_lib.evaluation.datasets import read_sets
 from sts_lib.evaluation.search import with_settings
@@ -126,8 +126,12 @@ def main(data: Path, share: float, work: Path | None) -> None:
             with ProcessPoolExecutor(1) as child:
                 child.submit(generate, data, work, share).result()
             sources = ["--vectors", "word2vec", work / "vectors.bin", "--ppdb", work / "ppdb.gz"]
-            cost = cost_of_sts("lexicon", "build", *sources, "-o", work / "lexicon", "--overwrite")
-            print(f"Building (time | CPU | peak memory): {cost}", flush=True)
+            cost = cost_of(
+                *STS, "lexicon", "build", *sources, "-o", work / "lexicon", "--overwrite"
+            )
+            print(
+                f"Building took {cost.seconds:.0f} s and {cost.peak_bytes / 1e9:.2f} GB", flush=True
+            )
             with ProcessPoolExecutor(1) as child:
                 child.submit(train, data, work).result()
         score(data, work)

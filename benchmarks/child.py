@@ -1,26 +1,51 @@
-"""The time and memory that an `sts` command takes, in a process of its own."""
+"""The time and memory that a command takes, in a process of its own."""
 
-import os
+import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
+
+import psutil
+
+STS = (sys.executable, "-c", "from sts_lib.cli import main; main()")
+POLL_SECONDS = 0.25
 
 
 class Cost(NamedTuple):
     seconds: float
-    cpu_seconds: float
+    busy_cores: float
+    """On the whole machine, which should be doing nothing else."""
     peak_bytes: int
+    """Of the Python process that has the most. On Spark that is a worker."""
 
-    def __str__(self) -> str:
-        return f"{self.seconds:.0f} s | {self.cpu_seconds:.0f} s | {self.peak_bytes / 1e9:.2f} GB"
+    def cells(self) -> list[str]:
+        return [f"{self.seconds:.1f}", f"{self.busy_cores:.2f}", f"{self.peak_bytes / 1e6:,.0f}"]
 
 
-def cost_of_sts(*arguments: object) -> Cost:
-    """Linux reports a child's peak as at least its parent's, so callers keep their own small."""
-    command = [sys.executable, "-c", "from sts_lib.cli import main; main()", *map(str, arguments)]
-    start = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
-    if status:
-        sys.exit(f"sts {arguments[0]} failed.")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak)
+HEADER = ("Seconds", "Busy cores", "Peak MB")
+
+
+def cost_of(*command: object) -> Cost:
+    start, peak = time.perf_counter(), 0
+    psutil.cpu_percent()
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as child:
+        while child.poll() is None:
+            with suppress(psutil.Error, OSError):
+                pythons = (each for each in child.children(recursive=True) if each.name() != "java")
+                peak = max(peak, *map(_peak_bytes, [child, *pythons]))
+            with suppress(psutil.TimeoutExpired):
+                child.wait(POLL_SECONDS)
+    if child.returncode:
+        sys.exit(f"This failed: {command}")
+    busy = psutil.cpu_percent() / 100 * psutil.cpu_count()
+    return Cost(time.perf_counter() - start, busy, peak)
+
+
+def _peak_bytes(process: psutil.Process) -> int:
+    """Linux keeps the highest resident size, so no peak falls between two looks."""
+    if sys.platform != "linux":
+        return process.memory_info().rss
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0]) if "VmHWM:" in status else 0

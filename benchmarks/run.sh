@@ -9,7 +9,7 @@ if [ $# -eq 0 ] || [ ! -f "$root/benchmarks/$1.py" ]; then
 fi
 if ! cmp -s "$root/benchmarks/requirements.txt" "$environment/installed"; then
     "${PYTHON:-python3}" -m venv "$environment"
-    "$environment/bin/pip" install --quiet -r "$root/benchmarks/requirements.txt" -e "$root"
+    "$environment/bin/pip" install --quiet -r "$root/benchmarks/requirements.txt" -e "${root}[spark]"
     cp "$root/benchmarks/requirements.txt" "$environment/installed"
 fi
 # Every library reads its thread count when it is imported.

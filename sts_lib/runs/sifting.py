@@ -17,6 +17,7 @@ from sts_lib.tables.columns import value_counts
 from sts_lib.tables.parquet import parquet_files, read_folder
 from sts_lib.tables.writing import parquet_writer, regroup
 
+BATCH_BYTES = 8 << 20
 BUCKET_ROWS = 1 << 20
 """The keys that are sorted at once. More are first dealt into files, so that equal keys meet."""
 
@@ -58,7 +59,7 @@ class Sifter:
 
     def _rows(self, columns: Sequence[str] | None = None) -> Iterator[tuple[pa.Table, np.ndarray]]:
         first = 0
-        for rows in regroup(read_folder(self._folder, columns), 8 << 20):
+        for rows in regroup(read_folder(self._folder, columns), BATCH_BYTES):
             yield rows, np.arange(first, first := first + len(rows))
 
     def _running(self, columns: Sequence[str]) -> Iterator[np.ndarray]:

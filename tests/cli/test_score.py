@@ -12,14 +12,11 @@ import pytest
 
 import sts_lib
 from sts_lib.models import annotation_schema
-from tests.runs.command import EXAMPLES, record, refusal, rows, score, write_files
+from tests.command import EXAMPLES, record, refusal, rows, score, write_files
 from tests.runs.corpus import corpus
 from tests.runs.file_cases import TSV, parquet
 
-
-@pytest.fixture(autouse=True)
-def _in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
 
 def printed(result):
@@ -70,7 +67,7 @@ def test_our_columns_never_replace_the_users():
     result = score("in")
     assert list(printed(result)[0]) == ["s1", "s2", "Score", "sts_score", "sts_problem"]
     assert "'Score', so ours start with 'sts_'" in result.stderr
-    assert "--prefix" in refusal("again")
+    assert "--prefix" in refusal("score", "again")
     assert list(printed(score("again", "--prefix", "x."))[0])[-2:] == ["x.score", "x.problem"]
 
 
@@ -99,7 +96,7 @@ def test_a_model_folder_is_used_and_a_damaged_one_refused():
     sts_lib.load().save("mine")
     assert printed(score(EXAMPLES, "--model", "mine")) == printed(score(EXAMPLES))
     Path("mine/model.json").write_text("{")
-    assert "damaged" in refusal(EXAMPLES, "--model", "mine")
+    assert "damaged" in refusal("score", EXAMPLES, "--model", "mine")
 
 
 @pytest.mark.parametrize(
@@ -117,12 +114,12 @@ def test_a_model_folder_is_used_and_a_damaged_one_refused():
     ],
 )
 def test_a_mistake_is_one_message(arguments, message):
-    assert re.search(message, refusal(*arguments))
+    assert re.search(message, refusal("score", *arguments))
 
 
 def test_a_pipe_is_refused_where_a_file_is_needed():
-    assert "from a pipe" in refusal("-", input=parquet(s1=["a"], s2=["b"]))
-    assert "--resume" in refusal("-", "-o", "out", "--resume", input=TSV)
+    assert "from a pipe" in refusal("score", "-", input=parquet(s1=["a"], s2=["b"]))
+    assert "--resume" in refusal("score", "-", "-o", "out", "--resume", input=TSV)
 
 
 def test_scoring_imports_no_heavy_library():

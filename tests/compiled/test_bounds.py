@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 import sts_lib
 from sts_lib.compiled import kernel
+from sts_lib.text.outline import Outline
+from sts_lib.text.pairs import Pairs, text_columns
 from tests.features.alignment.test_alignment import WORDS
 
 FUZZED = "fuzz or hostile_part or generated or no_character or invented_words or longest_texts"
@@ -47,6 +49,12 @@ def model(request):
 def test_fuzzed_pairs_get_a_score_or_a_problem(model, pairs):
     for row in model.annotate(*map(list, zip(*pairs, strict=True))).to_pylist():
         assert row["problem"] or 0 <= row["score"] <= 5
+
+
+@given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=4))
+def test_fuzzed_pairs_have_one_key_in_either_order(pairs):
+    a, b = text_columns(*map(list, zip(*pairs, strict=True)))
+    assert (Outline.of(Pairs.of(a, b)).keys == Outline.of(Pairs.of(b, a)).keys).all()
 
 
 @checked

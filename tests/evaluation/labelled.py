@@ -1,13 +1,10 @@
-"""Made-up labelled pairs, and the `sts` command inside the test's process."""
+"""Made-up labelled pairs, and the commands that take them."""
 
 import json
 import random
-import re
 from pathlib import Path
 
-from click.testing import CliRunner
-
-from sts_lib.cli import main
+from tests.command import sts
 
 WORDS = (
     "dog river piano bread teacher window storm garden engine letter mountain doctor coin "
@@ -35,18 +32,6 @@ def write_semeval(folder, name, rows, gold=True):
     write_table(Path(folder, f"STS.input.{name}.txt"), [row[:2] for row in rows], None, "\t")
     if gold:
         write_table(Path(folder, f"STS.gs.{name}.txt"), [row[2:] for row in rows], None)
-
-
-def sts(*arguments, status=0, input=None):
-    result = CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
-    assert result.exit_code == status, result.stderr
-    return result
-
-
-def refusal(*arguments, input=None):
-    errors = sts(*arguments, status=2, input=input).stderr
-    assert len(re.findall("^Error: ", errors, re.MULTILINE)) == 1
-    return errors.partition("Error: ")[2]
 
 
 def evaluation(*arguments):

@@ -10,14 +10,8 @@ from sts_lib.evaluation.protocols import PROTOCOLS, Experiment
 from sts_lib.evaluation.search import Choice, search
 from sts_lib.evaluation.train import Trainer
 from sts_lib.models.recipe import load_recipe
-from tests.evaluation.labelled import (
-    evaluation,
-    labelled_rows,
-    refusal,
-    sts,
-    write_semeval,
-    write_table,
-)
+from tests.command import refusal, sts
+from tests.evaluation.labelled import evaluation, labelled_rows, write_semeval, write_table
 
 QUICK = ("--model", "jimenez-run3", "--resamples", 20)
 

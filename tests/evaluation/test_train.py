@@ -12,14 +12,8 @@ from sts_lib.evaluation.train import Trainer
 from sts_lib.models.recipe import SHIPPED_RECIPES, load_recipe
 from sts_lib.models.training import Featurizer, recipe_parts
 from sts_lib.runs import training
-from tests.evaluation.labelled import (
-    description,
-    labelled_rows,
-    refusal,
-    sts,
-    write_semeval,
-    write_table,
-)
+from tests.command import refusal, sts
+from tests.evaluation.labelled import description, labelled_rows, write_semeval, write_table
 
 QUICK = ("--recipe", "jimenez-run3")
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sts_lib
-from tests.runs.command import malformed, record, rows, score, write_files
+from tests.command import malformed, record, rows, score, write_files
 
 A, B, C, D = "A dog runs.", "Well, a café opens.", "It rains, I fear.", "The sky is grey."
 TWO = [(A, B), (C, D)]

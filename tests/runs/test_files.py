@@ -1,6 +1,6 @@
 import pytest
 
-from tests.runs.command import rows, score
+from tests.command import rows, score
 from tests.runs.file_cases import check, every_case
 
 

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sts_lib.runs.in_process import InProcess
-from tests.runs.command import EXAMPLES, malformed, record, refusal, rows, score, write_files
+from tests.command import EXAMPLES, malformed, record, refusal, rows, score, write_files
 from tests.runs.corpus import corpus
 from tests.runs.file_cases import TSV
 
@@ -45,7 +45,7 @@ def interrupted(monkeypatch):
 
 def test_a_resumed_run_does_only_what_is_left_and_equals_an_unbroken_one(interrupted):
     assert not Path("out").exists()
-    assert "--resume to go on" in refusal("in", "-o", "out")
+    assert "--resume to go on" in refusal("score", "in", "-o", "out")
     assert "after 2 of 3 files" in score("in", "-o", "out", "--resume").stderr
     assert "already complete" in score("in", "-o", "out", "--resume").stderr
     assert next(interrupted) == 5
@@ -75,13 +75,13 @@ def test_a_resumed_run_does_only_what_is_left_and_equals_an_unbroken_one(interru
 )
 def test_resume_refuses_another_job_and_keeps_the_work(interrupted, change, options, message):
     write_files(Path(), change)
-    assert message in refusal("in", "-o", "out", "--resume", *options)
+    assert message in refusal("score", "in", "-o", "out", "--resume", *options)
     assert len(list(Path("_out.partial").rglob("part-*"))) == 2
 
 
 def test_resume_refuses_another_model(interrupted, monkeypatch):
     monkeypatch.setattr("sts_lib.Model.signature", "other:123")
-    assert "is now other:123" in refusal("in", "-o", "out", "--resume")
+    assert "is now other:123" in refusal("score", "in", "-o", "out", "--resume")
 
 
 @pytest.mark.parametrize("output", ["out", "out.csv"])
@@ -111,7 +111,7 @@ def test_a_kill_at_any_rename_loses_nothing(output, monkeypatch):
         except Killed:
             monkeypatch.undo()
             monkeypatch.chdir(folder)
-        refusal("in", "-o", output)  # any next run first puts the earlier output back
+        refusal("score", "in", "-o", output)  # any next run first puts the earlier output back
         assert contents() in (old, new)
         score("in", "-o", output, "--overwrite", "--resume")
         assert contents() == new
@@ -153,15 +153,15 @@ def test_a_write_that_fails_is_one_message_and_spares_the_earlier_output():
 @pytest.mark.parametrize("output", ["in/0.tsv", "in", ".", "link", "in/../in/0.tsv"])
 def test_an_output_that_is_or_holds_an_input_is_refused(output):
     Path("link").symlink_to("in")
-    assert "is, or holds, the input" in refusal("in", "-o", output, "--overwrite")
+    assert "is, or holds, the input" in refusal("score", "in", "-o", output, "--overwrite")
     assert len(list(Path("in").iterdir())) == 3
 
 
 def test_only_an_earlier_output_is_replaced_and_only_when_asked():
-    assert "never replaced" in refusal(EXAMPLES, "-o", "in", "--overwrite")
+    assert "never replaced" in refusal("score", EXAMPLES, "-o", "in", "--overwrite")
     score("in", "-o", "out.csv")
     assert Path("out.csv.malformed.jsonl").exists()
-    assert "--overwrite" in refusal(EXAMPLES, "-o", "out.csv")
+    assert "--overwrite" in refusal("score", EXAMPLES, "-o", "out.csv")
     score(EXAMPLES, "-o", "out.csv", "--overwrite")
     assert sorted(path.name for path in Path().iterdir()) == ["in", "out.csv", "out.csv.run.json"]
 
@@ -169,11 +169,11 @@ def test_only_an_earlier_output_is_replaced_and_only_when_asked():
 def test_two_runs_cannot_write_one_output():
     Path("_out.partial").mkdir()
     with filelock.FileLock("_out.partial/lock"):
-        assert "Another run" in refusal("in", "-o", "out")
+        assert "Another run" in refusal("score", "in", "-o", "out")
 
 
 def test_rows_lost_by_an_engine_fail_the_run(monkeypatch):
     write = InProcess.write
     monkeypatch.setattr(InProcess, "write", lambda *arguments: write(*arguments) + 1)
-    assert "11 rows went in, but 10 came out" in refusal(EXAMPLES, "-o", "out")
+    assert "11 rows went in, but 10 came out" in refusal("score", EXAMPLES, "-o", "out")
     assert not Path("out").exists()

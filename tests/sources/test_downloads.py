@@ -8,7 +8,7 @@ import pytest
 
 from sts_lib.sources import downloads
 from sts_lib.sources.downloads import Resource
-from tests.evaluation.labelled import refusal, sts
+from tests.command import refusal, sts
 
 CONTENT = gzip.compress(b"dog 1 2 3\ncat 3 2 1\n")
 CHECKSUM = f"md5:{hashlib.md5(CONTENT).hexdigest()}"

@@ -7,7 +7,8 @@ import sts_lib
 from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.models.recipe import SHIPPED_RECIPES
-from tests.evaluation.labelled import WORDS, labelled_rows, refusal, sts, write_table
+from tests.command import refusal, sts
+from tests.evaluation.labelled import WORDS, labelled_rows, write_table
 
 PPDB = "[X] ||| dog ||| zork ||| p(e|f)=2 p(f|e)=1\n"
 

@@ -30,3 +30,12 @@ def on_spark(spark, monkeypatch):
     monkeypatch.setattr("sts_lib.spark.engine.SparkEngine.close", lambda _: None)
     monkeypatch.setattr("sts_lib.spark.session.start", lambda _: spark)
     return ["--master", "local[2]"]
+
+
+@pytest.fixture
+def hadoop(spark, tmp_path, monkeypatch):
+    """Names files in `tmp_path` by addresses that only Hadoop can open."""
+    monkeypatch.chdir(tmp_path)
+    table = f"t{abs(hash(tmp_path))}"
+    spark.conf.set(f"fs.viewfs.mounttable.{table}.link./data", tmp_path.as_uri())
+    return lambda name: f"viewfs://{table}/data/{name}"

@@ -35,6 +35,14 @@ def kill(process):
                 member.kill()
 
 
+def executor_writing(ancestors):
+    for process in (child for each in ancestors for child in each.children(recursive=True)):
+        with suppress(psutil.Error):
+            if any("_temporary" in file.path for file in process.open_files()):
+                return process
+    return None
+
+
 @contextmanager
 def running(command, log, ready="", **variables):
     """A process, from the time that its log says `ready`. It ends with all that it started."""

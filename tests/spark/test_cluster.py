@@ -1,16 +1,16 @@
 """A standalone master and two workers, with machines lost on the way."""
 
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 import psutil
 import pyarrow.parquet as pq
 import pytest
 
 from sts_lib.compiled.cache import cache_folder
-from tests.runs.command import ROOT, malformed, record, score
+from tests.command import ROOT, malformed, record, score
 from tests.runs.corpus import corpus
-from tests.spark.servers import SPARK_HOME, free_port, kill, running, wait_for
+from tests.spark.servers import SPARK_HOME, executor_writing, free_port, kill, running, wait_for
 
 
 @pytest.fixture
@@ -38,14 +38,6 @@ def cluster(tmp_path):
             for name in ("worker1", "worker2")
         ]
         yield master, [psutil.Process(worker.pid) for worker in workers]
-
-
-def executor_writing(workers):
-    for executor in (child for worker in workers for child in worker.children()):
-        with suppress(psutil.Error):
-            if any("_temporary" in file.path for file in executor.open_files()):
-                return executor
-    return None
 
 
 def test_killed_executor_and_killed_driver_give_an_unbroken_runs_rows(cluster, tmp_path):

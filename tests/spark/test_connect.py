@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import sts_lib
-from tests.runs.command import EXAMPLES, malformed, rows, score
+from tests.command import EXAMPLES, malformed, rows, score
 from tests.spark.servers import SPARK_HOME, free_port, running
 
 pytest.importorskip("grpc")

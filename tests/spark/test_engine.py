@@ -11,7 +11,7 @@ from sts_lib.runs.engine import Step
 from sts_lib.runs.in_process import InProcess
 from sts_lib.spark.engine import SparkEngine
 from sts_lib.tables.inputs import open_pairs
-from tests.runs.command import EXAMPLES, record, refusal, rows, score, write_files
+from tests.command import EXAMPLES, record, refusal, rows, score, write_files
 from tests.runs.corpus import corpus
 from tests.runs.file_cases import CASES, TSV, check, every_case, parquet
 
@@ -20,15 +20,6 @@ from tests.runs.file_cases import CASES, TSV, check, every_case, parquet
 def test_file(case, on_spark, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     check(case, tmp_path, *on_spark)
-
-
-@pytest.fixture
-def hadoop(spark, tmp_path, monkeypatch):
-    """Names files in `tmp_path` by addresses that only Hadoop can open."""
-    monkeypatch.chdir(tmp_path)
-    table = f"t{abs(hash(tmp_path))}"
-    spark.conf.set(f"fs.viewfs.mounttable.{table}.link./data", tmp_path.as_uri())
-    return lambda name: f"viewfs://{table}/data/{name}"
 
 
 @pytest.mark.parametrize(
@@ -94,7 +85,9 @@ def test_a_fault_in_a_task_is_one_message_and_spares_the_output(
     score(EXAMPLES, "-o", tmp_path / "out")
     before = rows(tmp_path / "out")
     write_files(tmp_path, {"in": content})
-    assert message in refusal(tmp_path / "in", "-o", tmp_path / "out", "--overwrite", *on_spark)
+    assert message in refusal(
+        "score", tmp_path / "in", "-o", tmp_path / "out", "--overwrite", *on_spark
+    )
     assert rows(tmp_path / "out") == before
 
 

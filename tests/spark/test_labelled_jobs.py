@@ -7,12 +7,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from sts_lib.spark.engine import SparkEngine
+from tests.command import refusal, sts
 from tests.evaluation.labelled import (
     description,
     evaluation,
     labelled_rows,
-    refusal,
-    sts,
     write_semeval,
     write_table,
 )

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.runs.command import EXAMPLES, ROOT
+from tests.command import EXAMPLES, ROOT
 
 
 def submit(*arguments, **variables):

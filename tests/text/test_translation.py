@@ -12,7 +12,8 @@ import sts_lib
 from sts_lib import StsError
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.text.translation import Translator
-from tests.evaluation.labelled import evaluation, refusal, sts, write_table
+from tests.command import refusal, sts
+from tests.evaluation.labelled import evaluation, write_table
 
 SPANISH = "El perro corre por la calle."
 ENGLISH = "The dog is running down the street."

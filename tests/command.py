@@ -1,6 +1,8 @@
-"""Running `sts score` inside the test's process, and reading what it wrote."""
+"""Running `sts` inside the test's process, and reading what it wrote."""
 
 import json
+import re
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -8,23 +10,23 @@ from click.testing import CliRunner
 
 from sts_lib.cli import main
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples" / "pairs.tsv"
 
 
-def score(*arguments, input=None, status=0):
-    result = CliRunner().invoke(
-        main, ["score", *map(str, arguments)], input, catch_exceptions=False
-    )
+def sts(*arguments, status=0, input=None):
+    result = CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
     assert result.exit_code == status, result.stderr
     return result
 
 
 def refusal(*arguments, input=None):
     """The one message of a run that must end with status 2."""
-    errors = score(*arguments, input=input, status=2).stderr
-    assert errors.count("Error:") == 1
-    return errors.partition("Error: ")[2]
+    (message,) = re.split("^Error: ", sts(*arguments, status=2, input=input).stderr, flags=re.M)[1:]
+    return message
+
+
+score = partial(sts, "score")
 
 
 def rows(folder, order_by=None):

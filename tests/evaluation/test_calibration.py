@@ -1,0 +1,142 @@
+import csv
+import json
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+from benchmarks.calibration import quora, trials
+from sts_lib.evaluation.calibration import STARTS, THRESHOLDS, Tally, fewest_good_pairs
+from tests.command import EXAMPLES, record, refusal, rows, sts
+from tests.evaluation.labelled import labelled_rows, write_table
+from tests.runs.corpus import corpus
+
+
+def threshold(scores, good, precision, confidence=0.95):
+    tally = Tally(np.array(scores, np.float32), np.array(good, bool))
+    index = tally.lowest_passing(precision, confidence)
+    return None if index is None else THRESHOLDS[index] / 100
+
+
+def test_it_takes_as_many_good_pairs_as_it_says():
+    count = fewest_good_pairs(0.9, 0.95)
+    assert 0.9**count <= 0.05 / 6 < 0.9 ** (count - 1)
+    assert threshold([3.1] * count + [1] * 50, [True] * count + [False] * 50, 0.9) == 1.01
+    count -= 1
+    assert threshold([3.1] * count + [1] * 50, [True] * count + [False] * 50, 0.9) is None
+
+
+def test_no_threshold_lies_under_the_samples_scores():
+    assert threshold(np.linspace(3.207, 5, 300), [True] * 300, 0.9) == 3.2
+
+
+def test_the_best_precision_is_the_last_that_can_be_promised():
+    random = np.random.default_rng(0)
+    scores = random.uniform(0, 5, 600).astype(np.float32)
+    good = random.random(600) < scores / 5
+    best = Tally(scores, good).best_precision(0.95)
+    assert threshold(scores, good, best) is not None
+    assert threshold(scores, good, best + 0.01) is None
+
+
+def test_the_promise_holds_where_every_threshold_is_just_short():
+    """The worst case: any threshold found is a broken promise."""
+
+    def broken(confidence):
+        random = np.random.default_rng(0)
+        samples = ((random.uniform(2, 5, 400), random.random(400) < 0.7999) for _ in range(1500))
+        return np.mean([threshold(*sample, 0.8, confidence) is not None for sample in samples])
+
+    assert 0.01 < broken(0.9) <= 0.1
+    assert broken(1 - 0.1 * len(STARTS)) > 0.1  # as it would be if each start took the whole risk
+
+
+@pytest.mark.parametrize(("size", "precision"), [(300, 0.6), (500, 0.7)])
+def test_the_promise_holds_on_quora(sts_data, size, precision):
+    found = trials(*quora(sts_data), size, precision, splits=1000)
+    assert found.broken <= 0.05 < found.broken_by_sample_alone
+    assert found.found > 0.7
+
+
+def test_from_a_corpus_to_its_good_pairs():
+    pairs = labelled_rows(3000)
+    truth = {(a, b): shared >= 4 for a, b, shared in pairs}
+    write_table("corpus.csv", [pair[:2] for pair in pairs], "sentence1,sentence2")
+    sts("score", "corpus.csv", "-o", "scores")
+    sts("calibrate", "scores", "--draw", 400, "-o", "sample.csv")
+    header, *sample = csv.reader(Path("sample.csv").read_text().splitlines())
+    assert header == ["sentence1", "sentence2", "label"]
+    assert "No pair has both" in refusal("calibrate", "sample.csv", "--precision", 0.9)
+
+    labelled = [(a, b, "Yes" if truth[a, b] else "no") for a, b, _ in sample[:350]]
+    write_table("sample.csv", labelled + sample[350:], separator=";")
+    result = sts("calibrate", "sample.csv", "--precision", 0.85, "-o", "calibration.json")
+    found = json.loads(Path("calibration.json").read_text())
+    assert f"Threshold {found['threshold']:.2f}\nPrecision: at least 85%" in result.stdout
+    assert "Left out: 50 pairs" in result.stderr
+
+    sts("filter", "scores", "--calibration", "calibration.json", "-o", "good")
+    kept = [truth[row["sentence1"], row["sentence2"]] for row in rows("good")]
+    assert record("good")["options"]["min_score"] == found["threshold"]
+    assert np.mean(kept) >= 0.85
+    assert sum(kept) / 1000 == pytest.approx(found["good_kept"] / found["good"], abs=0.1)
+
+    job = ("filter", "scores", "--calibration", "calibration.json", "-o", "other")
+    assert "was made for softalign-1" in refusal(*job, "--model", "sagan-run1")
+    assert "sets --min-score" in refusal(*job, "--min-score", 1)
+    Path("calibration.json").write_text(json.dumps(found | {"version": 99}))
+    assert "99" in refusal(*job)
+
+
+def test_when_no_threshold_will_do_it_says_so_and_writes_nothing():
+    write_table("sample.csv", labelled_rows(60))
+    said = sts("calibrate", "sample.csv", "--precision", 0.99, "-o", "out.json", status=1).stdout
+    assert said.startswith("No threshold gives 99% precision")
+    assert "at least 477 kept pairs" in said
+    assert not Path("out.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("shift", "options", "good"),
+    [(0, [], 200), (0, ["--good", 3], 300), (1, ["--scale", 1, 6, "--good", 4], 300)],
+)
+def test_graded_labels_are_good_from_a_label_on_the_users_scale(shift, options, good):
+    write_table("sample.csv", [(a, b, label + shift) for a, b, label in labelled_rows(600)])
+    said = sts("calibrate", "sample.csv", "--precision", 0.6, *options).stdout
+    assert f"the {good} good pairs among 600" in said
+
+
+def test_a_draw_is_uniform_seeded_and_has_no_row_with_a_problem():
+    table = corpus(10_000)
+    pq.write_table(table[:500], "1.parquet")
+    pq.write_table(table[500:], "2.parquet")
+    ids = {(row["sentence1"], row["sentence2"]): row["id"] for row in table.to_pylist()}
+
+    def drawn(seed):
+        said = sts("calibrate", "1.parquet", "2.parquet", "--draw", 2000, "--seed", seed).stdout
+        return [ids[a, b] for a, b, _ in list(csv.reader(said.splitlines()))[1:]]
+
+    first = drawn(0)
+    assert first == drawn(0)
+    assert len(set(first)) == 2000
+    assert 300 < len(set(first) & set(drawn(1))) < 500
+    assert all(50 < count < 150 for count in Counter(id // 1000 for id in first[:1000]).values())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "Give --draw"),
+        (["--draw", 5, "--precision", 0.9], "Give --draw"),
+        (["--draw", 5, "-o", "sample.xlsx"], "saved as one of"),
+        (["--draw", 5, "-o", EXAMPLES], "exists. Add --overwrite"),
+        (["--draw", 5, "-o", EXAMPLES, "--overwrite"], "is, or holds, the input"),
+        (["--precision", 0.9], "which column holds the labels"),
+        (["--precision", 90], "not in the range"),
+        (["--precision", 0.9, "--label", "id", "--scale", 1, 10, "--good", 11], "up to 10"),
+    ],
+)
+def test_a_mistake_is_one_message(options, message):
+    assert message in refusal("calibrate", EXAMPLES, *options)

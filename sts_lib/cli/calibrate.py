@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from sts_lib.cli import options
 from sts_lib.cli.training_options import labelled_options
+from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.evaluation.calibration import (
     THRESHOLDS,
@@ -168,8 +169,8 @@ def _usable(sets: list[MeasuredSet]) -> MeasuredSet:
     sample = whole.where(whole.has_label & whole.has_values)
     if not len(sample):
         raise StsError("No pair has both a label and a score. Fill in the labels with yes or no.")
-    if len(sample) < len(whole):
-        log.warning("Left out: %d pairs with no label or no score.", len(whole) - len(sample))
+    if left_out := len(whole) - len(sample):
+        log.warning("Left out: %s with no label or no score.", counted(left_out, "pair"))
     return sample
 
 

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 
 from sts_lib.cli import options
 from sts_lib.cli.training_options import labelled_options
+from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling, scale_of
@@ -70,7 +71,7 @@ def report(
         scores = f"the column {annotators[0].given['score']!r}; the details are from {scores}"
     subject = Subject(inputs, scores, _filter_command(), malformed.count)
     write_whole(path, render(summary, subject, model, translator).encode(errors="replace"))
-    log.info("Wrote %s, about %s scored pairs.", output, f"{summary.grid.sum():,}")
+    log.info("Wrote %s, on %s.", output, counted(summary.grid.sum(), "scored pair"))
 
 
 def _sets(

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.evaluation.labels import SEMEVAL_SCALE, Labelling, to_labels
 from sts_lib.evaluation.public_formats import PublicLayout, public_sources
@@ -100,7 +101,7 @@ class MalformedLines:
 
     def tell(self, name: str) -> None:
         if self.count:
-            log.warning("Left out of %s: %d malformed lines.", name, self.count)
+            log.warning("Left out of %s: %s.", name, counted(self.count, "malformed line"))
 
 
 def decoded(texts: pa.Array | pa.ChunkedArray) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.metrics import BY_SET, CONFIDENCE, OVERALL, figures, interval, p_value
@@ -42,7 +43,9 @@ def evaluate(
     usable = [each.where(each.has_label & each.has_values) for each in sets]
     for each in (each for each in usable if len(each) < FEWEST_PAIRS):
         log.warning(
-            "%s has %d scored pairs with a label, and gets no figures.", each.name, len(each)
+            "%s gets no figures: it has %s with a label.",
+            each.name,
+            counted(len(each), "scored pair"),
         )
     kept = [pair for pair in zip(sets, usable, strict=True) if len(pair[1]) >= FEWEST_PAIRS]
     if not kept:
@@ -114,7 +117,7 @@ def as_table(results: Results) -> str:
         )
     for key, what in (("unlabelled", "with no label"), ("unscored", "that could not be scored")):
         if count := sum(each[key] for each in sets):
-            notes.append(f"Left out: {count:,} pairs {what}.")
+            notes.append(f"Left out: {counted(count, 'pair')} {what}.")
     return "\n".join([*lines, "", *notes])
 
 

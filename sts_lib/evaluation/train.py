@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sts_lib.counting import counted
 from sts_lib.evaluation.credits import credit_and_terms
 from sts_lib.evaluation.datasets import LabelledSet, joined
 from sts_lib.evaluation.measured import MeasuredSet
@@ -59,7 +60,7 @@ class Trainer:
         usable, notes = np.ones(len(whole), np.bool_), []
         for reason, holds in self._conditions(whole).items():
             if dropped := np.count_nonzero(usable & ~holds):
-                notes.append(f"Left out: {dropped:,} pairs {reason}.")
+                notes.append(f"Left out: {counted(dropped, 'pair')} {reason}.")
             usable &= holds
         kept = whole if usable.all() else whole.where(usable)
         if self.excluded:
@@ -84,7 +85,7 @@ class Trainer:
             "with a missing or overlong text": pairs.has_values,
         }
         if self.excluded:
-            reason = f"that are in the excluded sets ({self._names})"
+            reason = f"in the excluded sets ({self._names})"
             conditions[reason] = ~self._held_out.has_pair(pairs.hashes)
         return conditions
 

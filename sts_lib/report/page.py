@@ -12,6 +12,7 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
+from sts_lib.counting import counted
 from sts_lib.features.alignment.measures import FLAGS
 from sts_lib.models import Model
 from sts_lib.models.drawing import alignment_picture, colour_key
@@ -57,7 +58,7 @@ def render(summary: Summary, subject: Subject, model: Model, translator: Transla
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"count": "{:,}".format, "example": example}
+    environment.filters |= {"count": "{:,}".format, "counted": counted, "example": example}
     return environment.get_template("page.html").render(
         summary=summary,
         subject=subject,

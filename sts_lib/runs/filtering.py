@@ -8,11 +8,12 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.runs.checkpoints import move_parts, new_attempt
 from sts_lib.runs.job import Job, tell_of_changes
 from sts_lib.runs.output import Output
-from sts_lib.runs.record import Counts, difference, read_json
+from sts_lib.runs.record import Counts, read_json
 from sts_lib.runs.rules import REASONS
 from sts_lib.runs.sieve import Sieve
 from sts_lib.tables.paths import AnyPath, remove
@@ -38,7 +39,7 @@ class Outcome:
         lines = {**malformed, **self.rejected, "kept": self.kept}
         width = len(f"{total:,}")
         rows = (f"{n:>{width},}  {n / max(total, 1):6.1%}  {name}" for name, n in lines.items())
-        return "\n".join([f"{total:,} rows in", *rows])
+        return "\n".join([f"{counted(total, 'row')} in", *rows])
 
 
 def run_filter(job: Job, sieve: Sieve, kept_address: str, rejected_address: str | None) -> Outcome:
@@ -85,8 +86,9 @@ def run_filter(job: Job, sieve: Sieve, kept_address: str, rejected_address: str 
 def _require_room(job: Job, rejected: Output) -> None:
     """A run that was stopped between its two outputs may replace its own rejected rows."""
     record = read_json(rejected.record) if job.to.resume else None
-    is_ours = record is not None and not difference(record, job.description)
-    rejected.require_room(overwrite=job.to.overwrite or is_ours)
+    if record and not job.to.overwrite:
+        job.require_same(record)
+    rejected.require_room(overwrite=job.to.overwrite or bool(record))
 
 
 def _gathered(attempt: AnyPath) -> AnyPath:

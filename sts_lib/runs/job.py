@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.runs.checkpoints import Checkpoints
 from sts_lib.runs.engine import Engine, Step
@@ -89,7 +90,7 @@ class Job:
                 log.info("%s is already complete.", output.shown)
                 return record
             if not self.to.overwrite:
-                self._require_same(record)
+                self.require_same(record)
         return None
 
     def compute(self, output: Output, checkpoints: Checkpoints) -> Counts:
@@ -98,7 +99,7 @@ class Job:
         total = len(self.pairs.sources)
         if done := checkpoints.sources_done:
             if self.to.resume:
-                self._require_same(checkpoints.job or {})
+                self.require_same(checkpoints.job or {})
                 log.info("Resuming after %d of %d files.", done, total)
             elif not self.to.overwrite:
                 raise StsError(
@@ -113,7 +114,7 @@ class Job:
                 last_told = time.monotonic()
         return checkpoints.counts
 
-    def _require_same(self, earlier: Mapping[str, Any]) -> None:
+    def require_same(self, earlier: Mapping[str, Any]) -> None:
         if change := difference(earlier, self.description):
             raise StsError(
                 f"Cannot resume: {change}. Undo that, or start again with --overwrite for --resume."
@@ -158,7 +159,7 @@ def tell_of_changes(output: Output, counts: Counts, guarded_cells: int) -> None:
 
 def tell_guarded(cells: int, *, can_be_left: bool = True) -> None:
     if cells:
-        remedy = " (--no-formula-guard leaves them as they are)" * can_be_left
+        remedy = " (--no-formula-guard turns this off)" * can_be_left
         log.warning(
-            "Put ' before %d cells that a spreadsheet would run as formulas%s.", cells, remedy
+            "Put ' before %s that a spreadsheet would run%s.", counted(cells, "cell"), remedy
         )

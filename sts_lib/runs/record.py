@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.tables.files import File
 from sts_lib.tables.layout import EMPTY, Skipped
@@ -53,8 +54,8 @@ class Counts:
         parts += [f"{count:,} {problem}" for problem, count in self.problems.items()]
         if self.malformed_lines:
             parts.append(f"{self.malformed_lines:,} malformed")
-        empty = f" (and {self.empty_lines:,} empty lines)" if self.empty_lines else ""
-        return f"{self.rows_in:,} rows in{empty}: {', '.join(parts)}"
+        empty = f" (and {counted(self.empty_lines, 'empty line')})" if self.empty_lines else ""
+        return f"{counted(self.rows_in, 'row')} in{empty}: {', '.join(parts)}"
 
 
 def describe_job(

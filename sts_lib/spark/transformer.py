@@ -9,8 +9,11 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
 from sts_lib.errors import StsError
+from sts_lib.lexicon.array_file import require_version
 from sts_lib.models import Model, load
 from sts_lib.spark.functions import score
+
+VERSION = 1
 
 
 def _text_param(name: str, doc: str) -> Param[str]:
@@ -34,6 +37,9 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
     model = _text_param("model", "a shipped model's name, or a model's folder")
     lexicon = _text_param("lexicon", "the folder of the model's lexicon, if that is not shipped")
     signature = _text_param("signature", "the signature that the model must have")
+    formatVersion: Param[int] = Param(
+        Params._dummy(), "formatVersion", "of a saved stage", TypeConverters.toInt
+    )
 
     def __init__(
         self,
@@ -59,6 +65,8 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
         return self.getOrDefault(param) if self.isDefined(param) else None
 
     def _model(self) -> Model:
+        if self.isDefined(self.formatVersion):
+            require_version("The saved stage", self.getOrDefault(self.formatVersion), VERSION)
         model = load(self._given(self.model), lexicon=self._given(self.lexicon))
         if (expected := self._given(self.signature)) not in (None, model.signature):
             raise StsError(
@@ -71,6 +79,7 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
         model, pinned = self._model(), self.copy()
         # By name, so that a later release's default model does not change a saved pipeline.
         pinned._set(model=self._given(self.model) or model.name, signature=model.signature)
+        pinned._set(formatVersion=VERSION)
         return DefaultParamsWritable.write(pinned)
 
     def _transform(self, dataset: DataFrame) -> DataFrame:

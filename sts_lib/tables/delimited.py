@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from sts_lib.counting import counted
 from sts_lib.tables.layout import EMPTY, Batch, Skipped
 from sts_lib.tables.lines import BLOCK_CHARACTERS, Lines, skipped
 
@@ -142,7 +143,8 @@ class Delimited:
             elif self.fits(fields):
                 rows.append(fields[:width])
             else:
-                left_out.append(skipped(line, f"{len(fields)} fields, not {width}", record))
+                reason = f"{counted(len(fields), 'field')}, not {width}"
+                left_out.append(skipped(line, reason, record))
             line += record.count("\n")
             used += len(record)
         columns = [list(column[1:]) for column in itertools.zip_longest(self.names, *rows)]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import clevercsv
 
+from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.tables.columns import is_number, names_pair, unique_names
 from sts_lib.tables.delimited import Delimited, Dialect, is_empty
@@ -105,7 +106,7 @@ def _header(
         header = full[0]
         notes.append(f"seems to have a header on line {header.lines_before + 1} (or --no-header)")
     if header is not rows[0]:
-        notes.append(f"has a title above its header; {header.lines_before} lines are left out")
+        notes.append(f"has a title of {counted(header.lines_before, 'line')}, which is left out")
     return header
 
 

@@ -38,9 +38,9 @@ def test_every_pair_is_in_a_figure_or_counted_as_left_out():
     assert pearson["low"] < pearson["value"] < pearson["high"]
     shown = sts("evaluate", "t.csv", *QUICK)
     assert f"{pearson['value']:.4f} [" in shown.stdout
-    assert "1 pairs with no label" in shown.stdout
-    assert "1 pairs that could not be scored" in shown.stdout
-    assert "1 malformed lines" in shown.stderr
+    assert "1 pair with no label" in shown.stdout
+    assert "1 pair that could not be scored" in shown.stdout
+    assert "1 malformed line." in shown.stderr
 
 
 def test_two_models_are_compared_and_their_training_pairs_counted():

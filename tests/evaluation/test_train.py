@@ -60,7 +60,7 @@ def test_what_is_left_out_is_counted_and_has_no_effect(recipe):
     told = sts("train", "dirty", "--exclude", "test.csv", "--recipe", recipe, "-o", "a").stderr
     sts("train", "clean", "--recipe", recipe, "-o", "b")
     assert description("a")["signature"] == description("b")["signature"]
-    for note in ("1 pairs with no label", "2 pairs with a missing", "3 pairs that are in the excl"):
+    for note in ("1 pair with no label", "2 pairs with a missing", "3 pairs in the excl"):
         assert note in told
         assert note in Path("a/README.md").read_text()
 

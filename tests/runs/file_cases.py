@@ -48,7 +48,7 @@ CASES = {
     "title, empty rows, another case, trailing separators": Case(
         f"Export of May\n\nSENTENCE1 \tSentence2\t\n{A}\t{B}\t\n \n\t\t\n{C}\t{D}\t\n\n",
         names=("SENTENCE1", "Sentence2"),
-        says="2 lines are left out",
+        says="a title of 2 lines",
     ),
     "no header": Case(BODY, names=UNNAMED, says="no header"),
     "a header of unusual names": Case("left\tright\n" + BODY, names=("left", "right")),

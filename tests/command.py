@@ -5,6 +5,7 @@ import re
 from functools import partial
 from pathlib import Path
 
+import click
 import pyarrow.parquet as pq
 from click.testing import CliRunner
 
@@ -48,3 +49,18 @@ def write_files(folder, files):
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def commands(group=main, prefix=""):
+    """Every command that can be run, by the words that follow `sts`."""
+    found = {}
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        is_group = isinstance(command, click.Group)
+        found |= commands(command, f"{name} ") if is_group else {prefix + name: command}
+    return found
+
+
+def options_of(command):
+    options = (each for each in command.params if isinstance(each, click.Option))
+    return {name for each in options for name in (*each.opts, *each.secondary_opts)}

@@ -40,6 +40,13 @@ def cluster(tmp_path):
         yield master, [psutil.Process(worker.pid) for worker in workers]
 
 
+def program_of(process):
+    try:
+        return process.exe()
+    except psutil.NoSuchProcess:
+        return ""
+
+
 def test_killed_executor_and_killed_driver_give_an_unbroken_runs_rows(cluster, tmp_path):
     master, workers = cluster
     (tmp_path / "in").mkdir()
@@ -55,7 +62,7 @@ def test_killed_executor_and_killed_driver_give_an_unbroken_runs_rows(cluster, t
     with running(packed, log, XDG_CACHE_HOME=str(tmp_path), **site) as driver:
         wait_for((shards / "0.json").exists, driver, log)
         executor = wait_for(lambda: executor_writing(workers), driver, log)
-        pythons = {child.exe() for child in executor.children(recursive=True) if child.is_running()}
+        pythons = {program_of(child) for child in executor.children(recursive=True)}
         kill(executor)
         wait_for((shards / "1.json").exists, driver, log)
         driver.kill()

@@ -45,8 +45,9 @@ def test_scores_with_problems_are_reused(on_spark, tmp_path):
 
 def test_the_same_sample_is_drawn_and_the_same_threshold_found(on_spark):
     pq.write_table(corpus(20_000), "in.parquet")
+    Path("more.csv").write_text("sentence1,sentence2\n" + "A dog runs.,A cat sits.\n" * 2000)
     write_table("sample.csv", labelled_rows(300))
-    for job in (("in.parquet", EXAMPLES, "--draw", 50), ("sample.csv", "--precision", 0.7)):
+    for job in (("in.parquet", "more.csv", "--draw", 50), ("sample.csv", "--precision", 0.7)):
         assert sts("calibrate", *job, *on_spark).stdout == sts("calibrate", *job).stdout
 
 

@@ -11,6 +11,7 @@ from sts_lib import spark as sts_spark
 from sts_lib.models.model import stored_model
 from sts_lib.runs.engine import Step
 from sts_lib.spark.functions import apply_step
+from tests.command import ROOT
 from tests.runs.corpus import corpus
 
 PAIRS = corpus(30)
@@ -101,7 +102,7 @@ def test_a_big_model_is_mapped_from_a_shipped_file(spark, pairs, monkeypatch):
         return model.annotate(a, b).select(["score"]).append_column("files", [[files] * len(a)])
 
     monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)
-    monkeypatch.setattr("sts_lib.Model.signature", "not shipped before")
+    monkeypatch.setattr("sts_lib.models.storage.StoredModel.signature", "not shipped before")
     schema = pa.schema([("score", pa.float32()), ("files", pa.list_(pa.string()))])
     scored = apply_step(pairs, Step(sts_lib.load(), compute, schema), ("sentence1", "sentence2"))
     assert scores(scored) == expected()
@@ -126,6 +127,14 @@ def test_a_saved_pipeline_scores_with_its_model_or_not_at_all(pairs, tmp_path, m
     monkeypatch.setattr("sts_lib.Model.signature", "retrained")
     with pytest.raises(StsError, match="but finds retrained"):
         loaded.transform(pairs)
+
+
+def test_a_released_pipeline_still_scores_and_a_later_one_is_refused(pairs):
+    loaded = PipelineModel.load(str(ROOT / "tests/released/v1/pipeline"))
+    assert scores(loaded.transform(pairs), "x_score") == expected()
+    (stage,) = loaded.stages
+    with pytest.raises(StsError, match="format version 99"):
+        stage.transform(pairs, {stage.formatVersion: 99})
 
 
 def test_a_stream_is_scored_in_all_three_ways(spark, pairs, tmp_path):

@@ -1,0 +1,62 @@
+"""What a release stored still opens, and what it offered still works."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from pyarrow import csv
+
+import sts_lib
+from sts_lib.models.recipe import load_recipe
+from tests.command import commands, options_of, refusal, sts
+
+V1 = Path(__file__).with_name("v1")
+RELEASE = json.loads((V1 / "release.json").read_text())
+PAIRS = csv.read_csv(V1 / "scores.csv")[:9]
+
+pytestmark = pytest.mark.usefixtures("in_a_new_folder")
+
+
+@pytest.mark.parametrize(("signature", "scores"), RELEASE["scores"].items())
+def test_a_model_gives_the_same_scores(signature, scores):
+    name = signature.partition(":")[0]
+    folder, lexicon = (V1 / "model", V1 / "lexicon") if name == "small" else (name, None)
+    model = sts_lib.load(folder, lexicon=lexicon)
+    found = model.score(PAIRS["sentence1"], PAIRS["sentence2"])
+    assert model.signature == signature
+    assert found.tolist() == pytest.approx(list(map(float, scores.split())), abs=2e-4)
+
+
+def test_the_shipped_parts_are_still_there(shipped_parts):
+    assert {name: shipped_parts[name].hash for name in RELEASE["parts"]} == RELEASE["parts"]
+
+
+def test_a_recipe_means_what_its_model_stored():
+    stored = json.loads((V1 / "model/model.json").read_text())
+    assert load_recipe(V1 / "recipe.toml").table == stored["recipe"]
+
+
+def test_a_run_record_and_a_calibration_feed_the_filter():
+    run = sts("filter", V1 / "scores.csv", "--calibration", V1 / "calibration.json", "-o", "k.csv")
+    assert "Reusing the scores" in run.stderr
+    assert csv.read_csv("k.csv")["id"].to_pylist() == [1, 2, 3, 5, 6, 8, 10]
+
+
+@pytest.mark.parametrize("file", ["calibration.json", "model/model.json", "recipe.toml"])
+def test_a_later_version_is_refused_by_name(file):
+    shutil.copytree(V1, "later")
+    text = Path("later", file).read_text()
+    text = text.replace('"version": 1', '"version": 99', 1).replace("version = 1", "version = 99")
+    Path("later", file).write_text(text)
+    job, option = {
+        "calibration.json": ("filter", ["--calibration", "later/calibration.json"]),
+        "model/model.json": ("score", ["--model", "later/model"]),
+        "recipe.toml": ("featurize", ["--recipe", "later/recipe.toml"]),
+    }[file]
+    assert "format version 99" in refusal(job, V1 / "scores.csv", "-o", "out", *option)
+
+
+@pytest.mark.parametrize(("name", "options"), RELEASE["options"].items())
+def test_a_command_keeps_its_options(name, options):
+    assert set(options.split()) <= options_of(commands()[name])

@@ -55,6 +55,8 @@ class Labelling:
                 raise StsError(f"The column {found!r} is one of the pair, and cannot be its label.")
             return found
         plain = {re.sub(r"[\s_-]", "", name.casefold()): name for name in reversed(others)}
+        if "problem" in plain:  # So `score` is ours, and a model would be judged by itself.
+            plain.pop("score", None)
         usual = [plain[name] for name in USUAL_NAMES if name in plain]
         if len(usual) > 1:
             log.info("The labels are %r, not %r (--label chooses another).", *usual[:2])
@@ -62,7 +64,7 @@ class Labelling:
             return (usual or others)[0]
         raise StsError(
             f"Cannot tell which column holds the labels, among {', '.join(map(repr, names))}. "
-            "Name it with --label."
+            "Name it with --label. `sts calibrate --draw` gives a sample to label."
         )
 
 

@@ -25,7 +25,7 @@ Results = dict[str, Any]
 def difficulties(weights: Mapping[str, float], names: Sequence[str]) -> dict[str, float]:
     """By set. A weight is given under a set's name, with or without its folder."""
     spellings = {name: (name, name.partition("/")[2]) for name in names}
-    for key in set(weights).difference(*spellings.values()):
+    for key in sorted(set(weights).difference(*spellings.values())):
         raise StsError(f"--difficulty names no set with {key!r}. The sets: {', '.join(names)}.")
     return {
         name: weights.get(whole, weights.get(short, 1))

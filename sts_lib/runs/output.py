@@ -5,6 +5,7 @@ folder's name starts with an underscore, which hides it from readers of the fold
 """
 
 import gzip
+import logging
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -22,6 +23,10 @@ from sts_lib.tables.parquet import parquet_files, read_folder
 from sts_lib.tables.paths import AnyPath, remove
 from sts_lib.tables.sources import PairTable
 from sts_lib.tables.writing import TEXT_WRITERS
+
+log = logging.getLogger(__name__)
+
+_OTHER_FORMATS = (".gz", ".json", ".ndjson", ".tab", ".txt", ".xls", ".xlsx", ".zip")
 
 
 class Output:
@@ -59,6 +64,12 @@ class Output:
     @contextmanager
     def claim(self) -> Iterator[Checkpoints]:
         """Hold the work folder. It outlives this block only if there is something to resume."""
+        if not self._writer and self.path.name.lower().endswith(_OTHER_FORMATS):
+            log.warning(
+                "%s will be a folder of Parquet. For text, end its name in one of %s.",
+                self.shown,
+                ", ".join(TEXT_WRITERS),
+            )
         self.work.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             if isinstance(self.work, Path):

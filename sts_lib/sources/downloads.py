@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pooch
+from tqdm import tqdm
 
 from sts_lib.errors import StsError
 
@@ -46,7 +47,9 @@ def fetch(resource: Resource, folder: Path, mirror: str | None = None) -> Path:
     url = f"{(mirror or resource.folder).rstrip('/')}/{resource.file}"
 
     def download(url: str, unfinished: str, _: Any) -> None:
-        pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT)(url, unfinished, None)
+        # pooch's own bar stays open after a failure, and the message lands in the middle of it.
+        with tqdm(desc=resource.file, total=1, unit="B", unit_scale=True, leave=None) as bar:
+            pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT)(url, unfinished, None)
         if resource.checksum is None:
             _check_gzip(Path(unfinished))
 

@@ -75,7 +75,7 @@ def pair_columns(first_rows: pa.Table, wanted: Sequence[str]) -> tuple[str, str]
     texts = [field.name for field in first_rows.schema if is_text(field.type)]
     if wanted:
         a, b = (find_column(names, name) for name in wanted)
-        for name in {a, b}.difference(texts):
+        for name in sorted({a, b} - set(texts)):
             raise StsError(
                 f"The column {name!r} holds {first_rows[name].type}, not text. "
                 f"Choose among {_listed(names)} with --columns A B."

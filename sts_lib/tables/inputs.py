@@ -50,7 +50,7 @@ def open_pairs(
     first_rows = next(filter(len, samples), schema.empty_table())
     pair = pair_columns(first_rows, columns)
     for source in sources:
-        for name in set(pair).difference(respell(source.schema.names, schema.names)):
+        for name in sorted(set(pair) - set(respell(source.schema.names, schema.names))):
             raise StsError(
                 f"{source.name} has no column {name!r}, which other inputs have. "
                 "Score it separately."

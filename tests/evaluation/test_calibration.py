@@ -140,3 +140,11 @@ def test_a_draw_is_uniform_seeded_and_has_no_row_with_a_problem():
 )
 def test_a_mistake_is_one_message(options, message):
     assert message in refusal("calibrate", EXAMPLES, *options)
+
+
+@pytest.mark.parametrize(
+    "job", [("calibrate", "--precision", 0.5), ("evaluate",), ("train", "-o", "model")]
+)
+def test_our_own_scores_are_not_taken_for_labels(job):
+    sts("score", EXAMPLES, "-o", "scores.csv")
+    assert "Name it with --label" in refusal(*job, "scores.csv")

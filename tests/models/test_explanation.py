@@ -81,15 +81,9 @@ def test_text_stays_text_in_a_page_and_a_terminal(model):
         "<script>alert('x')</script> a&b \x1b[2J \x9b31m", 'say "x" onload=y'
     )
     page = ElementTree.fromstring(explanation._repr_html_())
-    assert {element.tag for element in page.iter()} == {
-        "div",
-        "pre",
-        "svg",
-        "path",
-        "text",
-        "title",
-        "tspan",
-    }
+    assert {element.tag for element in page.iter()} == set(
+        "div pre svg path text title span".split()
+    )
     assert "script" in "".join(page.itertext())
     assert all(line.isprintable() for line in str(explanation).split("\n"))
 

@@ -177,3 +177,8 @@ def test_rows_lost_by_an_engine_fail_the_run(monkeypatch):
     monkeypatch.setattr(InProcess, "write", lambda *arguments: write(*arguments) + 1)
     assert "11 rows went in, but 10 came out" in refusal("score", EXAMPLES, "-o", "out")
     assert not Path("out").exists()
+
+
+def test_a_name_that_promises_another_format_gets_a_warning():
+    assert "out.xlsx will be a folder of Parquet" in score(EXAMPLES, "-o", "out.xlsx").stderr
+    assert "Parquet" not in score(EXAMPLES, "-o", "out.csv.gz").stderr

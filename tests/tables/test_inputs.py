@@ -70,7 +70,7 @@ def test_the_header_and_the_pair_are_found(tmp_path, text, wanted, columns, coun
         ({"in": workbook()}, {}, "workbook"),
         ({"in": '[\n {"s1": "a",\n "s2": "b"}\n]'}, {}, "an object a line"),
         ({"in": "s1,s2\na," + "b" * (18 << 20)}, {}, "a line of over"),
-        ({"a": TSV, "b": "sentence1,x\na,b\n"}, {}, "b has no column 'sentence2'"),
+        ({"a": TSV, "b": "sentence1,n\na,1\n"}, {}, "b has no column 'sentence2'"),
         (
             {"a": "s1,s2,n\na,b,1\n", "b": parquet(s1=["a"], s2=["b"], n=[1])},
             {},

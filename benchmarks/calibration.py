@@ -1,6 +1,7 @@
 """How often `sts calibrate` breaks its promise, over repeated splits of the reserved Quora pairs.
 
-Each split labels a random sample, and the threshold is then judged on all the other pairs.
+Each split labels a random sample. The threshold is then judged on the whole corpus, of which the
+promise speaks, and on the unlabelled rest alone, whose own chance makes that a harder test.
 """
 
 from pathlib import Path
@@ -23,6 +24,7 @@ class Trials(NamedTuple):
 
     found: float
     broken: float
+    short_on_the_rest: float
     recall: float
     broken_by_sample_alone: float
 
@@ -39,21 +41,22 @@ def trials(
     scores: np.ndarray, good: np.ndarray, size: int, precision: float, splits: int
 ) -> Trials:
     random, whole = np.random.default_rng(0), Tally(scores, good)
-    recalls, broken, naive = [], 0, 0
+    is_false = whole.good_kept < precision * whole.kept
+    recalls, broken, short, naive = [], 0, 0, 0
     for _ in range(splits):
         labelled = random.choice(len(scores), size, replace=False)
         sample = Tally(scores[labelled], good[labelled])
         kept, good_kept = whole.kept - sample.kept, whole.good_kept - sample.good_kept
-        falls_short = good_kept < precision * kept
         if (index := sample.lowest_passing(precision, CONFIDENCE)) is not None:
-            broken += falls_short[index]
+            broken += is_false[index]
+            short += good_kept[index] < precision * kept[index]
             recalls.append(good_kept[index] / good_kept[len(THRESHOLDS) - 1])
         seem_enough = np.flatnonzero(
             (sample.good_kept >= precision * sample.kept) & (sample.kept > 0)
         )
-        naive += len(seem_enough) and falls_short[seem_enough[-1]]
+        naive += len(seem_enough) and is_false[seem_enough[-1]]
     recall = float(np.mean(recalls)) if recalls else 0
-    return Trials(len(recalls) / splits, broken / splits, recall, naive / splits)
+    return Trials(len(recalls) / splits, broken / splits, short / splits, recall, naive / splits)
 
 
 @click.command(help=__doc__)
@@ -68,8 +71,8 @@ def main(data: Path, splits: int) -> None:
         for size in (200, 500, 2000)
         for found in [trials(scores, good, size, precision, splits)]
     ]
-    header = ["Precision", "Labels", "Threshold found", "Promise broken", "Recall"]
-    print_table([*header, "Broken by trusting the sample"], rows)
+    header = ["Precision", "Labels", "Threshold found", "Promise broken", "Short on the rest"]
+    print_table([*header, "Recall", "Broken by trusting the sample"], rows)
 
 
 if __name__ == "__main__":

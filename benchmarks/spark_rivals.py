@@ -29,6 +29,7 @@ def nothing(engine: SparkEngine, source: str, target: str) -> None:
 
 def wordllama(engine: SparkEngine, source: str, target: str) -> None:
     """As one would write it by hand, and with care: one load a task, and sorted batches."""
+    pairs = engine.spark.read.parquet(source)
 
     @pandas_udf("float")
     def cosine(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.Series]:
@@ -38,7 +39,6 @@ def wordllama(engine: SparkEngine, source: str, target: str) -> None:
         for a, b in batches:
             yield pd.Series(peer(a.tolist(), b.tolist()))
 
-    pairs = engine.spark.read.parquet(source)
     pairs.withColumn("score", cosine("sentence1", "sentence2")).write.parquet(target)
 
 

@@ -1,5 +1,6 @@
 """The array shapes that kernels walk, and how they grow."""
 
+import mmap
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, Self, TypeVar
@@ -8,6 +9,9 @@ import numba
 import numpy as np
 
 CACHE_LINE = 64
+_OWN_PAGES_FROM = 1 << 20
+"""In pages of its own, an array's spare room costs no memory, and all of it goes back when it is
+freed. malloc would keep it, and a long run would creep upward."""
 Columns = TypeVar("Columns", bound=tuple[np.ndarray, ...])
 
 
@@ -41,6 +45,8 @@ def row_of(lists: Ragged, row: int) -> np.ndarray:
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    if size >= _OWN_PAGES_FROM:
+        return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size].view(dtype).reshape(shape)

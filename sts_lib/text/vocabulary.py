@@ -12,7 +12,7 @@ from sts_lib.lexicon.strings import Strings, add
 from sts_lib.text.characters import plain_form
 from sts_lib.text.tokenizer import Spans, Texts, split
 
-MAX_SPELLINGS = 180_000
+MAX_SPELLINGS = 100_000
 MAX_SPELLING_BYTES = 4 << 20
 """Past either limit a vocabulary is full, and its owner starts a new one."""
 

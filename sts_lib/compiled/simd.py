@@ -22,7 +22,7 @@ def padded(width: int) -> int:
     return -(-width // LANES) * LANES
 
 
-def _blocks(context: Any, builder: Any, array_type: Any, array: Any, block: Any) -> Any:
+def data_as(context: Any, builder: Any, array_type: Any, array: Any, block: Any) -> Any:
     """A contiguous array's data, as a pointer to vectors."""
     data = context.make_array(array_type)(context, builder, array).data
     return builder.bitcast(data, block.as_pointer())
@@ -32,9 +32,15 @@ def _length(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
     return context.make_array(array_type)(context, builder, array).nitems
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def broadcast(builder: Any, value: Any, vector: Any) -> Any:
+    first = builder.insert_element(ir.Constant(vector, None), value, ir.IntType(32)(0))
+    zeros = ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
+    return builder.shuffle_vector(first, first, zeros)
 
 
 def _pick(builder: Any, vector: Any, lanes: range) -> Any:
@@ -50,7 +56,7 @@ def dot_int8(typing_context: Any, x: Any, y: Any) -> Any:
         narrow, wide = (ir.VectorType(ir.IntType(bits), LANES) for bits in (8, 32))
         sums = ir.VectorType(ir.IntType(32), LANES // 2)
         rows = [
-            _blocks(context, builder, *row, narrow)
+            data_as(context, builder, *row, narrow)
             for row in zip(signature.args, arguments, strict=True)
         ]
         length = _length(context, builder, signature.args[0], arguments[0])
@@ -61,7 +67,7 @@ def dot_int8(typing_context: Any, x: Any, y: Any) -> Any:
             # Adding neighbouring products is the shape that becomes one multiply-add instruction.
             pairs = builder.add(*(_pick(builder, products, range(k, LANES, 2)) for k in (0, 1)))
             builder.store(builder.add(builder.load(total), pairs), total)
-        return _call(
+        return call_llvm(
             builder, f"llvm.vector.reduce.add.v{sums.count}i32", sums.element, builder.load(total)
         )
 
@@ -75,17 +81,13 @@ def add_weighted_rows(typing_context: Any, weights: Any, rows: Any, out: Any) ->
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         block = ir.VectorType(ir.FloatType(), LANES)
         typed = list(zip(signature.args, arguments, strict=True))
-        weights = _blocks(context, builder, *typed[0], block.element)
-        rows, out = (_blocks(context, builder, *array, block) for array in typed[1:])
+        weights = data_as(context, builder, *typed[0], block.element)
+        rows, out = (data_as(context, builder, *array, block) for array in typed[1:])
         total = cgutils.alloca_once_value(builder, builder.load(out, align=4))
         with cgutils.for_range(builder, _length(context, builder, *typed[0])) as loop:
-            weight = builder.load(builder.gep(weights, [loop.index]))
-            first = builder.insert_element(ir.Constant(block, None), weight, ir.IntType(32)(0))
-            spread = builder.shuffle_vector(
-                first, first, ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-            )
+            spread = broadcast(builder, builder.load(builder.gep(weights, [loop.index])), block)
             row = builder.load(builder.gep(rows, [loop.index]), align=4)
-            summed = _call(
+            summed = call_llvm(
                 builder, f"llvm.fmuladd.v{LANES}f32", block, spread, row, builder.load(total)
             )
             builder.store(summed, total)
@@ -100,7 +102,7 @@ def load_word(typing_context: Any, data: Any, position: Any) -> Any:
     """The eight bytes from `position` on, which must all be there, with the first one lowest."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = _blocks(context, builder, signature.args[0], arguments[0], ir.IntType(8))
+        first = data_as(context, builder, signature.args[0], arguments[0], ir.IntType(8))
         at = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(64).as_pointer())
         word = builder.load(at, align=1)
         return word if sys.byteorder == "little" else builder.bswap(word)
@@ -122,16 +124,6 @@ def unordered_add(typing_context: Any, total: Any, term: Any) -> Any:
 def count_bits(typing_context: Any, bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
-
-    return types.int64(types.int64), generate
-
-
-@intrinsic
-def lowest_bit(typing_context: Any, bits: Any) -> Any:
-    """The position of the lowest set bit."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
 
     return types.int64(types.int64), generate
 

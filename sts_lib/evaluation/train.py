@@ -59,7 +59,7 @@ class Trainer:
         whole = MeasuredSet.joined(sets)
         usable, notes = np.ones(len(whole), np.bool_), []
         for reason, holds in self._conditions(whole).items():
-            if dropped := np.count_nonzero(usable & ~holds):
+            if dropped := int(np.count_nonzero(usable & ~holds)):
                 notes.append(f"Left out: {counted(dropped, 'pair')} {reason}.")
             usable &= holds
         kept = whole if usable.all() else whole.where(usable)

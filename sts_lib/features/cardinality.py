@@ -13,6 +13,7 @@ from sts_lib.features.feature_set import Extractors
 from sts_lib.features.norm_cardinality import norm_cardinalities
 from sts_lib.features.ratios import RATIOS, ratio_features
 from sts_lib.features.senses import SenseRows
+from sts_lib.features.stem_similarities import Spread, stem_similarities
 from sts_lib.features.stems import StemRows
 from sts_lib.features.word_vectors import VectorRows
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
@@ -100,6 +101,7 @@ class CardinalityExtractor:
         self._bag_maker = BagMaker(self.vocabulary, tables.lists)
         self._paraphrases = ParaphraseRows(self.vocabulary, tables.paraphrases)
         self._stems = StemRows(self.vocabulary)
+        self._spread = Spread.empty()
         self._senses = SenseRows(self.vocabulary, tables.wordnet)
         pieces = {name: PieceRows(self.vocabulary, table) for name, table in tables.vectors.items()}
         self._vectors = {
@@ -151,7 +153,8 @@ class CardinalityExtractor:
     ) -> np.ndarray:
         if cardinality.measure != "cosine":
             by_qgrams = cardinality.measure == "qgrams"
-            return soft.stem_similarities(triangles, tokens.words, self._stems.update(), by_qgrams)
+            stems = self._stems.update()
+            return stem_similarities(*triangles, tokens.words, stems, by_qgrams, self._spread)
         rows = self._vectors[cardinality.vectors, cardinality.dimensions]
         return soft.vector_similarities(
             triangles, tokens.words, rows.pieces.rows_of(tokens), rows.update()

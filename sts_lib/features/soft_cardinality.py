@@ -15,14 +15,6 @@ from sts_lib.compiled.arrays import Ragged
 from sts_lib.compiled.multimap import Multimap
 from sts_lib.compiled.simd import exp2, log2
 from sts_lib.features.senses import ANTONYMS, MOST_SYNSETS, SYNONYMS, SenseRows, relate
-from sts_lib.features.stems import (
-    Stems,
-    jaro_winkler,
-    position_table,
-    qgram_cosine,
-    spread,
-    unspread,
-)
 from sts_lib.features.word_vectors import WordVectors, cosine
 from sts_lib.text.bags import Bags
 
@@ -65,15 +57,6 @@ def wordnet_relations(triangles: Triangles, bags: Bags, senses: SenseRows) -> np
         square,
         cells,
     )
-    return cells
-
-
-def stem_similarities(
-    triangles: Triangles, words: np.ndarray, stems: Stems, by_qgrams: bool
-) -> np.ndarray:
-    """S1 or S2."""
-    cells = np.empty(triangles.cell_count, np.float32)
-    _stem_similarities(triangles.offsets, words, stems, by_qgrams, position_table(), cells)
     return cells
 
 
@@ -136,29 +119,6 @@ def _relations(
                 else:
                     out[cell] = HALF_NEGATED if one_negated else UNRELATED
                 cell += 1
-
-
-@kernel
-def _stem_similarities(
-    offsets: np.ndarray,
-    all_words: np.ndarray,
-    stems: Stems,
-    by_qgrams: bool,
-    positions: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    cell = 0
-    for first in range(0, len(offsets) - 1, 2):
-        words = all_words[offsets[first] : offsets[first + 2]]
-        for i in range(1, len(words)):
-            spread(stems, words[i], positions)
-            for j in range(i):
-                if by_qgrams:
-                    out[cell] = qgram_cosine(stems, words[i], words[j], positions)
-                else:
-                    out[cell] = jaro_winkler(stems, words[i], words[j], positions)
-                cell += 1
-            unspread(stems, words[i], positions)
 
 
 @kernel

@@ -25,7 +25,8 @@ def test_a_model_gives_the_same_scores(signature, scores):
     model = sts_lib.load(folder, lexicon=lexicon)
     found = model.score(PAIRS["sentence1"], PAIRS["sentence2"])
     assert model.signature == signature
-    assert found.tolist() == pytest.approx(list(map(float, scores.split())), abs=2e-4)
+    # The stored scores are rounded, and another CPU adds floats in another order.
+    assert found.tolist() == pytest.approx(list(map(float, scores.split())), abs=5e-4)
 
 
 def test_the_shipped_parts_are_still_there(shipped_parts):

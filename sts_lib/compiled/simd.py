@@ -111,6 +111,21 @@ def load_word(typing_context: Any, data: Any, position: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start to bring an item into the cache. An index outside the array does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item = context.get_data_type(signature.args[0].dtype)
+        first = data_as(context, builder, signature.args[0], arguments[0], item)
+        at = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(8).as_pointer())
+        to_read_data_soon = map(ir.IntType(32), (0, 3, 1))
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), at, *to_read_data_soon)
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic
 def unordered_add(typing_context: Any, total: Any, term: Any) -> Any:
     """A float32 sum whose terms may be regrouped, which lets a loop of them be vectorised."""
 

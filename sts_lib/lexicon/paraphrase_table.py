@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import int64, kernel
 from sts_lib.compiled.arrays import Ragged
+from sts_lib.compiled.simd import prefetch
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.strings import ABSENT, Strings
 
@@ -74,17 +75,56 @@ def _grouped(pairs: np.ndarray, rows: int) -> Ragged:
     return Ragged(offsets.astype(np.int32), pairs.astype(np.int32))
 
 
-@step
-def extend(table: ParaphraseTable, phrase: int, word: int) -> int:
-    """The phrase that is `phrase` followed by `word`, or ABSENT."""
-    low, end = table.extensions.offsets[phrase], table.extensions.offsets[phrase + 1]
-    high = end
-    while low < high:
-        middle = (low + high) >> 1
-        if table.extensions.values[middle] < word:
-            low = middle + 1
-        else:
-            high = middle
-    if low < end and table.extensions.values[low] == word:
-        return low + len(table.words.offsets) - 1
-    return ABSENT
+def find_phrases(table: ParaphraseTable, offsets: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """`[n, i]` is the phrase of n + 1 words that starts at token i of some texts, or ABSENT."""
+    phrases = np.full((LONGEST_PHRASE, len(words)), ABSENT, np.int32)
+    phrases[0] = words
+    _find_phrases(table, offsets, phrases, _Searches(*np.empty((3, len(words)), np.int32)))
+    return phrases
+
+
+class _Searches(NamedTuple):
+    """Binary searches for a token's next word, among `sizes` extensions from `lows` on."""
+
+    tokens: np.ndarray
+    lows: np.ndarray
+    sizes: np.ndarray
+
+
+@kernel
+def _find_phrases(
+    table: ParaphraseTable, offsets: np.ndarray, phrases: np.ndarray, searches: _Searches
+) -> None:
+    """All searches take a step in turn, with no branch, so that their cache misses overlap."""
+    (starts, followers), (tokens, lows, sizes) = table.extensions, searches
+    for length in range(1, LONGEST_PHRASE):
+        count = 0
+        for text in range(len(offsets) - 1):
+            for token in range(offsets[text], offsets[text + 1] - length):
+                tokens[count] = token
+                phrase, word = phrases[length - 1, token], phrases[0, token + length]
+                prefetch(starts, phrase)
+                count += (phrase != ABSENT) & (word != ABSENT)
+        found, count = count, 0
+        for token in tokens[:found]:
+            phrase = phrases[length - 1, token]
+            tokens[count], lows[count] = token, starts[phrase]
+            sizes[count] = starts[phrase + 1] - starts[phrase]
+            prefetch(followers, lows[count] + (sizes[count] >> 1))
+            count += sizes[count] > 0
+        if count == 0:
+            return
+        while count:
+            going_on = 0
+            for search in range(count):
+                token, low, size = tokens[search], lows[search], sizes[search]
+                half, word = size >> 1, phrases[0, token + length]
+                follower = followers[low + half]
+                phrase = low + half + len(table.words.offsets) - 1
+                phrases[length, token] = phrase if follower == word else ABSENT
+                is_later = int64(follower < word)
+                low, size = low + is_later * (half + 1), half + is_later * (size - 2 * half - 1)
+                prefetch(followers, low + (size >> 1))
+                tokens[going_on], lows[going_on], sizes[going_on] = token, low, size
+                going_on += (follower != word) & (size > 0)
+            count = going_on

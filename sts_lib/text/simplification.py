@@ -12,7 +12,8 @@ import numpy as np
 from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import grown, row_of
 from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
-from sts_lib.lexicon.paraphrase_table import LONGEST_PHRASE, ParaphraseTable, extend
+from sts_lib.compiled.simd import prefetch
+from sts_lib.lexicon.paraphrase_table import LONGEST_PHRASE, ParaphraseTable, find_phrases
 from sts_lib.lexicon.strings import ABSENT, Strings, find_from
 from sts_lib.text.vocabulary import Tokens, Vocabulary
 
@@ -36,6 +37,7 @@ class ParaphraseRows:
 
 class _Scratch(NamedTuple):
     found: Multimap  # 2 * phrase + side -> occurrence
+    sides_with: np.ndarray  # by a phrase's low bits: a bit for each side that may have it
     occurrences: np.ndarray  # phrase, first token, length, side
     sources: np.ndarray  # the occurrences that have a replacement on the other side, best first
     replaced_by: np.ndarray  # by token: _FREE, _USED, _GONE, or the occurrence that replaces it
@@ -43,20 +45,21 @@ class _Scratch(NamedTuple):
 
 _PHRASE, _START, _LENGTH, _SIDE = range(4)
 _FREE, _USED, _GONE = -1, -2, -3
+_FILTER_SIZE = 1 << 15
 
 
 def simplify(tokens: Tokens, rows: ParaphraseRows) -> Tokens:
     most = LONGEST_PHRASE * tokens.longest_pair()
     scratch = _Scratch(
         Multimap.with_room(most),
+        np.zeros(_FILTER_SIZE, np.uint8),
         np.empty((most, 4), np.int32),
         np.empty(most, np.int32),
         np.full(len(tokens.words), _FREE, np.int32),
     )
     offsets, positions = np.zeros_like(tokens.offsets), np.empty(2 * len(tokens.words), np.int32)
-    _simplify(
-        rows.table, tokens.offsets, rows.update().take(tokens.words), scratch, offsets, positions
-    )
+    phrases = find_phrases(rows.table, tokens.offsets, rows.update().take(tokens.words))
+    _simplify(rows.table, tokens.offsets, phrases, scratch, offsets, positions)
     return tokens.select(offsets, positions)
 
 
@@ -69,7 +72,7 @@ def _find_all(table: Strings, words: Strings, first: int, count: int, out: np.nd
 @step
 def _list_phrases(
     table: ParaphraseTable,
-    words: np.ndarray,
+    phrases: np.ndarray,
     start: int,
     end: int,
     side: int,
@@ -77,17 +80,26 @@ def _list_phrases(
     count: int,
 ) -> int:
     for first in range(start, end):
-        phrase, length = int64(words[first]), 1
-        while phrase != ABSENT:
-            row = scratch.occurrences[count]
-            row[_PHRASE], row[_START], row[_LENGTH], row[_SIDE] = phrase, first, length, side
-            put(scratch.found, 2 * phrase + side, count)
-            count += 1
-            if first + length == end or length == LONGEST_PHRASE:
+        for length in range(LONGEST_PHRASE):
+            phrase = int64(phrases[length, first])
+            if phrase == ABSENT:
                 break
-            phrase = extend(table, phrase, words[first + length])
-            length += 1
+            prefetch(table.replacements.offsets, phrase)
+            row = scratch.occurrences[count]
+            row[_PHRASE], row[_START], row[_LENGTH], row[_SIDE] = phrase, first, length + 1, side
+            put(scratch.found, 2 * phrase + side, count)
+            scratch.sides_with[phrase & _FILTER_SIZE - 1] |= 1 << side
+            count += 1
     return count
+
+
+@step
+def _may_be_replaced(table: ParaphraseTable, scratch: _Scratch, source: int) -> bool:
+    """A quick test with no branch inside, which few phrases pass."""
+    sides = 0
+    for replacement in row_of(table.replacements, scratch.occurrences[source, _PHRASE]):
+        sides |= scratch.sides_with[replacement & _FILTER_SIZE - 1]
+    return sides & 2 >> scratch.occurrences[source, _SIDE] != 0
 
 
 @step
@@ -139,9 +151,14 @@ def _mark(scratch: _Scratch, occurrence: int, state: int) -> None:
 
 @step
 def _choose_replacements(table: ParaphraseTable, scratch: _Scratch, occurrences: int) -> None:
-    count = 0
+    count, lists = 0, table.replacements
     for source in range(occurrences):
-        if _best_replacement(table, scratch, source) != ABSENT:
+        prefetch(lists.values, lists.offsets[scratch.occurrences[source, _PHRASE]])
+    for source in range(occurrences):
+        if (
+            _may_be_replaced(table, scratch, source)
+            and _best_replacement(table, scratch, source) != ABSENT
+        ):
             place = count
             while place > 0 and _comes_before(
                 scratch.occurrences, source, scratch.sources[place - 1]
@@ -162,7 +179,7 @@ def _choose_replacements(table: ParaphraseTable, scratch: _Scratch, occurrences:
 def _simplify(
     table: ParaphraseTable,
     offsets: np.ndarray,
-    words: np.ndarray,
+    phrases: np.ndarray,
     scratch: _Scratch,
     new_offsets: np.ndarray,
     positions: np.ndarray,
@@ -172,9 +189,11 @@ def _simplify(
         occurrences = 0
         for side in range(2):
             start, end = offsets[first + side], offsets[first + side + 1]
-            occurrences = _list_phrases(table, words, start, end, side, scratch, occurrences)
+            occurrences = _list_phrases(table, phrases, start, end, side, scratch, occurrences)
         _choose_replacements(table, scratch, occurrences)
         clear(scratch.found)
+        for occurrence in range(occurrences):
+            scratch.sides_with[scratch.occurrences[occurrence, _PHRASE] & _FILTER_SIZE - 1] = 0
         for text in (first, first + 1):
             for token in range(offsets[text], offsets[text + 1]):
                 state = scratch.replaced_by[token]

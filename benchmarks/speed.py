@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import statistics
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -26,6 +27,8 @@ from tests.reference.lexicon import PlainLexicon
 WARM_UP = 2_000
 ROUNDS = 6
 """The contenders take turns, so that a noisy moment does not fall on one alone."""
+THREAD_TRIALS = 21
+"""A trial takes about a second, so that one alone is noisy."""
 REFERENCE = "jimenez-run1, plain reference"
 REFERENCE_SHARE = 50
 """The reference scores one pair in this many."""
@@ -95,17 +98,17 @@ def measure(data: Path, contenders: dict[str, Scorer], count: int) -> dict[str, 
     return {name: scored[name] / spent[name] for name in contenders}
 
 
-def thread_gain(data: Path, count: int) -> float:
-    """The median of five trials, each with fresh models, so that each thread meets new words."""
+def thread_gains(data: Path, count: int) -> list[float]:
+    """Each trial has fresh models, so that each thread meets new words."""
     gains = []
-    for _ in range(5):
+    for _ in range(THREAD_TRIALS):
         times = []
         for threads in (1, 2):
             score = partial(sts_lib.load().score, threads=threads)
             score(*read_pairs(data, RESERVED, 5 * WARM_UP))
             times.append(seconds(score, read_pairs(data, 0, count)))
         gains.append(times[0] / times[1])
-    return sorted(gains)[2]
+    return gains
 
 
 def ratio(x: float) -> str:
@@ -146,7 +149,10 @@ def main(data: Path, count: int, skip: tuple[str, ...], output: Path | None) -> 
             if isinstance(peer, Peer)
         )
     )
-    print(f"{DEFAULT_MODEL} on two threads: {thread_gain(data, count):.2f} times one")
+    low, median, high = statistics.quantiles(thread_gains(data, count))
+    print(
+        f"{DEFAULT_MODEL} on two threads: {median:.2f} times one (quartiles {low:.2f}, {high:.2f})"
+    )
     if output:
         output.write_text(json.dumps(rates, indent=2) + "\n")
 

@@ -12,7 +12,9 @@ from sts_lib.text.pairs import Pairs
 from sts_lib.text.vocabulary import Vocabulary
 
 SLICE_ROWS = 4096
-"""Pairs that a thread takes at a time."""
+"""The most pairs that a thread takes at a time."""
+_LEAST_ROWS = 512
+"""Fewer are not worth a thread."""
 
 
 class _HasVocabulary(Protocol):
@@ -48,11 +50,20 @@ def map_slices(
     if threads < 1:
         raise StsError(f"threads must be at least 1, not {threads}.")
 
-    def run(start: int) -> Result:
-        return function(Pairs.of(a.slice(start, SLICE_ROWS), b.slice(start, SLICE_ROWS)))
+    def run(rows: slice) -> Result:
+        return function(Pairs.of(a[rows], b[rows]))
 
-    starts = range(0, max(len(a), 1), SLICE_ROWS)
-    if threads == 1 or len(starts) == 1:
-        return [run(start) for start in starts]
+    slices = list(_slices(len(a), threads)) or [slice(0)]
+    if threads == 1 or len(slices) == 1:
+        return [run(rows) for rows in slices]
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(run, starts))
+        return list(pool.map(run, slices))
+
+
+def _slices(count: int, threads: int) -> Iterator[slice]:
+    """They shrink toward the end, so that the threads finish together."""
+    start = 0
+    while start < count:
+        size = min(SLICE_ROWS, max(_LEAST_ROWS, (count - start) // threads))
+        yield slice(start, start + size)
+        start += size

@@ -2,7 +2,8 @@
 
 Both turn numba's memory manager off. Compiled code therefore cannot allocate, and passes arrays
 without counting references; its caller hands it every output and scratch array.
-A computed index must not be negative.
+A computed index must not be negative. A signed integer must not overflow, for the result would
+depend on the CPU: hashes are computed in `uint64`.
 """
 
 from collections.abc import Callable
@@ -24,6 +25,8 @@ _OPTIONS = {
 
 int64: Any = np.int64
 """The cast that widens an array's element, so that sums and shifts of it keep one type."""
+uint64: Any = np.uint64
+"""The type whose arithmetic wraps round. Both operands must have it."""
 
 
 def kernel(function: Callable[..., Any]) -> Any:

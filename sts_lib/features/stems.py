@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import int64, kernel, step, uint64
 from sts_lib.compiled.arrays import all_grown
-from sts_lib.lexicon.strings import Strings
+from sts_lib.lexicon.strings import MIXER, Strings
 from sts_lib.text.characters import decode
 from sts_lib.text.porter import stem
 from sts_lib.text.vocabulary import Vocabulary
@@ -64,10 +64,10 @@ def stem_key(data: np.ndarray, start: int, end: int, letters: np.ndarray) -> tup
         letters[length] = code & 0xFFFF
         start, length = start + size, length + 1
     length = stem(letters, length)
-    key = 0
+    key = uint64(0)
     for k in range(length):
-        key = (key + letters[k]) * 0x2545F4914F6CDD1D
-    return key, length
+        key = (key + uint64(letters[k])) * MIXER
+    return int64(key), length
 
 
 @kernel

@@ -6,10 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import int64, kernel, step, uint64
 from sts_lib.compiled.arrays import grown
 
 ABSENT = -1
+MIXER = uint64(0x2545F4914F6CDD1D)
+"""An odd multiplier, which spreads a number's low bits over the high ones."""
 
 
 class Strings(NamedTuple):
@@ -62,10 +64,10 @@ def _empty_slots(count: int) -> np.ndarray:
 @step
 def hash_of(data: np.ndarray, start: int, end: int) -> int:
     """32 bits of a polynomial over the bytes, mixed by a multiplication."""
-    state = 0
+    state = uint64(0)
     for position in range(start, end):
-        state = state * 257 + data[position]
-    return ((state ^ (state >> 29)) * 0x2545F4914F6CDD1D >> 32) & 0xFFFFFFFF
+        state = state * uint64(257) + uint64(data[position])
+    return int64((state ^ state >> uint64(29)) * MIXER >> uint64(32))
 
 
 @step

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import int64, kernel, step, uint64
 from sts_lib.compiled.arrays import aligned, all_grown, read_only
 from sts_lib.compiled.simd import load_word
-from sts_lib.lexicon.strings import Strings, add
+from sts_lib.lexicon.strings import MIXER, Strings, add
 from sts_lib.text.characters import plain_form
 from sts_lib.text.tokenizer import Spans, Texts, split
 
@@ -159,7 +159,8 @@ def _intern(
         if end - start <= 16 and start + 16 <= len(data):
             low = load_word(data, start) & _LOW_BYTES[8 + end - start]
             high = load_word(data, start + 8) & _LOW_BYTES[end - start]
-            slot = (low + 31 * high) * 0x2545F4914F6CDD1D >> 64 - _RECENT_BITS & len(recent) - 1
+            mixed = (uint64(low) + uint64(31) * uint64(high)) * MIXER
+            slot = int64(mixed >> uint64(64 - _RECENT_BITS))
             if (recent[slot, 0] == low) & (recent[slot, 1] == high) & (low != 0):
                 out.spellings[token], out.words[token] = recent[slot, 2], recent[slot, 3]
                 continue

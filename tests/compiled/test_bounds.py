@@ -1,4 +1,4 @@
-"""The fuzzing tests again, with every index that a kernel uses checked."""
+"""The fuzzing tests again, for a plain CPU, with every index and every signed sum checked."""
 
 import os
 import subprocess
@@ -18,6 +18,8 @@ from sts_lib.text.pairs import Pairs, text_columns
 from tests.features.alignment.test_alignment import WORDS
 
 FUZZED = "fuzz or hostile_part or generated or no_character or invented_words or longest_texts"
+PINNED = "a_model_gives_the_same_scores or hash_is_the_stored_one"
+TESTS = Path(__file__).parents[1]
 FRAGMENTS = st.sampled_from(
     [
         *WORDS,
@@ -63,11 +65,26 @@ def test_the_fuzzer_would_see_a_bad_index():
         kernel(lambda array, index: array[index])(np.zeros(3), -1)
 
 
-def test_kernels_stay_in_bounds():
-    tests = Path(__file__).parents[1]
-    folders = [tests / name for name in ("compiled", "lexicon", "text", "features")]
-    command = [sys.executable, "-m", "pytest", "-q", "-x", "-k", FUZZED, *folders]
-    done = subprocess.run(
-        command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True
+def test_the_fuzzer_would_see_an_overflow():
+    program = (
+        "import numba, tests.compiled.trap_overflow\n"
+        "square = numba.njit(lambda x: x * x)\n"
+        "print(square(2**31), flush=True), print(square(2**32))"
     )
-    assert done.returncode == 0, done.stdout[-4000:]
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=TESTS.parent, capture_output=True, text=True
+    )
+    assert (done.stdout.split(), done.returncode < 0) == ([str(2**62)], True)
+
+
+def test_kernels_stay_in_bounds():
+    folders = [TESTS / name for name in ("compiled", "lexicon", "text", "features", "released")]
+    options = ["-q", "-x", "-p", "tests.compiled.trap_overflow", "-k", f"{FUZZED} or {PINNED}"]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *options, *folders],
+        cwd=TESTS.parent,
+        env=os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CPU_NAME": "generic"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[:4000]

@@ -124,7 +124,11 @@ def test_a_signal_leaves_the_earlier_output_and_a_run_to_resume(stop):
     for number, count in enumerate([10, 60_000]):
         pq.write_table(corpus(count, number * 10), f"big/{number}.parquet")
     score(EXAMPLES, "-o", "out")
-    with subprocess.Popen([*STS, "big", "-o", "out", "--overwrite", "--threads", "1"]) as run:
+    with subprocess.Popen(
+        [*STS, "big", "-o", "out", "--overwrite", "--threads", "1"],
+        # Tests that a script starts in the background inherit an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
         while not Path("_out.partial/shards/1.malformed").exists() and run.poll() is None:
             time.sleep(0.002)
         run.send_signal(stop)

@@ -19,6 +19,8 @@ from tests.features.alignment.test_alignment import WORDS
 
 FUZZED = "fuzz or hostile_part or generated or no_character or invented_words or longest_texts"
 PINNED = "a_model_gives_the_same_scores or hash_is_the_stored_one"
+# Most of its time goes to loading WordNet, and this file fuzzes the same kernels.
+ON_NLTK = "wordnet_measures and generated_pairs_agree"
 TESTS = Path(__file__).parents[1]
 FRAGMENTS = st.sampled_from(
     [
@@ -79,7 +81,8 @@ def test_the_fuzzer_would_see_an_overflow():
 
 def test_kernels_stay_in_bounds():
     folders = [TESTS / name for name in ("compiled", "lexicon", "text", "features", "released")]
-    options = ["-q", "-x", "-p", "tests.compiled.trap_overflow", "-k", f"{FUZZED} or {PINNED}"]
+    chosen = f"({FUZZED} or {PINNED}) and not ({ON_NLTK})"
+    options = ["-q", "-x", "-p", "tests.compiled.trap_overflow", "-k", chosen]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", *options, *folders],
         cwd=TESTS.parent,

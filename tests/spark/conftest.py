@@ -12,6 +12,9 @@ collect_ignore_glob = [] if find_spec("pyspark") else ["test_*.py"]
 def java():
     if not shutil.which("java"):
         pytest.skip("Spark needs Java")
+    # These jobs end before the optimising compiler has repaid its time.
+    with mock.patch.dict(os.environ, JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -39,6 +39,13 @@ def semeval(sts_data):
 
 
 @pytest.fixture(scope="session")
+def semeval_sample(semeval):
+    """The two sides of as many pairs as a plain reference scores in seconds."""
+    stride = 1 if os.environ.get("STS_ALL_PAIRS") else 40
+    return semeval.a[::stride], semeval.b[::stride]
+
+
+@pytest.fixture(scope="session")
 def shipped_parts():
     return {name: Part.open(path) for name, path in part_files().items()}
 

@@ -1,6 +1,5 @@
 """The kernels against the plain reference, and the paper's worked examples against both."""
 
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -57,10 +56,9 @@ def test_there_are_660_features():
     assert len(set(RUN_1.names())) == 660
 
 
-def test_all_features_agree_on_semeval(semeval, shipped_parts, nltk_wordnet):
-    stride = 1 if os.environ.get("STS_ALL_PAIRS") else 10
+def test_all_features_agree_on_semeval(semeval_sample, shipped_parts, nltk_wordnet):
     lexicon = PlainLexicon(shipped_parts, nltk_wordnet)
-    assert_agreement(semeval.a[::stride], semeval.b[::stride], RUN_1, shipped_parts, lexicon)
+    assert_agreement(*semeval_sample, RUN_1, shipped_parts, lexicon)
 
 
 @given(SENTENCES, SENTENCES)

@@ -13,7 +13,8 @@ def java():
     if not shutil.which("java"):
         pytest.skip("Spark needs Java")
     # These jobs end before the optimising compiler has repaid its time.
-    with mock.patch.dict(os.environ, JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"):
+    options = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC"
+    with mock.patch.dict(os.environ, JAVA_TOOL_OPTIONS=options):
         yield
 
 

@@ -23,7 +23,7 @@ def wait_for(condition, process, log, seconds=240):
     while not (found := condition()):
         assert process.poll() is None, log.read_text()
         assert time.monotonic() < deadline, log.read_text()
-        time.sleep(0.02)
+        time.sleep(0.05)
     return found
 
 

@@ -1,7 +1,7 @@
 """A standalone master and two workers, with machines lost on the way."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import psutil
 import pyarrow.parquet as pq
@@ -40,11 +40,12 @@ def cluster(tmp_path):
         yield master, [psutil.Process(worker.pid) for worker in workers]
 
 
-def program_of(process):
-    try:
-        return process.exe()
-    except psutil.NoSuchProcess:
-        return ""
+def runs_the_packed_python(workers):
+    for process in (child for each in workers for child in each.children(recursive=True)):
+        with suppress(psutil.Error):
+            if process.exe().endswith("/bin/interpreter"):
+                return True
+    return False
 
 
 def test_killed_executor_and_killed_driver_give_an_unbroken_runs_rows(cluster, tmp_path):
@@ -58,19 +59,18 @@ def test_killed_executor_and_killed_driver_give_an_unbroken_runs_rows(cluster, t
     job = ["score", tmp_path / "in", "-o", "out"]
     site = {"PYSPARK_PYTHON": sys.executable, "SPARK_HOME": str(SPARK_HOME)}
 
-    packed = [*submit, "--pack-env", *job]
-    with running(packed, log, XDG_CACHE_HOME=str(tmp_path), **site) as driver:
+    with running([*submit, *job], log, **site) as driver:
         wait_for((shards / "0.json").exists, driver, log)
-        executor = wait_for(lambda: executor_writing(workers), driver, log)
-        pythons = {program_of(child) for child in executor.children(recursive=True)}
-        kill(executor)
+        kill(wait_for(lambda: executor_writing(workers), driver, log))
         wait_for((shards / "1.json").exists, driver, log)
         driver.kill()
-    assert any(python.endswith("/bin/interpreter") for python in pythons)
     assert "Lost task" in log.read_text()
     assert not (tmp_path / "out").exists()
 
-    with running([*submit, *job, "--resume"], log, **site) as driver:
+    # One executor, since each has to unpack the environment.
+    packed = [*submit, "--pack-env", "--total-executor-cores", 1, *job, "--resume"]
+    with running(packed, log, XDG_CACHE_HOME=str(tmp_path), **site) as driver:
+        wait_for(lambda: runs_the_packed_python(workers), driver, log)
         assert driver.wait(240) == 0, log.read_text()
     assert "Resuming after 2 of 3 files" in log.read_text()
 

@@ -40,8 +40,8 @@ def assert_agreement(a, b, featurize, lexicon):
         ), (x, y)
 
 
-def test_features_agree_on_semeval(semeval, featurize, lexicon):
-    assert_agreement(semeval.a[::15], semeval.b[::15], featurize, lexicon)
+def test_features_agree_on_semeval(semeval_sample, featurize, lexicon):
+    assert_agreement(*semeval_sample, featurize, lexicon)
 
 
 def test_features_agree_on_paws(sts_data, featurize, lexicon):

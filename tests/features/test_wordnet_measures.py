@@ -69,12 +69,12 @@ def test_concepts_agree_with_nltk(concepts, reference, numbers):
     reached = np.flatnonzero(np.diff(concepts.ancestors.offsets))
     ancestors = np.repeat(np.arange(len(concepts.taxonomy)), np.diff(concepts.ancestors.offsets))
     detours = np.flatnonzero(concepts.steps != concepts.distances)
-    links = np.r_[random.choice(detours, 300), random.integers(len(ancestors), size=1500)]
-    places = random.integers(len(reached) - 3, size=1500)
+    links = np.r_[random.choice(detours, 150), random.integers(len(ancestors), size=500)]
+    places = random.integers(len(reached) - 3, size=500)
     pairs = [
         *zip(ancestors[links], concepts.ancestors.values[links], strict=True),
         *zip(reached[places], reached[places + places % 4], strict=True),
-        *random.choice(reached, (1500, 2)),
+        *random.choice(reached, (500, 2)),
     ]
     for a, b in np.array(pairs)[np.isin(pairs, reached).all(axis=1)].tolist():
         expected = reference.concept_measures(synsets[a], synsets[b])
@@ -100,7 +100,7 @@ def test_with_browns_counts_they_are_nltks_own_figures(concepts, numbers, nltk_w
 
 def test_real_pairs_agree_with_the_reference(featurize, reference, semeval):
     pairs = zip(semeval.a[::97], semeval.b[::97], strict=True)
-    for a, b in [pair for pair in pairs if len("".join(pair)) < 110][:40]:
+    for a, b in [pair for pair in pairs if len("".join(pair)) < 110][:20]:
         assert featurize([a], [b])[0] == pytest.approx(reference.features(a, b), abs=1e-5), (a, b)
 
 

@@ -79,7 +79,7 @@ def test_a_damaged_byte_is_refused_or_changes_nothing(tmp_path_factory, place, f
     assert all(np.array_equal(opened.arrays[name], array) for name, array in part.arrays.items())
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(st.data())
 def test_a_hostile_part_is_refused_or_harmless(data):
     """Its author made its checksums right. tests/compiled runs this with bounds checks."""

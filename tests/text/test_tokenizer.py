@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,11 +38,11 @@ def test_tokens_are_nltks(text):
 
 def test_tokens_agree_with_nltk_on_semeval(semeval):
     sentences = sorted({*semeval.a, *semeval.b})
-    theirs = ([*map(reference.straight, NLTKWordTokenizer().tokenize(each))] for each in sentences)
+    nltk = cache(lambda text: [*map(reference.straight, NLTKWordTokenizer().tokenize(text))])
     ours = tokenize(sentences)
-    as_written = sum(x == y for x, y in zip(ours, theirs, strict=True)) / len(sentences)
+    as_written = sum(x == nltk(y) for x, y in zip(ours, sentences, strict=True)) / len(sentences)
     normalised = sum(
-        x == reference.tokenize(y) for x, y in zip(ours, sentences, strict=True)
+        x == nltk(reference.normalize(y)) for x, y in zip(ours, sentences, strict=True)
     ) / len(sentences)
     print(f"{len(sentences)} sentences: {as_written:.2%} as written, {normalised:.2%} normalised")
     assert normalised >= 0.999

@@ -11,7 +11,11 @@ from sts_lib.text.tokenizer import split
 
 
 def tokenize(text):
-    return [straight(token) for token in NLTKWordTokenizer().tokenize(normalize(text))]
+    return tokenize_as_written(normalize(text))
+
+
+def tokenize_as_written(text):
+    return [straight(token) for token in NLTKWordTokenizer().tokenize(text)]
 
 
 def straight(token):

@@ -35,12 +35,18 @@ def kill(process):
                 member.kill()
 
 
-def executor_writing(ancestors):
+def descendant(ancestors, is_wanted):
     for process in (child for each in ancestors for child in each.children(recursive=True)):
         with suppress(psutil.Error):
-            if any("_temporary" in file.path for file in process.open_files()):
+            if is_wanted(process):
                 return process
     return None
+
+
+def executor_writing(ancestors):
+    return descendant(
+        ancestors, lambda process: any("_temporary" in file.path for file in process.open_files())
+    )
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """A standalone master and two workers, with machines lost on the way."""
 
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 import psutil
 import pyarrow.parquet as pq
@@ -10,7 +10,15 @@ import pytest
 from sts_lib.compiled.cache import cache_folder
 from tests.command import ROOT, malformed, record, score
 from tests.runs.corpus import corpus
-from tests.spark.servers import SPARK_HOME, executor_writing, free_port, kill, running, wait_for
+from tests.spark.servers import (
+    SPARK_HOME,
+    descendant,
+    executor_writing,
+    free_port,
+    kill,
+    running,
+    wait_for,
+)
 
 
 @pytest.fixture
@@ -40,12 +48,8 @@ def cluster(tmp_path):
         yield master, [psutil.Process(worker.pid) for worker in workers]
 
 
-def runs_the_packed_python(workers):
-    for process in (child for each in workers for child in each.children(recursive=True)):
-        with suppress(psutil.Error):
-            if process.exe().endswith("/bin/interpreter"):
-                return True
-    return False
+def is_the_packed_python(process):
+    return process.exe().endswith("/bin/interpreter")
 
 
 def test_killed_executor_and_killed_driver_give_an_unbroken_runs_rows(cluster, tmp_path):
@@ -70,7 +74,7 @@ def test_killed_executor_and_killed_driver_give_an_unbroken_runs_rows(cluster, t
     # One executor, since each has to unpack the environment.
     packed = [*submit, "--pack-env", "--total-executor-cores", 1, *job, "--resume"]
     with running(packed, log, XDG_CACHE_HOME=str(tmp_path), **site) as driver:
-        wait_for(lambda: runs_the_packed_python(workers), driver, log)
+        wait_for(lambda: descendant(workers, is_the_packed_python), driver, log)
         assert driver.wait(240) == 0, log.read_text()
     assert "Resuming after 2 of 3 files" in log.read_text()
 

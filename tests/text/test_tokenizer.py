@@ -3,7 +3,6 @@ from functools import cache
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nltk.tokenize import NLTKWordTokenizer
 
 from sts_lib.text.characters import normalize
 from sts_lib.text.plain import as_texts, plain_words
@@ -38,7 +37,7 @@ def test_tokens_are_nltks(text):
 
 def test_tokens_agree_with_nltk_on_semeval(semeval):
     sentences = sorted({*semeval.a, *semeval.b})
-    nltk = cache(lambda text: [*map(reference.straight, NLTKWordTokenizer().tokenize(text))])
+    nltk = cache(reference.tokenize_as_written)
     ours = tokenize(sentences)
     as_written = sum(x == nltk(y) for x, y in zip(ours, sentences, strict=True)) / len(sentences)
     normalised = sum(

@@ -17,12 +17,13 @@ from scripts.rebuild import TRAINING_YEARS, Sources, teacher_cosines
 from sts_lib.evaluation.datasets import LabelledSet, joined, read_sets
 from sts_lib.evaluation.metrics import OVERALL, figures, interval
 from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
-from sts_lib.evaluation.train import Trainer
 from sts_lib.features.alignment.measures import FLAGS
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.learners.svr import Svr
 from sts_lib.models.recipe import load_recipe
-from sts_lib.models.training import Featurizer, recipe_parts
 from sts_lib.models.tuning import tuned_parts
+from sts_lib.training.fitting import recipe_parts
+from sts_lib.training.trainer import Trainer
 
 PAIRS_PER_SOURCE = 1000
 PAWS_TUNED_ON = 4000

@@ -5,17 +5,14 @@ docs/training.md says where each source is published, and how to lay DATA out.
 
 import shlex
 import tempfile
-import zipfile
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from pathlib import Path
-from typing import Any
-from xml.etree import ElementTree
 
 import click
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from public_data import TRAINING_YEARS, PublicData, sentences
 
 from sts_lib.cli import main as sts_command
 from sts_lib.evaluation.datasets import joined, read_sets
@@ -23,13 +20,8 @@ from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
 from sts_lib.lexicon.folder import SHIPPED_LEXICON
 from sts_lib.models.storage import SHIPPED_MODELS
 from sts_lib.sources.teacher import TEACHERS, Teacher
-from sts_lib.sources.wordnet import glosses, open_wordnet
 from sts_lib.text.plain import sentence_key
 
-RESERVED = 60_000
-"""Rows of pairs.parquet with a lower id are for measuring."""
-NON_COMMERCIAL = ("flickr30k", "asset")
-TRAINING_YEARS = ("2012-train", "2012", "2013", "2014", "2015")
 MODEL_LABELLED = 10_000
 LABEL_SHIFTS = {"duplicate": 0.3, "entailment": 0.3, "different": -0.3, "contradiction": -0.3}
 """A corpus's own label moves the teachers' score, as they often miss what sets two texts apart."""
@@ -60,89 +52,30 @@ def sts(*arguments: object) -> None:
     sts_command.main(words, standalone_mode=False)
 
 
-class Sources:
-    def __init__(self, data: Path, work: Path) -> None:
-        self.data, self.work = data, work
-        self.wordnet = data / "nltk_data/corpora/wordnet.zip"
-
-    def semeval(self, *years: str) -> list[Path]:
-        return [self.data / "semeval" / year for year in years]
-
-    def benchmark(self, *splits: str) -> list[Path]:
-        return [self.data / f"stsbenchmark/sts-{split}.csv" for split in splits]
-
-    def unzipped(self, archive: str, member: str) -> Path:
-        with zipfile.ZipFile(self.data / "nltk_data" / archive) as zipped:
-            return Path(zipped.extract(member, self.work))
-
-    @cached_property
-    def _corpus(self) -> list[dict[str, Any]]:
-        return list(pq.read_table(self.data / "pairs.parquet").to_pylist())
-
-    @cached_property
-    def _barred(self) -> set[str]:
-        """Every sentence of SemEval, of the STS benchmark and of the reserved rows."""
-        years = sorted(path for path in (self.data / "semeval").iterdir() if path.is_dir())
-        labelled = joined(read_sets([*years, *self.benchmark("train", "dev", "test")]))
-        reserved = _sentences(row for row in self._corpus if row["id"] < RESERVED)
-        return {"", *map(sentence_key, [*labelled.a, *labelled.b, *reserved])}
-
-    @cached_property
-    def usable_rows(self) -> list[dict[str, Any]]:
-        return [
-            row
-            for row in self._corpus
-            if row["id"] >= RESERVED and row["source"] not in NON_COMMERCIAL
-        ]
-
-    @cached_property
-    def text(self) -> Path:
-        """All the text that vectors may learn from, one sentence a line."""
-        texts = _sentences(self.usable_rows)
-        with open_wordnet(self.wordnet) as wordnet:
-            texts += glosses(wordnet)
-        for name in ("rte3_dev.xml", "rte3_test.xml"):
-            pairs = ElementTree.parse(self.unzipped("corpora/rte.zip", f"rte/{name}")).iter("pair")
-            texts += [side.text or "" for pair in pairs for side in pair]
-        kept = (
-            text.replace("\n", " ")
-            for text in dict.fromkeys(texts)
-            if sentence_key(text) not in self._barred
-        )
-        path = self.work / "text.txt"
-        path.write_text("\n".join(kept), encoding="utf-8")
-        return path
-
-    @property
-    def held_out(self) -> list[Path]:
-        """The default model's dev and test sets."""
-        return [*self.benchmark("dev", "test"), *self.semeval("2016", "2017")]
-
-    @cached_property
-    def model_labelled(self) -> Path:
-        """Pairs from other domains, labelled by the teachers on the scale of the training pairs."""
-        gold, tests = (
-            joined(read_sets(paths)).labelled()
-            for paths in (self.semeval(*TRAINING_YEARS), self.held_out)
-        )
-        gold = gold.where(
-            ~Fingerprints.of(pair_hashes(tests.a, tests.b)).has_pair(pair_hashes(gold.a, gold.b))
-        )
-        line = np.polyfit(teacher_cosines(gold.a, gold.b), gold.labels, 1)
-        rows = [
-            row
-            for row in self.usable_rows
-            if self._barred.isdisjoint(map(sentence_key, _sentences([row])))
-        ][:MODEL_LABELLED]
-        a, b = _sentences(rows)[::2], _sentences(rows)[1::2]
-        scores = np.polyval(line, teacher_cosines(a, b)) + [
-            LABEL_SHIFTS.get(row["label"], 0) for row in rows
-        ]
-        path = self.work / "model-labelled.parquet"
-        pq.write_table(
-            pa.table({"sentence1": a, "sentence2": b, "score": scores.clip(0, 5).round(2)}), path
-        )
-        return path
+def labelled_by_cosine(sources: PublicData) -> Path:
+    """Pairs from other domains, labelled by the teachers on the scale of the training pairs."""
+    gold, tests = (
+        joined(read_sets(paths)).labelled()
+        for paths in (sources.semeval(*TRAINING_YEARS), sources.held_out)
+    )
+    gold = gold.where(
+        ~Fingerprints.of(pair_hashes(tests.a, tests.b)).has_pair(pair_hashes(gold.a, gold.b))
+    )
+    line = np.polyfit(teacher_cosines(gold.a, gold.b), gold.labels, 1)
+    rows = [
+        row
+        for row in sources.usable_rows
+        if sources.barred.isdisjoint(map(sentence_key, sentences([row])))
+    ][:MODEL_LABELLED]
+    a, b = sentences(rows)[::2], sentences(rows)[1::2]
+    scores = np.polyval(line, teacher_cosines(a, b)) + [
+        LABEL_SHIFTS.get(row["label"], 0) for row in rows
+    ]
+    path = sources.work / "model-labelled.parquet"
+    pq.write_table(
+        pa.table({"sentence1": a, "sentence2": b, "score": scores.clip(0, 5).round(2)}), path
+    )
+    return path
 
 
 def teacher_cosines(a: list[str], b: list[str]) -> np.ndarray:
@@ -154,15 +87,11 @@ def teacher_cosines(a: list[str], b: list[str]) -> np.ndarray:
     return np.mean(cosines, axis=0)
 
 
-def _sentences(rows: Iterable[dict[str, Any]]) -> list[str]:
-    return [row[side] for row in rows for side in ("sentence1", "sentence2")]
-
-
 def _lexicon(credit: tuple[str, str], *arguments: object) -> None:
     sts("lexicon", *arguments, "--credit", credit[0], "--licence", credit[1], "-o", SHIPPED_LEXICON)
 
 
-def words(sources: Sources) -> None:
+def words(sources: PublicData) -> None:
     _lexicon(
         STOP_LIST,
         "build",
@@ -184,7 +113,7 @@ def words(sources: Sources) -> None:
     )
 
 
-def vectors(sources: Sources) -> None:
+def vectors(sources: PublicData) -> None:
     _lexicon(DISTILLATION_TEXT, "distill", sources.text)
 
 
@@ -193,25 +122,27 @@ def _train(recipe: str, inputs: Iterable[object], excluded: Iterable[Path]) -> N
     sts("train", *inputs, *exclusions, "--recipe", recipe, "-o", SHIPPED_MODELS / recipe)
 
 
-def softalign(sources: Sources) -> None:
+def softalign(sources: PublicData) -> None:
     _train(
-        "softalign-1", [*sources.semeval(*TRAINING_YEARS), sources.model_labelled], sources.held_out
+        "softalign-1",
+        [*sources.semeval(*TRAINING_YEARS), labelled_by_cosine(sources)],
+        sources.held_out,
     )
 
 
-def jimenez(sources: Sources) -> None:
+def jimenez(sources: PublicData) -> None:
     for run in (1, 2, 3):
         _train(f"jimenez-run{run}", sources.semeval(*TRAINING_YEARS), sources.semeval("2016"))
 
 
-def sagan(sources: Sources) -> None:
+def sagan(sources: PublicData) -> None:
     (folder,) = sources.semeval("2012-train")
     sets = [folder / f"STS.input.{name}.txt" for name in ("MSRpar", "MSRvid", "SMTeuroparl")]
     for run in (1, 2, 3):
         _train(f"sagan-run{run}", sets[:run], sources.semeval("2012"))
 
 
-STEPS: dict[str, Callable[[Sources], None]] = {
+STEPS: dict[str, Callable[[PublicData], None]] = {
     step.__name__: step for step in (words, vectors, softalign, jimenez, sagan)
 }
 
@@ -221,7 +152,7 @@ STEPS: dict[str, Callable[[Sources], None]] = {
 @click.argument("steps", nargs=-1, type=click.Choice(list(STEPS)))
 def main(data: Path, steps: tuple[str, ...]) -> None:
     with tempfile.TemporaryDirectory() as work:
-        sources = Sources(data, Path(work))
+        sources = PublicData(data, Path(work))
         for name in steps or STEPS:
             try:
                 STEPS[name](sources)

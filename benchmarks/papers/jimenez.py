@@ -7,11 +7,12 @@ import sts_lib
 from benchmarks.papers import published
 from benchmarks.papers.bench import Bench, beside, correlations, scored, short, table, trained
 from sts_lib.evaluation.measured import MeasuredSet
-from sts_lib.evaluation.search import with_settings
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.models.recipe import Recipe, load_recipe
-from sts_lib.models.training import Featurizer, recipe_parts
 from sts_lib.text.translation import Translator
+from sts_lib.training.fitting import recipe_parts
+from sts_lib.training.search import with_settings
 
 YEARS = ("2012", "2013", "2014", "2015")
 TRAINING = ("2012-train", *YEARS)

@@ -15,7 +15,6 @@ from sts_lib.evaluation import results
 from sts_lib.evaluation.answers import answer_files, write_answers
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.overlap import Fingerprints
-from sts_lib.evaluation.protocols import PROTOCOLS, Experiment
 from sts_lib.models.model import DEFAULT_MODEL, Model
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.storage import StoredModel, find_model
@@ -23,6 +22,7 @@ from sts_lib.runs.engine import Engine
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.measuring import measure, scores_by
 from sts_lib.text.translation import Translator
+from sts_lib.training.protocols import PROTOCOLS, Experiment
 
 
 def _weights(_context: object, _option: object, given: Sequence[str]) -> dict[str, float]:

@@ -14,9 +14,9 @@ from sts_lib.cli.options import (
     translation_options,
 )
 from sts_lib.cli.training_options import recipe_option
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.recipe import load_recipe
-from sts_lib.models.training import Featurizer, recipe_parts
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.featurizing import featurizing_step
 from sts_lib.runs.job import Destination, Job
@@ -25,6 +25,7 @@ from sts_lib.runs.translating import translated
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
 from sts_lib.text.translation import Translator
+from sts_lib.training.fitting import recipe_parts
 
 log = logging.getLogger(__name__)
 

@@ -10,13 +10,13 @@ from sts_lib.cli.options import engine_options, lexicon_option
 from sts_lib.cli.training_options import labelled_options, recipe_option
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetReader
-from sts_lib.evaluation.train import Trainer
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.storage import require_room_for_model
-from sts_lib.models.training import recipe_parts
 from sts_lib.runs import training
 from sts_lib.runs.engine import Engine
 from sts_lib.tables.paths import is_remote, local_path
+from sts_lib.training.fitting import recipe_parts
+from sts_lib.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
 

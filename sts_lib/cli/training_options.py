@@ -8,8 +8,8 @@ import click
 from sts_lib.cli.options import Command, reading_options
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling
-from sts_lib.evaluation.protocols import DEFAULT_FOLDS
 from sts_lib.models.model import DEFAULT_MODEL
+from sts_lib.training.protocols import DEFAULT_FOLDS
 
 recipe_option = click.option(
     "--recipe",

@@ -147,6 +147,14 @@ _F = np.float32
 
 
 @step
+def dot(x: np.ndarray, y: np.ndarray) -> np.float32:
+    total = np.float32(0)
+    for k in range(len(x)):
+        total = unordered_add(total, x[k] * y[k])
+    return total
+
+
+@step
 def exp2(x: np.float32) -> np.float32:
     """2**x to a relative 2e-7, for x under 127, in arithmetic that vectorises; libm's does not."""
     x = max(x, _F(-100))

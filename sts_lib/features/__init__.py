@@ -1,9 +1,9 @@
 """Word similarities, cardinalities and alignment, and the feature sets made of them."""
 
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
-from sts_lib.features.cardinality import CardinalityFeatures
 from sts_lib.features.feature_set import FeatureSet
-from sts_lib.features.wordnet_measures import WordNetFeatures
+from sts_lib.features.jimenez.cardinality import CardinalityFeatures
+from sts_lib.features.sagan.wordnet_measures import WordNetFeatures
 
 FEATURE_SETS: dict[str, type[FeatureSet]] = {
     "alignment": AlignmentFeatures,

@@ -11,10 +11,10 @@ from sts_lib.errors import StsError
 from sts_lib.features.alignment.feature_set import Aligner, AlignmentFeatures
 from sts_lib.features.alignment.measures import FLAGS
 from sts_lib.features.batches import Pool, map_slices
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.explanation import Explanation, aligned_words
 from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel, find_model
-from sts_lib.models.training import Featurizer
 from sts_lib.models.tuning import tuned_parts
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
 from sts_lib.text.vocabulary import same_words
@@ -47,6 +47,11 @@ class Model:
     def signature(self) -> str:
         """The name, and a hash of all that decides a score."""
         return self._stored.signature
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The columns that `annotate` adds to `score` and `problem`."""
+        return DETAILS
 
     def score(self, a: Any, b: Any, *, threads: int = 1) -> np.ndarray:
         """A float32 from 0 to 5 for each pair (a[i], b[i]), or NaN where there is no score.

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from sts_lib.models.training import Featurizer
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.runs.engine import Step
 from sts_lib.tables.columns import choose_prefix
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns

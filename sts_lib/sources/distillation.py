@@ -12,8 +12,8 @@ import numpy as np
 
 from sts_lib.compiled import kernel
 from sts_lib.compiled.arrays import Ragged, row_of
+from sts_lib.compiled.simd import dot
 from sts_lib.errors import StsError
-from sts_lib.features.norm_cardinality import dot
 from sts_lib.features.senses import joined
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.strings import Strings

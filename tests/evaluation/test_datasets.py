@@ -8,10 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from sts_lib import StsError
-from sts_lib.evaluation.credits import credit_and_terms
 from sts_lib.evaluation.datasets import SetReader, read_sets
 from sts_lib.evaluation.labels import Labelling, to_labels
 from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
+from sts_lib.training.credits import credit_and_terms
 from tests.evaluation.labelled import labelled_rows, write_semeval, write_table
 
 NAN = float("nan")

@@ -6,10 +6,10 @@ from scipy.stats import pearsonr
 
 import sts_lib
 from sts_lib.evaluation.datasets import LabelledSet
-from sts_lib.evaluation.protocols import PROTOCOLS, Experiment
-from sts_lib.evaluation.search import Choice, search
-from sts_lib.evaluation.train import Trainer
 from sts_lib.models.recipe import load_recipe
+from sts_lib.training.protocols import PROTOCOLS, Experiment
+from sts_lib.training.search import Choice, search
+from sts_lib.training.trainer import Trainer
 from tests.command import refusal, sts
 from tests.evaluation.labelled import evaluation, labelled_rows, write_semeval, write_table
 

@@ -8,10 +8,11 @@ from scipy.stats import pearsonr
 
 import sts_lib
 from sts_lib.evaluation.datasets import read_sets
-from sts_lib.evaluation.train import Trainer
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.recipe import SHIPPED_RECIPES, load_recipe
-from sts_lib.models.training import Featurizer, recipe_parts
 from sts_lib.runs import training
+from sts_lib.training.fitting import recipe_parts
+from sts_lib.training.trainer import Trainer
 from tests.command import refusal, sts
 from tests.evaluation.labelled import description, labelled_rows, write_semeval, write_table
 

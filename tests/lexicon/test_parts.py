@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from sts_lib import StsError
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.features.senses import SenseRows
 from sts_lib.lexicon.paraphrase_table import paraphrases_part
 from sts_lib.lexicon.part import Credit, Part
@@ -14,7 +15,6 @@ from sts_lib.lexicon.vectors import Vectors, quantize, vectors_part
 from sts_lib.lexicon.word_lists import word_lists_part
 from sts_lib.lexicon.wordnet import Senses, WordNet, wordnet_part
 from sts_lib.models.recipe import load_recipe
-from sts_lib.models.training import Featurizer
 from sts_lib.text.pieces import PieceRows
 from sts_lib.text.plain import plain_words
 from sts_lib.text.vocabulary import Vocabulary

@@ -5,6 +5,7 @@ from sklearn.svm import SVR
 
 from sts_lib import StsError
 from sts_lib.evaluation.datasets import joined, read_sets
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.learners import least_squares, polynomial_svr, svr
 from sts_lib.models.learners.linear import LinearRegression, SignedMean
@@ -13,7 +14,7 @@ from sts_lib.models.learners.svr import Svr
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.scaling import Scaling
 from sts_lib.models.selection import BestFeatures
-from sts_lib.models.training import Featurizer, recipe_parts
+from sts_lib.training.fitting import recipe_parts
 
 RANDOM = np.random.default_rng(0)
 X, NEW = RANDOM.normal(size=(2, 500, 4)).astype(np.float32)

@@ -8,14 +8,14 @@ import pytest
 import sts_lib
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
-from sts_lib.evaluation.train import Trainer
 from sts_lib.features.alignment.measures import FLAGS
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.storage import StoredModel, find_model
-from sts_lib.models.training import Featurizer
 from sts_lib.models.tuning import tuned_parts
+from sts_lib.training.trainer import Trainer
 from tests.contradictions import CONFLICTS, NO_CONFLICT
 from tests.reference import softalign
 from tests.reference.lexicon import PlainLexicon

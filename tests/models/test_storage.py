@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 import sts_lib
 from sts_lib import StsError
 from sts_lib.evaluation.datasets import LabelledSet
-from sts_lib.evaluation.train import Trainer
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.lexicon.folder import SHIPPED_LEXICON
 from sts_lib.lexicon.part import Credit
 from sts_lib.lexicon.word_lists import word_lists_part
 from sts_lib.models.recipe import SHIPPED_RECIPES, load_recipe
 from sts_lib.models.storage import StoredModel, find_model, shipped_models
-from sts_lib.models.training import recipe_parts
+from sts_lib.training.fitting import recipe_parts
+from sts_lib.training.trainer import Trainer
 from tests.contradictions import NO_CONFLICT
 
 A, B = (list(side) for side in zip(*NO_CONFLICT, strict=True))

@@ -10,6 +10,7 @@ import numpy as np
 
 from sts_lib.compiled import kernel, step
 from sts_lib.compiled.arrays import aligned
+from sts_lib.compiled.simd import dot
 from sts_lib.features.alignment import conflicts
 from sts_lib.features.alignment.links import (
     ANTONYM,
@@ -19,7 +20,6 @@ from sts_lib.features.alignment.links import (
     UNMATCHED,
     Links,
 )
-from sts_lib.features.norm_cardinality import dot
 from sts_lib.features.word_vectors import WordVectors, add_vector
 from sts_lib.text.sentences import (
     IN_QUESTION,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sts_lib.compiled import kernel
-from sts_lib.features.norm_cardinality import dot
+from sts_lib.compiled.simd import dot
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.learners.learner import Fitted, Predictor
 from sts_lib.models.learners.least_squares import least_squares

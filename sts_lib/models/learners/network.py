@@ -7,8 +7,7 @@ import numpy as np
 
 from sts_lib.compiled import kernel
 from sts_lib.compiled.arrays import aligned
-from sts_lib.compiled.simd import LANES, add_weighted_rows, exp2, padded
-from sts_lib.features.norm_cardinality import dot
+from sts_lib.compiled.simd import LANES, add_weighted_rows, dot, exp2, padded
 
 RELU, EXP2 = range(2)
 

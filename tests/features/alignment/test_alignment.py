@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.alignment.measures import COLUMNS, FEATURES, FLAGS
-from sts_lib.models.training import Featurizer
+from sts_lib.features.featurizer import Featurizer
 from tests.contradictions import CONFLICTS, NO_CONFLICT
 from tests.reference import softalign
 from tests.reference.lexicon import PlainLexicon

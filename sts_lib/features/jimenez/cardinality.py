@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sts_lib.errors import StsError
-from sts_lib.features import soft_cardinality as soft
 from sts_lib.features.feature_set import Extractors
-from sts_lib.features.norm_cardinality import norm_cardinalities
-from sts_lib.features.ratios import RATIOS, ratio_features
+from sts_lib.features.jimenez import soft_cardinality as soft
+from sts_lib.features.jimenez.norm_cardinality import norm_cardinalities
+from sts_lib.features.jimenez.ratios import RATIOS, ratio_features
+from sts_lib.features.jimenez.stem_similarities import Spread, stem_similarities
 from sts_lib.features.senses import SenseRows
-from sts_lib.features.stem_similarities import Spread, stem_similarities
 from sts_lib.features.stems import StemRows
 from sts_lib.features.word_vectors import VectorRows
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable

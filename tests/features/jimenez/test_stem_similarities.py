@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sts_lib.features.stem_similarities import Spread, stem_similarities
+from sts_lib.features.jimenez.stem_similarities import Spread, stem_similarities
 from sts_lib.features.stems import StemRows
 from sts_lib.text.vocabulary import Vocabulary
 from tests.reference import jimenez

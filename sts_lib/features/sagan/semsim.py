@@ -4,8 +4,8 @@ import numpy as np
 
 from sts_lib.compiled import kernel
 from sts_lib.compiled.arrays import Ragged, row_of
-from sts_lib.features.assignment import Assignment, greatest_total
-from sts_lib.features.concept_measures import (
+from sts_lib.features.sagan.assignment import Assignment, greatest_total
+from sts_lib.features.sagan.concept_measures import (
     MEASURE_COUNT,
     WU_PALMER,
     mark_ancestors,

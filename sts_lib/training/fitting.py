@@ -1,15 +1,13 @@
 """From a recipe and labelled pairs to a model."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sts_lib.errors import StsError
-from sts_lib.features.batches import Pool, map_slices
-from sts_lib.features.feature_set import FeatureSet
+from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.lexicon.part import Part
@@ -17,7 +15,7 @@ from sts_lib.models.recipe import Recipe
 from sts_lib.models.scaling import Scaling
 from sts_lib.models.storage import StoredModel
 from sts_lib.models.tuning import tuned_parts
-from sts_lib.text.pairs import Pairs, text_columns
+from sts_lib.text.pairs import text_columns
 
 FEWEST_PAIRS = 20
 DETAIL_PARTS = {"vectors", "wordnet", "paraphrases", "word_lists"}
@@ -29,29 +27,6 @@ def recipe_parts(recipe: Recipe, lexicon: Path | None = None) -> dict[str, Part]
     return {
         name: open_part(name, files) for name in sorted(recipe.features.part_names() | DETAIL_PARTS)
     }
-
-
-class Featurizer:
-    """Named features of pairs: one float32 row each, of NaN for a pair with a problem."""
-
-    def __init__(
-        self, features: FeatureSet, parts: Mapping[str, Part], names: Sequence[str]
-    ) -> None:
-        self._extractors = Pool(partial(features.prepare(parts), names))
-        self._features, self._parts, self.names = features, parts, names
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Featurizer, (self._features, self._parts, self.names)
-
-    def __call__(self, a: Any, b: Any, threads: int = 1) -> np.ndarray:
-        return np.concatenate(map_slices(self.of_pairs, *text_columns(a, b), threads))
-
-    def of_pairs(self, pairs: Pairs) -> np.ndarray:
-        blocks = []
-        for texts in pairs.blocks():
-            with self._extractors.borrow() as extractor:
-                blocks.append(extractor.extract(extractor.vocabulary.tokenize(texts)))
-        return pairs.by_input_row(np.concatenate(blocks))
 
 
 def cross_fitted_features(

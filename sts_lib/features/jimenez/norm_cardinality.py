@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import kernel
 from sts_lib.compiled.arrays import aligned
-from sts_lib.compiled.simd import unordered_add
+from sts_lib.compiled.simd import dot
 from sts_lib.features.word_vectors import WordVectors, add_vector
 
 
@@ -19,14 +19,6 @@ def norm_cardinalities(
         intersection = intersection / np.sqrt(np.where(a * b > 0, a * b, 1))
         a, b = np.sign(a), np.sign(b)
     return np.stack([a, b, a + b - intersection], axis=1)
-
-
-@step
-def dot(x: np.ndarray, y: np.ndarray) -> np.float32:
-    total = np.float32(0)
-    for k in range(len(x)):
-        total = unordered_add(total, x[k] * y[k])
-    return total
 
 
 @kernel

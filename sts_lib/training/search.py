@@ -9,9 +9,9 @@ from itertools import product
 from typing import Any, NamedTuple, Self
 
 from sts_lib.errors import StsError
-from sts_lib.evaluation.protocols import Experiment
 from sts_lib.evaluation.results import evaluate
 from sts_lib.models.recipe import Recipe
+from sts_lib.training.protocols import Experiment
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sts_lib.counting import counted
-from sts_lib.evaluation.credits import credit_and_terms
 from sts_lib.evaluation.datasets import LabelledSet, joined
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
 from sts_lib.lexicon.part import Part
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.storage import StoredModel
-from sts_lib.models.training import cross_fitted_features, fit
 from sts_lib.text.pairs import Pairs, text_columns
+from sts_lib.training.credits import credit_and_terms
+from sts_lib.training.fitting import cross_fitted_features, fit
 
 
 class Featurized(NamedTuple):

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sts_lib.features import soft_cardinality
-from sts_lib.features.cardinality import Cardinality, CardinalityFeatures
+from sts_lib.features.featurizer import Featurizer
+from sts_lib.features.jimenez import soft_cardinality
+from sts_lib.features.jimenez.cardinality import Cardinality, CardinalityFeatures
 from sts_lib.lexicon.paraphrase_table import paraphrases_part
 from sts_lib.lexicon.part import Credit
 from sts_lib.lexicon.vectors import quantize, vectors_part
 from sts_lib.models.recipe import load_recipe
-from sts_lib.models.training import Featurizer
 from sts_lib.text.plain import plain_words
 from tests.reference import jimenez
 from tests.reference.lexicon import PlainLexicon

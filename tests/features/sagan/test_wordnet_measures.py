@@ -10,13 +10,13 @@ from scipy.optimize import linear_sum_assignment
 
 from sts_lib import StsError
 from sts_lib.compiled import kernel
-from sts_lib.features.assignment import Assignment, greatest_total
-from sts_lib.features.concept_measures import MEASURES, mark_ancestors, raise_to_measures
-from sts_lib.features.wordnet_measures import WordNetFeatures
+from sts_lib.features.featurizer import Featurizer
+from sts_lib.features.sagan.assignment import Assignment, greatest_total
+from sts_lib.features.sagan.concept_measures import MEASURES, mark_ancestors, raise_to_measures
+from sts_lib.features.sagan.wordnet_measures import WordNetFeatures
 from sts_lib.lexicon.concepts import Concepts
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.word_lists import WordLists
-from sts_lib.models.training import Featurizer
 from sts_lib.sources.concepts import Counts, _corpus_information
 from sts_lib.sources.wordnet import synset_numbers
 from tests.reference.sagan import Sagan

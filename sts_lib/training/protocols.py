@@ -10,10 +10,10 @@ from tqdm import tqdm
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import LabelledSet, joined
 from sts_lib.evaluation.measured import MeasuredSet
-from sts_lib.evaluation.train import Trainer
 from sts_lib.models import Model
 from sts_lib.models.recipe import Recipe
-from sts_lib.models.training import recipe_parts
+from sts_lib.training.fitting import recipe_parts
+from sts_lib.training.trainer import Trainer
 
 DEFAULT_FOLDS = 10
 

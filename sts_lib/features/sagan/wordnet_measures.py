@@ -8,7 +8,8 @@ import numpy as np
 
 from sts_lib.compiled import kernel, step
 from sts_lib.compiled.arrays import Ragged, row_of
-from sts_lib.features.concept_measures import (
+from sts_lib.features.feature_set import Extractors
+from sts_lib.features.sagan.concept_measures import (
     MEASURE_COUNT,
     MEASURES,
     PATH,
@@ -17,8 +18,7 @@ from sts_lib.features.concept_measures import (
     raise_to_measures,
     unmark_ancestors,
 )
-from sts_lib.features.feature_set import Extractors
-from sts_lib.features.semsim import semsim
+from sts_lib.features.sagan.semsim import semsim
 from sts_lib.features.senses import SenseRows
 from sts_lib.lexicon.concepts import Concepts
 from sts_lib.lexicon.part import Part

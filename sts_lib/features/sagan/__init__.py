@@ -1,0 +1,1 @@
+"""The features of Sagan (SemEval-2012): eight WordNet measures."""

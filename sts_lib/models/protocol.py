@@ -1,0 +1,36 @@
+"""What a job may ask of a model, whatever its kind."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import pyarrow as pa
+
+
+class PairModel(Protocol):
+    """Annotates two columns of text. It pickles, and threads can share it.
+
+    A score is the same for both orders, 5 for identical texts, and independent of the batch.
+    """
+
+    @property
+    def signature(self) -> str:
+        """The name, and a hash of all that decides a score."""
+        ...
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The names of the columns that `annotate` adds to `score` and `problem`."""
+        ...
+
+    def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
+        """A row a pair, in the columns of `annotation_schema`."""
+        ...
+
+
+def is_flag(detail: str) -> bool:
+    return detail.endswith("_conflict")
+
+
+def annotation_schema(details: Sequence[str] = ()) -> pa.Schema:
+    columns = [(name, pa.bool_() if is_flag(name) else pa.float32()) for name in details]
+    return pa.schema([("score", pa.float32()), ("problem", pa.string()), *columns])

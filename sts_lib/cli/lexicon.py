@@ -15,6 +15,7 @@ from sts_lib.sources.distillation import Distillation, distill
 from sts_lib.sources.downloads import RESOURCES, fetch
 from sts_lib.sources.ppdb import LEXICAL_RULES, PHRASAL_RULES, build_ppdb
 from sts_lib.sources.stop_words import build_word_lists
+from sts_lib.sources.taxonomy import build_taxonomy
 from sts_lib.sources.teacher import TEACHERS, Teacher
 from sts_lib.sources.vector_files import build_vectors
 from sts_lib.sources.word_pairs import build_word_pairs
@@ -122,6 +123,7 @@ def build(
         "paraphrases": word_pairs or ppdb,
         "wordnet": wordnet,
         "concepts": wordnet,
+        "taxonomy": wordnet,
     }
     names = [name for name, source in sources.items() if source]
     for name, _ in vectors:
@@ -150,6 +152,7 @@ def build(
                 parts["paraphrases"] = build_word_pairs(*texts, reader, credited(word_pairs))
             parts["wordnet"] = build_wordnet(reader)
             parts["concepts"] = build_concepts(reader, parts["wordnet"], counts)
+            parts["taxonomy"] = build_taxonomy(reader, parts["wordnet"])
     for name, part in parts.items():  # Only now, so that a bad source changes nothing.
         _save(part, output, name)
 

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
 from sts_lib.compiled.simd import dot_int8, padded
+from sts_lib.features.character_vectors import add_characters
+from sts_lib.lexicon.strings import Strings
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.text.pieces import PieceRows
 
@@ -17,6 +19,13 @@ class WordVectors(NamedTuple):
     rows: np.ndarray
     inverse_norms: np.ndarray
     lengths: np.ndarray
+
+
+class Lacking(NamedTuple):
+    """A word of `words` gets a vector from its characters, unless WordNet has it or a piece is it."""
+
+    words: Strings
+    in_wordnet: np.ndarray
 
 
 class VectorRows:
@@ -32,7 +41,7 @@ class VectorRows:
         self._words = WordVectors(np.empty((0, padded(len(self._sum))), np.int8), none, none)
         self._filled = 0
 
-    def update(self) -> WordVectors:
+    def update(self, lacking: Lacking | None = None) -> WordVectors:
         lists, count = self.pieces.update(), self.pieces.count
         self._words = all_grown(self._words, count)
         _sum_pieces(
@@ -41,6 +50,7 @@ class VectorRows:
             lists,
             self._filled,
             count,
+            lacking or Lacking(Strings.of(), np.empty(0, np.bool_)),
             self._sum,
             self._words,
         )
@@ -69,6 +79,7 @@ def _sum_pieces(
     pieces: Ragged,
     first: int,
     count: int,
+    lacking: Lacking,
     total: np.ndarray,
     out: WordVectors,
 ) -> None:
@@ -78,6 +89,11 @@ def _sum_pieces(
             row, scale = table[piece], scales[piece]
             for k in range(len(total)):
                 total[k] += scale * np.float32(row[k])
+        if word < len(lacking.in_wordnet) and not lacking.in_wordnet[word]:
+            data, offsets = lacking.words.data, lacking.words.offsets
+            start, end = int64(offsets[word]), int64(offsets[word + 1])
+            if len(row_of(pieces, word)) != 1 or data[start] >= 0x80:
+                add_characters(data, start, end, total)
         scale = round_to_int8(total, out.rows[word])
         norm = np.sqrt(np.float64(dot_int8(out.rows[word], out.rows[word])))
         out.inverse_norms[word] = 1 / norm if norm > 0 else 0.0

@@ -16,12 +16,13 @@ from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.lexicon.part import Part
 from sts_lib.models.storage import StoredModel
-from sts_lib.models.tuning import MOST_PAIRS, tuned_parts
+from sts_lib.models.tuning import tuned_parts
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.measuring import measure
 from sts_lib.tables.files import File
 from sts_lib.training.trainer import Featurized, Trainer
+from sts_lib.training.tuning import MOST_PAIRS
 
 log = logging.getLogger(__name__)
 

@@ -52,7 +52,7 @@ def decode(data: np.ndarray, at: int) -> tuple[int, int]:
 
 
 @step
-def _encode(code: int, out: np.ndarray, at: int) -> int:
+def encode(code: int, out: np.ndarray, at: int) -> int:
     if code < 0x80:
         out[at] = code
         return at + 1
@@ -64,9 +64,26 @@ def _encode(code: int, out: np.ndarray, at: int) -> int:
 
 
 @step
+def is_digit(byte: int) -> bool:
+    return (byte >= 48) & (byte <= 57)
+
+
+@step
+def is_letter(byte: int) -> bool:
+    """Every byte of a character beyond ASCII counts."""
+    return 97 <= byte | 32 <= 122 or byte >= 128
+
+
+@step
 def is_alphanumeric(code: int) -> bool:
     """Emoji count too."""
     return code >= len(_IS_ALPHANUMERIC) or _IS_ALPHANUMERIC[code]
+
+
+@step
+def is_symbol(code: int) -> bool:
+    """An emoji, or one of the older pictures such as ✓ and ★."""
+    return 0x2600 <= code < 0x27C0 or 0x2B00 <= code < 0x2C00 or 0x1F000 <= code < 0x1FB00
 
 
 @step
@@ -85,7 +102,7 @@ def plain_form(data: np.ndarray, start: int, end: int, out: np.ndarray) -> tuple
         code, size = decode(data, start)
         start += size
         is_word |= is_alphanumeric(code)
-        length = _encode(plain_character(code), out, length)
+        length = encode(plain_character(code), out, length)
     if is_word and out[length - 1] == _STOP:
         length -= 1
     return length, is_word

@@ -5,6 +5,7 @@ import numpy as np
 from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import grown
 from sts_lib.lexicon.strings import Strings, hash_of
+from sts_lib.text.characters import is_digit
 from sts_lib.text.english import CARDINALS, MULTIPLES, ORDINALS
 from sts_lib.text.vocabulary import Vocabulary
 
@@ -33,21 +34,16 @@ class NumberRows:
 
 
 @step
-def _is_digit(byte: int) -> bool:
-    return _ZERO <= byte <= _ZERO + 9
-
-
-@step
 def _parse(data: np.ndarray, start: int, end: int) -> float:
     at = start + (end - start > 1 and data[start] == _MINUS)
     sign = -1.0 if at > start else 1.0
     if not (
-        _is_digit(data[at]) or (data[at] == _STOP and at + 1 < end and _is_digit(data[at + 1]))
+        is_digit(data[at]) or (data[at] == _STOP and at + 1 < end and is_digit(data[at + 1]))
     ):
         return np.nan
     value, divisor, in_fraction = 0.0, 1.0, False
     while at < end:
-        if _is_digit(data[at]):
+        if is_digit(data[at]):
             value = min(10 * value + (data[at] - _ZERO), LARGEST)
             divisor = min(divisor * (10 if in_fraction else 1), LARGEST)
         elif data[at] == _STOP and not in_fraction:
@@ -56,7 +52,7 @@ def _parse(data: np.ndarray, start: int, end: int) -> float:
             break
         at += 1
     for rest in range(at, end):
-        if _is_digit(data[rest]):
+        if is_digit(data[rest]):
             return LARGEST * (2 + hash_of(data, start, end))
     if at + 1 == end and data[at] == _K:
         value *= 1e3

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_lib.compiled import kernel, step
+from sts_lib.text.characters import is_letter
 
 _LETTER, _SPACE, _ALONE, _OTHER = range(4)
 _CLASSES = np.full(256, _LETTER, np.uint8)
@@ -66,11 +67,6 @@ def _is_among(packed: int, choices: tuple[int, ...]) -> bool:
 
 
 @step
-def _is_alphabetic(byte: int) -> bool:
-    return 97 <= byte | 32 <= 122 or byte >= 128
-
-
-@step
 def _final_stop(data: np.ndarray, start: int, end: int) -> int:
     """Where the full stop that ends the text is, or -1. Only that one leaves its word."""
     while end > start and _CLOSING[data[end - 1]]:
@@ -99,17 +95,23 @@ def _mark_length(
     if byte == following and byte in (_QUOTE, _HYPHEN, _BACKTICK):
         return 2
     if split_compounds and byte in (_HYPHEN, _SLASH):
-        return int(_is_alphabetic(following) or (at > start and _is_alphabetic(data[at - 1])))
+        return int(is_letter(following) or (at > start and is_letter(data[at - 1])))
     return int(byte == _BACKTICK)
+
+
+@step
+def is_clitic(data: np.ndarray, start: int, end: int) -> bool:
+    """Whether the word at `start` is one that follows an apostrophe, such as `t` or `ve`."""
+    stop = start
+    while stop < end and stop < start + 3 and _CLASSES[data[stop]] == _LETTER:
+        stop += 1
+    return _is_among(_lower_packed(data, start, stop), _AFTER_APOSTROPHE)
 
 
 @step
 def _opens_quotation(data: np.ndarray, at: int, end: int) -> bool:
     """Whether the apostrophe that starts a word is a quotation mark, and not part of `'s`."""
-    stop = at + 1
-    while stop < end and stop < at + 4 and _CLASSES[data[stop]] == _LETTER:
-        stop += 1
-    return stop > at + 1 and not _is_among(_lower_packed(data, at + 1, stop), _AFTER_APOSTROPHE)
+    return at + 1 < end and _CLASSES[data[at + 1]] == _LETTER and not is_clitic(data, at + 1, end)
 
 
 @step

@@ -10,6 +10,7 @@ from sts_lib.compiled.arrays import aligned, all_grown, read_only
 from sts_lib.compiled.simd import load_word
 from sts_lib.lexicon.strings import MIXER, Strings, add
 from sts_lib.text.characters import plain_form
+from sts_lib.text.mending import mended
 from sts_lib.text.tokenizer import Spans, Texts, split
 
 MAX_SPELLINGS = 100_000
@@ -61,11 +62,13 @@ class _Links(NamedTuple):
 class Vocabulary:
     """The spellings and words that one thread has met. Ids mean nothing outside it."""
 
-    def __init__(self, split_compounds: bool = False, aliases: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self, split_compounds: bool = False, aliases: Mapping[str, str] = {}, mend: bool = False
+    ) -> None:
         self.spellings, self.words = Strings.of(), Strings.of()
         self.spelling_count = self.word_count = 0
         self._links = _Links(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.bool_))
-        self._split_compounds = split_compounds
+        self._split_compounds, self._mend = split_compounds, mend
         self._recent = aligned((1 << _RECENT_BITS, 4), np.int64)
         aliases = {**_QUOTES, **aliases}
         sources, targets = self.ids(aliases), self.ids(aliases.values())
@@ -90,6 +93,7 @@ class Vocabulary:
 
     def tokenize(self, texts: Texts) -> Tokens:
         """`texts` are normalised, valid UTF-8."""
+        texts = mended(texts) if self._mend else texts
         return self._intern(texts.data, split(texts, self._split_compounds))
 
     def ids(self, words: Iterable[str]) -> np.ndarray:

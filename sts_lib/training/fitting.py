@@ -16,6 +16,7 @@ from sts_lib.models.scaling import Scaling
 from sts_lib.models.storage import StoredModel
 from sts_lib.models.tuning import tuned_parts
 from sts_lib.text.pairs import text_columns
+from sts_lib.training.tuning import tuner
 
 FEWEST_PAIRS = 20
 DETAIL_PARTS = {"vectors", "wordnet", "paraphrases", "word_lists"}
@@ -45,7 +46,7 @@ def cross_fitted_features(
     names = recipe.selection.candidates(recipe.features.names())
     if recipe.tuning is None or len(labels) < FEWEST_PAIRS:
         return Featurizer(recipe.features, parts, names)(a, b, threads), {}
-    tune = recipe.tuning.fitter(parts["vectors"], a, b, labels)
+    tune = tuner(recipe.tuning, parts["vectors"], a, b, labels)
     folds = np.random.default_rng(0).permutation(len(labels)) % recipe.tuning.folds
     first, second = text_columns(a, b)
     features = np.empty((len(labels), len(names)), np.float32)

@@ -19,17 +19,26 @@ from sts_lib.text.sentences import (
 )
 from sts_lib.text.vocabulary import pair_bounds
 
-CONFLICTS = ("negation", "antonym", "number", "swap")
-NEGATION_CONFLICT, ANTONYM_CONFLICT, NUMBER_CONFLICT, SWAP_CONFLICT = (1 << bit for bit in range(4))
+CONFLICTS = ("negation", "antonym", "number", "swap", "detail")
+NEGATION_CONFLICT, ANTONYM_CONFLICT, NUMBER_CONFLICT, SWAP_CONFLICT, DETAIL_CONFLICT = (
+    1 << bit for bit in range(len(CONFLICTS))
+)
 SAME_CLAIM = np.float32(0.5)
 """A negated word contradicts its partner if their link is at least this strong."""
+SWAP_CLOSENESS, LOOSE_SWAP_CLOSENESS = np.float32(0.8), np.float32(0.9)
 
 
-def find_conflicts(sentences: Sentences, links: Links) -> np.ndarray:
-    """By token, the conflicts that it takes part in."""
+def find_conflicts(
+    sentences: Sentences, links: Links, closeness: np.ndarray | None = None
+) -> np.ndarray:
+    """By token, the conflicts that it takes part in.
+
+    Close reading gives each pair's `closeness`, which a swap then needs, and marks numbers itself.
+    """
+    closeness = np.empty(0, np.float32) if closeness is None else closeness
     marks = np.zeros(len(links.partners), np.uint8)
     order = Order.with_room(sentences.tokens.longest_pair())
-    _find_conflicts(sentences, links, order, marks)
+    _find_conflicts(sentences, links, closeness, order, marks)
     return marks
 
 
@@ -107,8 +116,8 @@ def _lone_numbers(
 
 
 @kernel
-def _find_conflicts(sentences: Sentences, links: Links, order: Order, marks: np.ndarray) -> None:
-    offsets, roles = sentences.tokens.offsets, sentences.roles
+def _find_conflicts(sentences: Sentences, links: Links, closeness: np.ndarray, order: Order, marks: np.ndarray) -> None:
+    offsets, roles, closely = sentences.tokens.offsets, sentences.roles, len(closeness) > 0
     for pair in range(len(offsets) // 2):
         start, middle, end = pair_bounds(offsets, pair)
         seen = 0
@@ -121,8 +130,12 @@ def _find_conflicts(sentences: Sentences, links: Links, order: Order, marks: np.
         _mark_antonyms(roles, links, start, middle, marks)
         if (
             seen & NUMBER
+            and not closely
             and _lone_numbers(sentences, *sides[0], 0, marks)
             and _lone_numbers(sentences, *sides[1], NUMBER_CONFLICT, marks)
         ):
             _lone_numbers(sentences, *sides[0], NUMBER_CONFLICT, marks)
-        mark_swaps(sentences, links, start, middle, end, order, SWAP_CONFLICT, marks)
+        if not closely or closeness[pair] >= SWAP_CLOSENESS:
+            loosely = closely and closeness[pair] >= LOOSE_SWAP_CLOSENESS
+            bounds = (start, middle, end)
+            mark_swaps(sentences, links, bounds, (closely, loosely), order, SWAP_CONFLICT, marks)

@@ -7,41 +7,79 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sts_lib.errors import StsError
+from sts_lib.features.alignment.close_reading import CloseReader
 from sts_lib.features.alignment.conflicts import find_conflicts
-from sts_lib.features.alignment.links import Links, link
-from sts_lib.features.alignment.measures import COLUMNS, FEATURES, Words, measure
+from sts_lib.features.alignment.details import Evidence
+from sts_lib.features.alignment.differences import Differences, describe_differences
+from sts_lib.features.alignment.links import Leftovers, Links, link_equal_words, link_similar_words
+from sts_lib.features.alignment.measures import (
+    COLUMNS,
+    DETAIL_FLAG,
+    FEATURES,
+    FLAGS,
+    Words,
+    measure,
+)
 from sts_lib.features.alignment.relations import RelationRows, Resources
+from sts_lib.features.alignment.review import review
 from sts_lib.features.feature_set import Extractors
-from sts_lib.features.word_vectors import VectorRows, WordVectors
+from sts_lib.features.word_vectors import Lacking, VectorRows, WordVectors
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
 from sts_lib.lexicon.part import Part
+from sts_lib.lexicon.taxonomy import Taxonomy
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.lexicon.wordnet import WordNet
 from sts_lib.text.english import ALIASES
 from sts_lib.text.pieces import PieceRows
 from sts_lib.text.sentences import SentenceReader, Sentences
+from sts_lib.text.units import CURRENCY_SIGNS
 from sts_lib.text.vocabulary import Tokens, Vocabulary
 
 
 @dataclass(frozen=True)
 class AlignmentFeatures:
+    version: int = 1
+    """2 adds close reading: quantities, spelling, phrases, slots and the conflict of details."""
+
+    def __post_init__(self) -> None:
+        if self.version not in (1, 2):
+            raise StsError(f'The feature set "alignment" has versions 1 and 2, not {self.version}.')
+
+    @property
+    def reads_closely(self) -> bool:
+        return self.version >= 2
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return (*FLAGS, DETAIL_FLAG) if self.reads_closely else FLAGS
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        shares = ("a_in_b", "b_in_a") if self.reads_closely else ()
+        return ("overlap", "coverage", *self.flags, *shares)
+
     def names(self) -> tuple[str, ...]:
-        return FEATURES
+        return (*FEATURES, DETAIL_FLAG) if self.reads_closely else FEATURES
 
     def part_names(self) -> set[str]:
-        return {"vectors", "wordnet", "paraphrases", "word_lists"}
+        names = {"vectors", "wordnet", "paraphrases", "word_lists"}
+        return names | {"taxonomy"} if self.reads_closely else names
 
     def prepare(self, parts: Mapping[str, Part]) -> Extractors:
         resources = Resources(
             WordNet.from_part(parts["wordnet"]), ParaphraseTable.from_part(parts["paraphrases"])
         )
-        return partial(
-            Aligner,
-            WordLists.from_part(parts["word_lists"]),
-            resources,
-            Vectors.from_part(parts["vectors"]),
-        )
+        vectors, taxonomy = Vectors.from_part(parts["vectors"]), None
+        if self.reads_closely:
+            if not vectors.by_pieces:
+                raise StsError(
+                    'Version 2 of the feature set "alignment" needs word-piece vectors, such as '
+                    "`sts lexicon distill` makes. The recipe softalign-1 takes any."
+                )
+            taxonomy = Taxonomy.from_parts(parts["taxonomy"], parts["wordnet"])
+        return partial(Aligner, WordLists.from_part(parts["word_lists"]), resources, vectors, taxonomy)
 
 
 class Alignment(NamedTuple):
@@ -50,34 +88,62 @@ class Alignment(NamedTuple):
     conflicts: np.ndarray  # by token
     words: Words
     vectors: WordVectors
+    left: Leftovers
+    notes: np.ndarray | None = None  # these two come from close reading
+    evidence: Evidence | None = None
 
 
 class Aligner:
     def __init__(
-        self, lists: WordLists, resources: Resources, vectors: Vectors, names: Sequence[str]
+        self,
+        lists: WordLists,
+        resources: Resources,
+        vectors: Vectors,
+        taxonomy: Taxonomy | None,
+        names: Sequence[str],
     ) -> None:
-        self.vocabulary = Vocabulary(split_compounds=True, aliases=ALIASES)
-        self._reader = SentenceReader(self.vocabulary, lists)
+        """With a taxonomy, it reads closely."""
+        closely = taxonomy is not None
+        aliases = ALIASES | CURRENCY_SIGNS if closely else ALIASES
+        self.vocabulary = Vocabulary(split_compounds=True, aliases=aliases, mend=closely)
+        self._reader = SentenceReader(self.vocabulary, lists, by_spelling=closely)
         self._relations = RelationRows(self.vocabulary, resources, self._reader.classes)
         self._vectors = VectorRows(PieceRows(self.vocabulary, vectors), vectors)
-        self._columns = np.array([COLUMNS.index(name) for name in names])
+        self._close = taxonomy and CloseReader(self.vocabulary, taxonomy, self._relations)
+        self._columns = np.array([COLUMNS.index(name) for name in names], np.intp)
+
+    @property
+    def pieces(self) -> PieceRows:
+        return self._vectors.pieces
 
     def extract(self, tokens: Tokens) -> np.ndarray:
         return self.features(self.align(tokens))
 
     def align(self, tokens: Tokens) -> Alignment:
-        sentences, vectors = self._reader.read(tokens), self._vectors.update()
+        sentences = self._reader.read(tokens)
         self._relations.update()
-        pieces, rows = self._vectors.pieces.lists, self._vectors.pieces.rows_of(sentences.tokens)
-        in_wordnet = self._relations.facts.in_wordnet.take(sentences.tokens.words)
-        links = link(sentences, rows, vectors, self._relations.keys)
-        return Alignment(
-            sentences,
-            links,
-            find_conflicts(sentences, links),
-            Words(rows, in_wordnet, pieces.offsets),
-            vectors,
+        keys, in_wordnet = self._relations.keys, self._relations.facts.in_wordnet
+        vectors = self._vectors.update(self._close and Lacking(self.vocabulary.words, in_wordnet))
+        pieces, rows = self.pieces.lists, self.pieces.rows_of(sentences.tokens)
+        words = Words(rows, in_wordnet.take(sentences.tokens.words), pieces.offsets)
+        links, left = link_equal_words(sentences.tokens)
+        if not self._close:
+            link_similar_words(sentences, rows, vectors, keys, links, left)
+            return Alignment(sentences, links, find_conflicts(sentences, links), words, vectors, left)
+        found = self._close.link_equivalents(tokens, sentences, pieces, links, left)
+        link_similar_words(sentences, rows, vectors, keys, links, left)
+        evidence = self._close.gather_evidence(sentences, found, links, left)
+        marks = find_conflicts(sentences, links, evidence.counterparts.closeness)
+        review(evidence, found.quantities, left, marks)
+        return Alignment(sentences, links, marks, words, vectors, left, found.notes, evidence)
+
+    def differences(self, alignment: Alignment) -> Differences:
+        """It must have been read closely."""
+        assert alignment.evidence is not None and alignment.notes is not None
+        return describe_differences(
+            alignment.evidence, alignment.notes, alignment.conflicts, alignment.left, alignment.vectors
         )
 
     def features(self, alignment: Alignment) -> np.ndarray:
-        return measure(*alignment).take(self._columns, axis=1)
+        sentences, links, marks, words, vectors, *_ = alignment
+        return measure(sentences, links, marks, words, vectors).take(self._columns, axis=1)

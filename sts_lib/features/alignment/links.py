@@ -14,7 +14,7 @@ from sts_lib.features.alignment import relations
 from sts_lib.features.alignment.relations import Join, relate
 from sts_lib.features.word_vectors import WordVectors, cosine
 from sts_lib.text.sentences import NUMBER, STOP, Sentences
-from sts_lib.text.vocabulary import pair_bounds
+from sts_lib.text.vocabulary import Tokens, pair_bounds
 
 REASONS = (
     "unmatched",
@@ -62,35 +62,55 @@ class Links(NamedTuple):
     """Σ similarity² over all the words left on the other side, for soft cardinality."""
 
 
-class _Scratch(NamedTuple):
+class Leftovers(NamedTuple):
+    """Text i's tokens that have no equal word are `tokens[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: np.ndarray
+    tokens: np.ndarray
+
+
+class _Equals(NamedTuple):
     first_equal: np.ndarray  # by word: its first token in the newest side B that had it
     next_equal: np.ndarray  # by token of B
-    left: np.ndarray  # A's tokens with no equal word, then B's
+    left: np.ndarray  # A's tokens that wait for an equal word
+
+
+class _Scratch(NamedTuple):
+    left: np.ndarray  # A's tokens with no link, then B's
     candidates: np.ndarray  # the places among B's that one word of A may link to
     similarities: np.ndarray
     join: Join
 
 
-def link(
-    sentences: Sentences, vector_rows: np.ndarray, vectors: WordVectors, keys: Ragged
-) -> Links:
-    tokens = sentences.tokens
-    count, longest = len(tokens.words), tokens.longest_pair()
+def link_equal_words(tokens: Tokens) -> tuple[Links, Leftovers]:
+    count = len(tokens.words)
     links = Links(
         np.full(count, NO_PARTNER, np.int32),
         np.zeros(count, np.uint8),
         *np.zeros((2, count), np.float32),
     )
-    scratch = _Scratch(
+    left = Leftovers(np.zeros_like(tokens.offsets), np.empty(count + 1, np.int32))
+    scratch = _Equals(
         np.full(tokens.words.max(initial=0) + 1, NO_PARTNER, np.int32),
-        np.empty(count, np.int32),
-        np.empty(longest, np.int32),
-        np.empty(longest, np.int32),
-        np.empty(longest, np.float32),
-        Join.with_room(longest),
+        *np.empty((2, count), np.int32),
     )
-    _link(sentences, vector_rows, vectors, keys, scratch, links)
-    return links
+    _link_equal(tokens, scratch, links, left)
+    return links, left
+
+
+def link_similar_words(
+    sentences: Sentences,
+    vector_rows: np.ndarray,
+    vectors: WordVectors,
+    keys: Ragged,
+    links: Links,
+    left: Leftovers,
+) -> None:
+    longest = int(np.diff(left.offsets[::2]).max(initial=0))
+    scratch = _Scratch(
+        *np.empty((2, longest), np.int32), np.empty(longest, np.float32), Join.with_room(longest)
+    )
+    _link_similar(sentences, vector_rows, vectors, keys, left, scratch, links)
 
 
 @step
@@ -106,14 +126,14 @@ def equal_neighbours(words: np.ndarray, i: int, j: int, start: int, middle: int,
 
 
 @step
-def _set(links: Links, token: int, partner: int, reason: int) -> None:
+def set_link(links: Links, token: int, partner: int, reason: int) -> None:
     links.partners[token], links.reasons[token] = partner, reason
     links.strengths[token] = links.likeness[token] = 1
 
 
 @step
 def _link_equal_words(
-    words: np.ndarray, start: int, middle: int, end: int, scratch: _Scratch, links: Links
+    words: np.ndarray, start: int, middle: int, end: int, scratch: _Equals, links: Links
 ) -> None:
     for j in range(end - 1, middle - 1, -1):
         scratch.next_equal[j] = scratch.first_equal[words[j]]
@@ -132,14 +152,14 @@ def _link_equal_words(
             ):
                 j = scratch.next_equal[j]
             if j >= middle:
-                _set(links, i, j, SAME_WORD)
-                _set(links, j, i, SAME_WORD)
+                set_link(links, i, j, SAME_WORD)
+                set_link(links, j, i, SAME_WORD)
             else:
                 scratch.left[still_waiting] = i
                 still_waiting += 1
         waiting = still_waiting
     for i in scratch.left[:waiting]:
-        _set(links, i, scratch.first_equal[words[i]], REPEATED)
+        set_link(links, i, scratch.first_equal[words[i]], REPEATED)
     for j in range(middle, end):
         if (
             links.reasons[j] == UNMATCHED
@@ -149,7 +169,7 @@ def _link_equal_words(
             while equal >= middle and links.reasons[equal] != SAME_WORD:
                 equal = scratch.next_equal[equal]
             if equal >= middle:
-                _set(links, j, links.partners[equal], REPEATED)
+                set_link(links, j, links.partners[equal], REPEATED)
 
 
 @step
@@ -192,20 +212,33 @@ def _offer(links: Links, token: int, partner: int, reason: int, strength: np.flo
 
 
 @kernel
-def _link(
+def _link_equal(tokens: Tokens, scratch: _Equals, links: Links, left: Leftovers) -> None:
+    count = 0
+    for pair in range(len(tokens.offsets) // 2):
+        start, middle, end = pair_bounds(tokens.offsets, pair)
+        _link_equal_words(tokens.words, start, middle, end, scratch, links)
+        for text in range(2 * pair, 2 * pair + 2):
+            for token in range(tokens.offsets[text], tokens.offsets[text + 1]):
+                left.tokens[count] = token
+                count += links.reasons[token] == UNMATCHED
+            left.offsets[text + 1] = count
+
+
+@kernel
+def _link_similar(
     sentences: Sentences,
     vector_rows: np.ndarray,
     vectors: WordVectors,
     keys: Ragged,
+    left: Leftovers,
     scratch: _Scratch,
     links: Links,
 ) -> None:
     offsets, words = sentences.tokens.offsets, sentences.tokens.words
     for pair in range(len(offsets) // 2):
         start, middle, end = pair_bounds(offsets, pair)
-        _link_equal_words(words, start, middle, end, scratch, links)
         count = count_a = 0
-        for token in range(start, end):
+        for token in left.tokens[left.offsets[2 * pair] : left.offsets[2 * pair + 2]]:
             scratch.left[count] = token
             count += links.reasons[token] == UNMATCHED
             count_a = count if token < middle else count_a

@@ -76,8 +76,9 @@ _PAIR = (
     "displacement",
     "overlap",
 )
-FLAGS = tuple(f"{name}_conflict" for name in conflicts.CONFLICTS)
-_UNLEARNED = ("coverage", "shorter_length")
+FLAGS = tuple(f"{name}_conflict" for name in conflicts.CONFLICTS[:-1])
+DETAIL_FLAG = "detail_conflict"
+_UNLEARNED = ("coverage", "shorter_length", "a_in_b", "b_in_a", DETAIL_FLAG)
 
 COLUMNS = (
     *_UNLEARNED,
@@ -234,7 +235,7 @@ def _measure_sums(
             equal, weight = equal + _F(1), weight + vectors.lengths[row]
             moved += vectors.lengths[row] * abs(here - there)
     pair.displacement = moved / (weight + _TINY)
-    pair.overlap = equal / max(pair.shorter_length, _F(1))
+    pair.overlap = min(equal / max(pair.shorter_length, _F(1)), _F(1))
 
     ss, aa, bb = dot(shared, shared), dot(rest_a, rest_a), dot(rest_b, rest_b)
     sa, sb, ab = dot(shared, rest_a), dot(shared, rest_b), dot(rest_a, rest_b)
@@ -284,6 +285,7 @@ def _measure(
         pair.soft_difference = (union - intersection) / np.sqrt(
             (size_a * size_a + size_b * size_b) / _F(2) + _TINY
         )
+        pair.a_in_b, pair.b_in_a = _share(a.aligned, size_a), _share(b.aligned, size_b)
         pair.weight_ratio = _share(min(size_a, size_b), max(size_a, size_b))
 
         found = 0
@@ -293,6 +295,7 @@ def _measure(
         pair.antonym_conflict = found & conflicts.ANTONYM_CONFLICT != 0
         pair.number_conflict = found & conflicts.NUMBER_CONFLICT != 0
         pair.swap_conflict = found & conflicts.SWAP_CONFLICT != 0
+        pair.detail_conflict = found & conflicts.DETAIL_CONFLICT != 0
 
         for values, size in ((values_a, size_a), (values_b, size_b)):
             for k in range(_SHARE_COUNT):

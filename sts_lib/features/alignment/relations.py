@@ -50,6 +50,7 @@ for _one, _other, _relation in (
 _ROLE, _SIEVE = (1 << ROLE_BITS) - 1, 4096
 MAX_KEYS = 256
 MAX_REPLACEMENTS = 32
+FIRST_LEMMAS, NO_LEMMA = 4, -1
 _NEGATIVE_PREFIXES = np.array(
     [[len(prefix), *prefix.ljust(3)] for prefix in (b"un", b"dis", b"non")]
 )
@@ -63,6 +64,7 @@ class Resources(NamedTuple):
 
 class WordFacts(NamedTuple):
     in_wordnet: np.ndarray
+    lemmas: np.ndarray  # the first FIRST_LEMMAS, or up to a NO_LEMMA
 
 
 class _Scratch(NamedTuple):
@@ -87,7 +89,7 @@ class RelationRows:
             np.empty(MAX_LEMMAS, np.int32),
         )
         self.keys = Ragged(np.zeros(1, np.int32), np.empty(0, np.int64))
-        self.facts = WordFacts(np.empty(0, np.bool_))
+        self.facts = WordFacts(np.empty(0, np.bool_), np.empty((0, FIRST_LEMMAS), np.int32))
         self._filled = 0
 
     def update(self) -> None:
@@ -125,6 +127,11 @@ def _listed_keys(vocabulary: Vocabulary) -> Ragged:
         for word in words:
             rows[word].append(key)
     return Ragged.of(rows)
+
+
+@step
+def sense_key(synset: int) -> int:
+    return int64(synset) << _ID_SHIFT | _OF_SYNSET | _SENSE
 
 
 @step
@@ -176,6 +183,8 @@ def _list_keys(
             : lemmatize(wordnet, words.data, start, end, scratch.form, scratch.lemmas)
         ]
         facts.in_wordnet[word] = len(lemmas) > 0
+        for k in range(FIRST_LEMMAS):
+            facts.lemmas[word, k] = lemmas[k] if k < len(lemmas) else NO_LEMMA
         count = _append(out, count, lemmas, _OF_LEMMA | _STEM)
         if not classes[min(word, len(classes) - 1)] & STOP:
             phrase = find(table.words, words.data, start, end)

@@ -12,6 +12,7 @@ from sts_lib.text.sentences import (
     BY,
     COORDINATOR,
     IN_LIST,
+    NUMBER,
     POSSESSIVE,
     PRONOUN,
     STOP,
@@ -77,8 +78,34 @@ def _find_runs(order: Order, middle_edge: int) -> int:
 
 
 @step
-def _alike(order: Order, in_a: int, in_b: int) -> bool:
-    return order.partners[in_a] == in_b or order.words[in_a] == order.words[in_b]
+def _neighbour(order: Order, place: int, direction: int, loosely: bool) -> int:
+    """`loosely` looks past a stop word, unless that is `by`, which turns the roles round."""
+    place += direction
+    return place + direction * (loosely and order.roles[place] & (STOP | BY | PRONOUN) == STOP)
+
+
+@step
+def _alike(order: Order, in_a: int, in_b: int, direction: int, loosely: bool) -> bool:
+    """Whether two words have the same neighbour in that direction."""
+    found = False
+    for k in range(4 if loosely else 1):
+        x, y = _neighbour(order, in_a, direction, k & 1 > 0), _neighbour(order, in_b, direction, k > 1)
+        found |= order.partners[x] == y or order.words[x] == order.words[y]
+    return found
+
+
+@step
+def _keep_their_roles(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
+    """As one word does in two places, and as a place and a time do in `in Rome in 1990`."""
+    x_roles = y_roles = 0
+    for place in range(x_first, x_last + 1):
+        x_roles |= order.roles[place]
+    for place in range(y_first, y_last + 1):
+        y_roles |= order.roles[place]
+    one_preposition = y_first == x_last + 2 and order.words[x_first - 1] == order.words[x_last + 1]
+    return (one_preposition and (x_roles ^ y_roles) & NUMBER != 0) or (
+        x_first == x_last and y_first == y_last and order.words[x_first] == order.words[y_first]
+    )
 
 
 @step
@@ -118,17 +145,17 @@ def _is_symmetric(order: Order, x_first: int, x_last: int, y_first: int, y_last:
 
 
 @step
-def _are_swapped(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
+def _are_swapped(order: Order, x_first: int, x_last: int, y_first: int, y_last: int, loosely: bool) -> bool:
     """Each has a neighbour that the other had, and one such neighbour lies between them."""
     x_first_b, x_last_b = int64(order.partners[x_first]), int64(order.partners[x_last])
     y_first_b, y_last_b = int64(order.partners[y_first]), int64(order.partners[y_last])
     before_first, after_first = (
-        _alike(order, x_first - 1, y_first_b - 1),
-        _alike(order, x_last + 1, y_last_b + 1),
+        _alike(order, x_first, y_first_b, -1, loosely),
+        _alike(order, x_last, y_last_b, 1, loosely),
     )
     before_second, after_second = (
-        _alike(order, y_first - 1, x_first_b - 1),
-        _alike(order, y_last + 1, x_last_b + 1),
+        _alike(order, y_first, x_first_b, -1, loosely),
+        _alike(order, y_last, x_last_b, 1, loosely),
     )
     return (
         (after_first or before_second)
@@ -160,20 +187,23 @@ def _mark(order: Order, first: int, last: int, flag: int, marks: np.ndarray) -> 
 def mark_swaps(
     sentences: Sentences,
     links: Links,
-    start: int,
-    middle: int,
-    end: int,
+    bounds: tuple[int, int, int],
+    manner: tuple[bool, bool],
     order: Order,
     flag: int,
     marks: np.ndarray,
 ) -> None:
+    """`manner`: whether the pair is read closely, and whether neighbours are compared loosely."""
+    (start, middle, end), (closely, loosely) = bounds, manner
     middle_edge, last_edge = _lay_out(sentences, links, start, middle, end, order)
     for y in range(1, _find_runs(order, middle_edge)):
         y_first, y_last = int64(order.firsts[y]), int64(order.lasts[y])
         for x in range(y):
             x_first, x_last = int64(order.firsts[x]), int64(order.lasts[x])
-            if order.partners[x_first] > order.partners[y_first] and _are_swapped(
-                order, x_first, x_last, y_first, y_last
+            if (
+                order.partners[x_first] > order.partners[y_first]
+                and _are_swapped(order, x_first, x_last, y_first, y_last, loosely and y_first > x_last + 3)
+                and not (closely and _keep_their_roles(order, x_first, x_last, y_first, y_last))
             ):
                 _mark(order, x_first, x_last, flag, marks)
                 _mark(order, y_first, y_last, flag, marks)

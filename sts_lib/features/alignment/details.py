@@ -1,0 +1,167 @@
+"""`detail_conflict`: in one slot, the sides name different things of a kind."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sts_lib.compiled import int64, step
+from sts_lib.compiled.simd import count_bits
+from sts_lib.features.alignment import kin
+from sts_lib.features.alignment.conflicts import DETAIL_CONFLICT
+from sts_lib.features.alignment.kin import Counterparts
+from sts_lib.features.alignment.links import (
+    ANTONYM,
+    NO_PARTNER,
+    PARAPHRASE,
+    SAME_WORD,
+    UNMATCHED,
+    Links,
+)
+from sts_lib.features.alignment.slots import shared_anchors
+from sts_lib.features.alignment.traits import FAMILIAR, KNOWN, PROPER, SYMBOL
+from sts_lib.text.closed_classes import CLOSED_CLASSES
+from sts_lib.text.sentences import (
+    CAPITALISED,
+    IN_QUESTION,
+    IN_TITLE,
+    NEGATED,
+    NUMBER,
+    STARTS_CLAUSE,
+    STOP,
+    Sentences,
+)
+
+NO_NAME, PERHAPS_NAME, NAME = range(3)
+CLOSE, VERY_CLOSE = np.float32(0.6), np.float32(0.8)
+"""Shares of a pair's words that are anchors. In a looser pair, one slot says little."""
+NEAR_SYNONYMS = np.float32(0.62)
+"""The cosine from which two things of a kind are taken for one, as `road` and `street`."""
+_ANCHORS = np.array([closed.anchors for closed in CLOSED_CLASSES.values()])
+_IN_QUESTIONS = sum(x.in_questions << n for n, x in enumerate(CLOSED_CLASSES.values()))
+
+
+class Evidence(NamedTuple):
+    sentences: Sentences
+    traits: np.ndarray  # by word
+    members: np.ndarray  # by word of a closed class
+    links: Links
+    counterparts: Counterparts
+
+
+@step
+def name_grade(role: int, flags: int) -> int:
+    """A capital says little at the start of a clause or in a title, and there the lexicon speaks."""
+    if role & (STOP | NUMBER):
+        return NO_NAME
+    if flags & (PROPER | FAMILIAR) == PROPER:
+        return NAME
+    if not role & CAPITALISED:
+        return NO_NAME
+    if not role & (STARTS_CLAUSE | IN_TITLE):
+        return NAME
+    return PERHAPS_NAME if flags & (PROPER | FAMILIAR) != FAMILIAR else NO_NAME
+
+
+@step
+def _is_explained(links: Links, token: int) -> bool:
+    return UNMATCHED < links.reasons[token] <= PARAPHRASE
+
+
+@step
+def _has_member(evidence: Evidence, tokens: np.ndarray, closed: int, member: int) -> bool:
+    found = False
+    for token in tokens:
+        word = evidence.sentences.tokens.words[token]
+        if evidence.traits[word].classes >> closed & 1:
+            found |= evidence.members[word, closed] == member
+    return found
+
+
+@step
+def _differ_in_class(
+    evidence: Evidence, i: int, j: int, a: np.ndarray, b: np.ndarray, closeness: np.float32
+) -> bool:
+    """Whether two words are different members of a closed class, which the other side lacks."""
+    words, roles = evidence.sentences.tokens.words, evidence.sentences.roles
+    x, y = words[i], words[j]
+    classes = int64(evidence.traits[x].classes & evidence.traits[y].classes)
+    if (roles[i] | roles[j]) & IN_QUESTION:
+        classes &= _IN_QUESTIONS
+    if (roles[i] ^ roles[j]) & NEGATED:  # `not all` is `some`
+        return False
+    slots = evidence.counterparts.slots
+    for closed in range(len(_ANCHORS)):
+        if classes >> closed & 1 and evidence.members[x, closed] != evidence.members[y, closed]:
+            needed = _ANCHORS[closed]
+            if (
+                shared_anchors(slots, i, j, 1 if needed == 2 else 2) >= needed
+                and (needed == 0 or closeness >= CLOSE)
+                and not _has_member(evidence, b, closed, evidence.members[x, closed])
+                and not _has_member(evidence, a, closed, evidence.members[y, closed])
+            ):
+                return True
+    return False
+
+
+@step
+def _look_alike(x: Any, y: Any) -> bool:
+    """As two spellings of one name do."""
+    unshared = count_bits(int64(x.letters ^ y.letters))
+    return min(x.length, y.length) >= 4 and unshared <= (2 if x.initial == y.initial else 0)
+
+
+@step
+def _differ_as_things(evidence: Evidence, i: int, j: int, closeness: np.float32) -> bool:
+    """Of a word and its counterpart."""
+    words, roles = evidence.sentences.tokens.words, evidence.sentences.roles
+    links, found = evidence.links, evidence.counterparts
+    x, y = evidence.traits[words[i]].flags, evidence.traits[words[j]].flags
+    if _is_explained(links, i) or _is_explained(links, j) or found.kin[i] >= kin.BROADER:
+        return False
+    if links.reasons[i] == ANTONYM or (roles[i] | roles[j]) & (STOP | NUMBER):
+        return False
+    anchors, is_tight = found.anchors[i], shared_anchors(found.slots, i, j, 2) == 2
+    grades = name_grade(roles[i], x) + name_grade(roles[j], y)
+    if x & y & SYMBOL:
+        return is_tight and closeness >= CLOSE
+    if found.kin[i] < kin.CONCRETE_KIND and _look_alike(evidence.traits[words[i]], evidence.traits[words[j]]):
+        return False
+    if grades > NAME and found.kin[i] >= kin.CONCRETE_KIND:
+        return closeness >= (CLOSE if anchors == 0 else CLOSE - 0.1)
+    if grades > NAME and not x & y & FAMILIAR:
+        return closeness >= (2.0, 0.7, 0.55)[anchors] and roles[i] & roles[j] & CAPITALISED != 0 or (is_tight and closeness >= VERY_CLOSE)
+    if grades >= NAME and roles[i] & roles[j] & CAPITALISED:
+        return is_tight and closeness >= CLOSE + 0.05
+    if not (x | y) & KNOWN:
+        return is_tight and closeness >= VERY_CLOSE
+    if links.partners[i] == j and links.strengths[i] >= NEAR_SYNONYMS:
+        return False
+    if found.kin[i] == kin.CONCRETE_SMALL_KIND:
+        return is_tight and closeness >= CLOSE
+    return found.kin[i] == kin.CONCRETE_KIND and is_tight and closeness >= VERY_CLOSE
+
+
+@step
+def mark_details(
+    evidence: Evidence, a: np.ndarray, b: np.ndarray, closeness: np.float32, marks: np.ndarray
+) -> None:
+    """`a` and `b` are the tokens of a pair that have no equal word."""
+    words, reasons = evidence.sentences.tokens.words, evidence.links.reasons
+    classes_of_b = 0
+    for j in b:
+        classes_of_b |= evidence.traits[words[j]].classes
+    for i in a:
+        if reasons[i] == SAME_WORD:
+            continue
+        classes = evidence.traits[words[i]].classes & classes_of_b
+        for j in b[: len(b) if classes and closeness >= CLOSE - 0.2 else 0]:
+            if classes & evidence.traits[words[j]].classes and reasons[j] != SAME_WORD:
+                if _differ_in_class(evidence, int64(i), int64(j), a, b, closeness):
+                    marks[i] |= DETAIL_CONFLICT
+                    marks[j] |= DETAIL_CONFLICT
+    for side in (a, b):
+        for i in side[: len(side) if closeness >= CLOSE - 0.1 else 0]:
+            j = int64(evidence.counterparts.tokens[i])
+            if j != NO_PARTNER and _differ_as_things(evidence, int64(i), j, closeness):
+                marks[i] |= DETAIL_CONFLICT
+                marks[j] |= DETAIL_CONFLICT

@@ -1,0 +1,211 @@
+"""Links between two ways to write one thing, made after equal words and before similar ones.
+
+Such words count as the same word from then on, and `notes` keeps the true reason.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled.simd import count_bits
+from sts_lib.features.alignment.links import SAME_WORD, UNMATCHED, Leftovers, Links, set_link
+from sts_lib.features.alignment.traits import ALPHABETIC, FAMILIAR, KNOWN
+from sts_lib.lexicon.strings import Strings
+from sts_lib.text.quantities import Quantities, are_equal
+from sts_lib.text.sentences import (
+    CAPITALISED,
+    CAPITALS,
+    NUMBER,
+    PRONOUN,
+    QUESTION_WORD,
+    STOP,
+    Sentences,
+)
+from sts_lib.text.spelling import LONGEST_SLIP, SLIP_SCRATCH, edit_distance
+from sts_lib.text.units import FIRST_CURRENCY, PLAIN
+from sts_lib.text.vocabulary import pair_bounds
+
+NOTES = (None, "same quantity", "typing slip", "other spelling", "acronym", "phrase")
+SAME_QUANTITY, TYPING_SLIP, OTHER_SPELLING, ACRONYM, PHRASE = range(1, len(NOTES))
+SHORTEST_SLIP, SHORTEST_NAME_SLIP, SHORTEST_DOUBLE_SLIP = 4, 6, 8
+"""Letters of the longer word: for one slip, for one in a name or between two unknown words, and
+for two slips."""
+LONGEST_ACRONYM = 8
+_STOP_BYTE, _S = b".s"
+
+
+class _Pairs(NamedTuple):
+    sentences: Sentences
+    spelled: Strings
+    traits: np.ndarray
+    links: Links
+    notes: np.ndarray
+
+
+def link_equivalents(
+    sentences: Sentences,
+    spelled: Strings,
+    traits: np.ndarray,
+    quantities: Quantities,
+    links: Links,
+    left: Leftovers,
+) -> np.ndarray:
+    """Add to `links`, and return the note of each token."""
+    pairs = _Pairs(sentences, spelled, traits, links, np.zeros(len(links.reasons), np.uint8))
+    _link_equivalents(pairs, quantities, left, np.empty(SLIP_SCRATCH, np.uint8))
+    return pairs.notes
+
+
+@step
+def _link_spans(pairs: _Pairs, first: int, end: int, other: int, other_end: int, note: int) -> None:
+    """Link the words of two spans that have no link yet, in order."""
+    for own, own_end, target, target_end in (
+        (first, end, other, other_end),
+        (other, other_end, first, end),
+    ):
+        for token in range(own, own_end if target < target_end else own):
+            if pairs.links.reasons[token] == UNMATCHED:
+                set_link(pairs.links, token, min(target + token - own, target_end - 1), SAME_WORD)
+                pairs.notes[token] = note
+
+
+@step
+def _link_quantities(pairs: _Pairs, quantities: Quantities, pair: int) -> None:
+    start, middle, end = pair_bounds(quantities.offsets, pair)
+    for i in range(start, middle):
+        for j in range(middle, end):
+            x, y = quantities.items[i], quantities.items[j]
+            if x.bound * y.bound >= 0 and are_equal(x, y):
+                x.is_lone = y.is_lone = False
+                spans = (x.first, x.end, y.first, y.end)
+                if min(x.dimension, y.dimension) == PLAIN and FIRST_CURRENCY <= max(x.dimension, y.dimension):
+                    spans = (x.figure_first, x.figure_end, y.figure_first, y.figure_end)
+                elif x.bound == y.bound:
+                    spans = (x.bound_first, x.bound_end, y.bound_first, y.bound_end)
+                _link_spans(
+                    pairs,
+                    int64(spans[0]),
+                    int64(spans[1]),
+                    int64(spans[2]),
+                    int64(spans[3]),
+                    SAME_QUANTITY,
+                )
+
+
+@step
+def _is_joined(pairs: _Pairs, token: int, first: int) -> bool:
+    """Whether a word is the word at `first` and the next, written as one."""
+    data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
+    at, end, same = offsets[words[token]], offsets[words[token] + 1], True
+    for part in (first, first + 1):
+        for position in range(offsets[words[part]], offsets[words[part] + 1]):
+            same &= at < end and data[at] == data[position]
+            at += 1
+    return same and at == end
+
+
+@step
+def _link_joined_words(pairs: _Pairs, own: np.ndarray, other: np.ndarray) -> None:
+    """`website` and `web site`; `F16` and `F-16`; but not `notable` and `not able`, or 12 and 1 2."""
+    words, roles, reasons = pairs.sentences.tokens.words, pairs.sentences.roles, pairs.links.reasons
+    for k in range(len(other) - 1):
+        first = int64(other[k])
+        one, two = pairs.traits[words[first]], pairs.traits[words[first + 1]]
+        if other[k + 1] != first + 1 or roles[first] & roles[first + 1] & NUMBER:
+            continue
+        for token in own:
+            whole = pairs.traits[words[token]]
+            if (whole.length == one.length + two.length) & (whole.initial == one.initial):
+                is_plain = one.length == 1 or not (roles[first] ^ roles[token]) & STOP
+                if is_plain and reasons[token] == UNMATCHED and _is_joined(pairs, int64(token), first):
+                    word = int64(token)
+                    _link_spans(pairs, word, word + 1, first, first + 2, OTHER_SPELLING)
+
+
+@step
+def _link_slip(pairs: _Pairs, token: int, other: np.ndarray, scratch: np.ndarray) -> None:
+    """`token` is no word that the lexicon knows. Two real words are never a slip."""
+    data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
+    roles, slip = pairs.sentences.roles, pairs.traits[words[token]]
+    for k in range(len(other)):
+        candidate = int64(other[k])
+        meant = pairs.traits[words[candidate]]
+        length = int64(max(slip.length, meant.length))
+        if (count_bits(int64(slip.letters ^ meant.letters)) > 3) | (
+            length - min(slip.length, meant.length) > 2
+        ):
+            continue
+        if (
+            pairs.links.reasons[candidate] != UNMATCHED
+            or not meant.flags & ALPHABETIC
+            or length > LONGEST_SLIP
+            or roles[token] & roles[candidate] & CAPITALS
+        ):
+            continue
+        is_name = roles[candidate] & CAPITALISED and not meant.flags & FAMILIAR
+        shortest = SHORTEST_NAME_SLIP if is_name or not meant.flags & KNOWN else SHORTEST_SLIP
+        allowed = int(length >= shortest or slip.letters == meant.letters)
+        if length >= SHORTEST_DOUBLE_SLIP and meant.flags & KNOWN and slip.initial == meant.initial:
+            allowed = 2
+        x, y = words[token], words[candidate]
+        x_text, y_text = data[offsets[x] : offsets[x + 1]], data[offsets[y] : offsets[y + 1]]
+        if allowed and edit_distance(x_text, y_text, scratch) <= allowed:
+            _link_spans(pairs, token, token + 1, candidate, candidate + 1, TYPING_SLIP)
+            return
+
+
+@step
+def _expansion_end(pairs: _Pairs, token: int, first: int, end: int) -> int:
+    """Where the words from `first` end whose initials spell the token, or else `first`."""
+    data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
+    roles, at, last = pairs.sentences.roles, offsets[words[token]], offsets[words[token] + 1]
+    place, spelled, unmatched = first, 0, 0
+    while at < last and place < end:
+        if data[at] == _STOP_BYTE:
+            at += 1
+        elif data[at] == pairs.traits[words[place]].initial:
+            unmatched += pairs.links.reasons[place] == UNMATCHED and not roles[place] & STOP
+            at, place, spelled = at + 1, place + 1, spelled + 1
+        elif roles[place] & STOP and place - first < 2 * spelled:
+            place += 1
+        else:
+            break
+    is_whole = at == last or (at + 1 == last and data[at] == _S and spelled > 2)
+    enough = 2 if roles[token] & CAPITALS else 3
+    return place if is_whole and spelled >= enough and unmatched >= max(2, spelled - 1) else first
+
+
+@step
+def _link_acronym(pairs: _Pairs, token: int, other: np.ndarray, end: int) -> None:
+    words, roles = pairs.sentences.tokens.words, pairs.sentences.roles
+    initial = pairs.traits[words[token]].initial
+    for first in other:
+        if pairs.traits[words[first]].initial == initial and not roles[first] & STOP:
+            last = _expansion_end(pairs, token, int64(first), end)
+            if last > first:
+                _link_spans(pairs, token, token + 1, int64(first), last, ACRONYM)
+                roles[token] &= ~(STOP | QUESTION_WORD | PRONOUN)  # WHO, US
+                return
+
+
+@kernel
+def _link_equivalents(
+    pairs: _Pairs, quantities: Quantities, left: Leftovers, scratch: np.ndarray
+) -> None:
+    tokens, roles, reasons = pairs.sentences.tokens, pairs.sentences.roles, pairs.links.reasons
+    for pair in range(len(tokens.offsets) // 2):
+        _link_quantities(pairs, quantities, pair)
+        for text in range(2 * pair, 2 * pair + 2):
+            own = left.tokens[left.offsets[text] : left.offsets[text + 1]]
+            other = left.tokens[left.offsets[text ^ 1] : left.offsets[(text ^ 1) + 1]]
+            _link_joined_words(pairs, own, other)
+            for token in own:
+                word = pairs.traits[tokens.words[token]]
+                is_odd = not word.flags & FAMILIAR and not roles[token] & (STOP | NUMBER)
+                if not (is_odd or roles[token] & CAPITALS) or reasons[token] != UNMATCHED:
+                    continue
+                if word.flags & (KNOWN | ALPHABETIC) == ALPHABETIC:
+                    _link_slip(pairs, int64(token), other, scratch)
+                if word.length <= LONGEST_ACRONYM and reasons[token] == UNMATCHED:
+                    _link_acronym(pairs, int64(token), other, int64(tokens.offsets[(text ^ 1) + 1]))

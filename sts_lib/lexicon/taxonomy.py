@@ -1,0 +1,68 @@
+"""WordNet as one tree of senses, cut into kinds; and its entries of several words."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sts_lib.compiled import int64, step, uint64
+from sts_lib.compiled.arrays import Ragged
+from sts_lib.errors import StsError
+from sts_lib.lexicon.part import Part
+from sts_lib.lexicon.strings import MIXER, Strings
+from sts_lib.lexicon.wordnet import WordNet
+
+KIND = "taxonomy"
+NO_SENSE = 0
+PROPER, FAMILIAR = 1, 2
+"""A lemma's traits: it is mostly a name; it is a common word that WordNet's corpus has met."""
+LONGEST_PHRASE = 4
+"""Words."""
+STARTS_BITS = 21
+
+NODE = np.dtype(
+    [
+        (name, np.int32)
+        for name in ("first", "end", "parent", "small_kind", "kind", "category", "is_concrete")
+    ]
+)
+"""Senses are numbered depth first, so `first` to `end - 1` are a sense and all below it. Its two
+kinds are its highest ancestors under two sizes, and its category is its lexicographer file."""
+
+
+class Taxonomy(NamedTuple):
+    nodes: np.ndarray  # NODE, by sense
+    senses: Ragged  # by lemma of the `wordnet` part: its usual senses
+    traits: np.ndarray  # by lemma
+    phrases: Strings  # in all their inflections, with spaces between the words
+    phrase_synsets: Ragged  # numbered as in the `wordnet` part
+    phrase_senses: np.ndarray  # of a noun, its usual one
+    phrase_starts: np.ndarray  # a bit for the `start_bit` of each phrase
+
+    @classmethod
+    def from_parts(cls, part: Part, wordnet_part: Part) -> Self:
+        part.require_kind(KIND)
+        if part.settings.get("wordnet") != wordnet_part.hash:
+            raise StsError(
+                f"The lexicon's taxonomy was built for another WordNet than {wordnet_part.hash}. "
+                "`sts lexicon build --wordnet` makes the two parts together."
+            )
+        lemmas = len(WordNet.from_part(wordnet_part).part_of_speech)
+        nodes = part.array("nodes", np.int32, None, len(NODE))
+        if len(nodes) == 0:
+            part.refuse("it has no senses")
+        phrases = part.strings("phrases")
+        return cls(
+            nodes.view(NODE)[:, 0],
+            part.ragged("senses", lemmas, len(nodes)),
+            part.array("traits", np.uint8, lemmas),
+            phrases,
+            part.ragged("phrase_synsets", len(phrases.offsets) - 1, 1 << 24),
+            part.ids("phrase_senses", len(phrases.offsets) - 1, len(nodes)),
+            part.array("phrase_starts", np.uint8, 1 << STARTS_BITS - 3),
+        )
+
+
+@step
+def start_bit(first: int, second: int) -> int:
+    """From the `hash_of` each of a phrase's first two words. Most pairs of words need no look-up."""
+    return int64((uint64(first) << uint64(32) | uint64(second)) * MIXER >> uint64(64 - STARTS_BITS))

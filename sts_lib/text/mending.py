@@ -1,0 +1,189 @@
+"""Undoes what a web page or an earlier tokenizer did to a text: escapes, and stray spaces."""
+
+from functools import cache
+from html import unescape
+from html.entities import name2codepoint
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled.arrays import read_only
+from sts_lib.lexicon.strings import ABSENT, Strings, find
+from sts_lib.text.characters import encode, is_digit, is_letter, normalize
+from sts_lib.text.tokenizer import Texts, is_clitic
+
+_SPACE, _AMPERSAND, _SEMICOLON, _HASH, _X, _ZERO = b" &;#x0"
+_QUOTE, _COLON, _STOP, _COMMA, _HYPHEN, _AT = b"':.,-@"
+_LONGEST_NAME = 10
+_THREE_BYTES = 0xE2
+SIGNS = {"≤": "<", "≥": ">", "⁄": "/"}
+"""Each takes three bytes, of which the first is _THREE_BYTES."""
+
+
+class _Escapes(NamedTuple):
+    names: Strings
+    meanings: Strings
+
+
+@cache
+def escapes() -> dict[str, str]:
+    """HTML 4's names, and the numbers of characters that are normalised or that Windows misnames.
+
+    Any other number stands for its own character. No meaning is longer than its escape.
+    """
+    names = [*sorted(name2codepoint), "apos"]
+    for code in [*range(128, 256), *range(0x2000, 0x2030)]:
+        names += [f"#{code}", f"#x{code:x}", f"#x{code:X}"]
+    meanings = {name: normalize(unescape(f"&{name};")) for name in names}
+    return {k: v for k, v in meanings.items() if len(v.encode()) <= len(k) + 2} | SIGNS
+
+
+@cache
+def _escape_table() -> _Escapes:
+    return _Escapes(Strings.of(list(escapes())), Strings.of(list(escapes().values())))
+
+
+def mended(texts: Texts) -> Texts:
+    size = int((texts.ends - texts.starts).sum())
+    out = Texts(np.empty(size, np.uint8), np.empty_like(texts.starts), np.empty_like(texts.ends))
+    _mend(texts, _escape_table(), out)
+    return out._replace(data=read_only(out.data))
+
+
+@step
+def _byte(data: np.ndarray, at: int, start: int, end: int) -> int:
+    """A space stands for what lies outside the text."""
+    return int64(data[at]) if start <= at < end else _SPACE
+
+
+@step
+def _numbered_character(data: np.ndarray, start: int, end: int) -> int:
+    """The code point of `#39` or `#x27`, or 0."""
+    if end - start < 2 or data[start] != _HASH:
+        return 0
+    base = 16 if data[start + 1] | 32 == _X else 10
+    code = 0
+    for at in range(start + (2 if base == 16 else 1), end):
+        digit = data[at] - _ZERO if is_digit(data[at]) else (data[at] | 32) - ord("a") + 10
+        if not 0 <= digit < base:
+            return 0
+        code = code * base + digit
+    return code if code < 0xD800 or 0xE000 <= code < 0x110000 else 0
+
+
+@step
+def _unescape(table: _Escapes, data: np.ndarray, start: int, end: int) -> int:
+    """In place, and returns the new end. It also reads `& amp ;` and `&amp;amp;`."""
+    at = out = start
+    while at < end:
+        name = stop = after = at
+        if data[at] == _AMPERSAND:
+            name = stop = at + 1 + (_byte(data, at + 1, start, end) == _SPACE)
+            while stop < min(end, name + _LONGEST_NAME) and data[stop] not in (_SEMICOLON, _SPACE):
+                stop += 1
+            after = stop + 1 + (_byte(data, stop, start, end) == _SPACE)
+            if _byte(data, after - 1, start, end) != _SEMICOLON:
+                stop = name
+        elif data[at] == _THREE_BYTES and at + 3 <= end:
+            stop = after = at + 3
+        known = find(table.names, data, name, stop) if stop > name else ABSENT
+        code = _numbered_character(data, name, stop)
+        if known != ABSENT:
+            first, last = table.meanings.offsets[known], table.meanings.offsets[known + 1]
+            if last - first == 1 and table.meanings.data[first] == _AMPERSAND:
+                at = after - 1
+                data[at] = _AMPERSAND
+                continue
+            for position in range(first, last):
+                data[out] = table.meanings.data[position]
+                out += 1
+            at = after
+        elif code:
+            out, at = encode(code, data, out), after
+        else:
+            data[out] = data[at]
+            out, at = out + 1, at + 1
+    return out
+
+
+@step
+def _digits(data: np.ndarray, at: int, start: int, end: int, direction: int) -> int:
+    """How many follow each other from `at`, up to five."""
+    count = 0
+    while count < 5 and is_digit(_byte(data, at + direction * count, start, end)):
+        count += 1
+    return count
+
+
+@step
+def _joins_digits(data: np.ndarray, start: int, out: int, mark: int, right: int, end: int) -> bool:
+    """As in `3 : 31`, `2 . 5`, `4 , 000` and `4 000`."""
+    before, after = _digits(data, out - 1, start, out, -1), _digits(data, right, start, end, 1)
+    if before == 0 or before > 3 or after == 0:
+        return False
+    if mark == _COLON:
+        return before <= 2 and after == 2
+    if mark == _COMMA:
+        return after == 3 and data[right] == data[right + 1] == data[right + 2] == _ZERO
+    if mark == _SPACE:  # but not the groups of a telephone number
+        return after == 3 and _digits(data, right + 4, start, end, 1) in (0, 3)
+    return mark == _STOP
+
+
+@step
+def _close_gaps(data: np.ndarray, start: int, end: int) -> int:
+    """In place, and returns the new end."""
+    at = out = start
+    while at < end:
+        byte, size = int64(data[at]), 1
+        before, mark = _byte(data, out - 1, start, out), _byte(data, at + 1, start, end)
+        if byte == _SPACE:
+            right = at + 2 + (_byte(data, at + 2, start, end) == _SPACE)
+            if mark == _QUOTE:
+                if is_letter(before) and is_clitic(data, right, end):
+                    byte, size = _QUOTE, right - at
+            elif mark == _AT:  # Moses writes `well @-@ known`
+                if (
+                    _byte(data, at + 3, start, end) == _AT
+                    and _byte(data, at + 4, start, end) == _SPACE
+                    and data[at + 2] in (_HYPHEN, _COMMA, _STOP)
+                ):
+                    byte, size = int64(data[at + 2]), min(5, end - at)
+            elif is_digit(before):
+                if is_digit(mark):
+                    if _joins_digits(data, start, out, _SPACE, at + 1, end):
+                        byte = _COMMA
+                elif right == at + 3 and _joins_digits(data, start, out, mark, right, end):
+                    byte, size = mark, 3
+        elif byte == _QUOTE:
+            if mark == _SPACE and is_letter(before) and is_clitic(data, at + 2, end):
+                size = 2
+        elif byte == _HYPHEN and is_digit(mark) and _byte(data, out - 3, start, out) == _COLON:
+            byte = _SPACE  # 10:00-12:00 is two times
+        data[out] = byte
+        out, at = out + 1, at + size
+    return out
+
+
+@kernel
+def _mend(texts: Texts, table: _Escapes, out: Texts) -> None:
+    end = 0
+    for text in range(len(texts.starts)):
+        source = texts.data[texts.starts[text] : texts.ends[text]]
+        start, target = end, out.data[end:]
+        escaped = spaced = False
+        for k in range(len(source)):
+            byte = target[k] = source[k]
+            escaped |= (byte == _AMPERSAND) | (byte == _THREE_BYTES)
+        for k in range(len(source) - 1):
+            byte, following = source[k], source[k + 1]
+            spaced |= (byte == _QUOTE) & (following == _SPACE)
+            spaced |= (byte == _SPACE) & ((following == _QUOTE) | (following == _AT))
+            spaced |= is_digit(byte) & ((following == _SPACE) | (following == _HYPHEN))
+        end = start + len(source)
+        if escaped:
+            end = _unescape(table, out.data, start, end)
+        if escaped or spaced:
+            end = _close_gaps(out.data, start, end)
+        out.starts[text], out.ends[text] = start, end

@@ -2,7 +2,7 @@
 
 numba's own cache fails in a zip or a read-only folder, has no lock on its index, and misses a
 change in a function that a kernel calls. Here a kernel is one file, written atomically, and named
-by a hash of all the code and constants that it reaches.
+by a hash of the source of its module and of all that this imports.
 """
 
 import contextlib
@@ -12,17 +12,16 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FunctionType
 from typing import Any
 
 import numba
-import numpy as np
 import platformdirs
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+
+from sts_lib.compiled.source_hash import source_hash
 
 
 def cache_folder() -> Path:
@@ -33,11 +32,17 @@ def cache_folder() -> Path:
 class KernelCache(NullCache):
     def __init__(self, function: Any) -> None:
         self._function = function
+        # Now, at import: by the first call, the files may no longer hold the code that runs.
+        # A closure's values are in no source, so it is compiled in every process.
+        self._source = None if function.__closure__ else source_hash(function.__module__)
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
         target_context.refresh()
+        if self._source is None:
+            return None
         if folder := _kernel_folder():
-            with contextlib.suppress(OSError):
+            # An argument's class may have moved since, which unpickling finds out.
+            with contextlib.suppress(OSError, ImportError, AttributeError):
                 stored = (folder / self._file_name(sig, target_context.codegen())).read_bytes()
                 checksum, payload = stored[:32], stored[32:]
                 if checksum == hashlib.sha256(payload).digest():
@@ -47,7 +52,7 @@ class KernelCache(NullCache):
 
     def save_overload(self, sig: Any, cres: CompileResult) -> None:
         folder = _kernel_folder()
-        if folder is None or cres.library.has_dynamic_globals:
+        if folder is None or self._source is None or cres.library.has_dynamic_globals:
             return
         payload = serialize.dumps(cres._reduce())
         with contextlib.suppress(OSError):  # A full disk costs the cache, not the job.
@@ -56,48 +61,12 @@ class KernelCache(NullCache):
             Path(file.name).replace(folder / self._file_name(sig, cres.codegen))
 
     def _file_name(self, sig: Any, codegen: Any) -> str:
-        digest = hashlib.sha256()
+        function = self._function
         toolchain = (sys.version, numba.__version__, numba.config.BOUNDSCHECK)
-        arguments = [getattr(argument, "fields", "") for argument in sig]
-        for fact in (
-            toolchain,
-            codegen.magic_tuple(),
-            sig,
-            arguments,
-            *_facts(self._function, set()),
-        ):
-            digest.update(repr(fact).encode())
-        return f"{self._function.__name__}-{digest.hexdigest()[:32]}"
-
-
-def _facts(value: Any, seen: set[Any]) -> Iterator[Any]:
-    """Everything about a function, and the globals that it reaches, that shapes compiled code."""
-    options = getattr(value, "targetoptions", None)
-    value = getattr(value, "py_func", None) or getattr(value, "_defn", value)
-    if isinstance(value, FunctionType) and value not in seen:
-        seen.add(value)
-        yield options
-        for code in _code_objects(value.__code__):
-            yield code.co_code, code.co_names
-            yield [constant for constant in code.co_consts if not isinstance(constant, CodeType)]
-            for name in code.co_names:
-                yield from _facts(value.__globals__.get(name), seen)
-    elif isinstance(value, np.ndarray):
-        yield value.dtype, value.shape, value.tobytes()
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _facts(item, seen)
-    elif isinstance(value, int | float | np.generic):
-        yield value
-    elif isinstance(value, type):
-        yield getattr(value, "_fields", None)
-
-
-def _code_objects(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _code_objects(constant)
+        place = (function.__module__, function.__qualname__, function.__code__.co_firstlineno)
+        fields = [getattr(argument, "fields", "") for argument in sig]
+        key = (toolchain, codegen.magic_tuple(), self._source, place, sig, fields)
+        return f"{function.__name__}-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}"
 
 
 @functools.cache

@@ -7,13 +7,17 @@ import zipfile
 
 import pytest
 
+from sts_lib.compiled import kernel
+from tests.command import ROOT
+
 OUTER = """
 from sts_lib.compiled import kernel
 from inner import added
+import constants
 
 @kernel
 def answer(x):
-    return added(x)
+    return added(x) * constants.FACTOR
 """
 INNER = """
 from sts_lib.compiled import step
@@ -24,25 +28,31 @@ AMOUNT = {amount}
 def added(x):
     return x + AMOUNT
 """
+ANSWER = "import outer; print(outer.answer(10))"
 
 
 @pytest.fixture
 def run(tmp_path):
     """Runs a kernel from a zip, and gives its result and whether compiling was announced."""
 
-    def run(amount=1, cache=tmp_path / "cache"):
+    def run(amount=1, factor=1, cache=tmp_path / "cache", program=ANSWER, package=ROOT):
         with zipfile.ZipFile(tmp_path / "code.zip", "w") as code:
             code.writestr("outer.py", OUTER)
             code.writestr("inner.py", INNER.format(amount=amount))
+            code.writestr("constants.py", f"FACTOR = {factor}")
         environment = {
-            "PYTHONPATH": tmp_path / "code.zip",
+            "PYTHONPATH": f"{tmp_path / 'code.zip'}{os.pathsep}{package}",
             "STS_CACHE_DIR": cache,
             "TMPDIR": tmp_path,
         }
-        command = [sys.executable, "-c", "import outer; print(outer.answer(10))"]
         done = subprocess.run(
-            command, env=os.environ | environment, capture_output=True, text=True, check=True
+            [sys.executable, "-c", program],
+            env=os.environ | environment,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
         )
+        assert done.returncode == 0, done.stderr
         return int(done.stdout), "compiling" in done.stderr
 
     return run
@@ -52,9 +62,42 @@ def test_a_kernel_is_compiled_again_only_when_it_changes_or_is_damaged(run, tmp_
     assert run() == (11, True)
     assert run() == (11, False)
     assert run(amount=2) == (12, True)
+    assert run(factor=2) == (22, True)
     for path in (tmp_path / "cache/kernels").iterdir():
         path.write_bytes(path.read_bytes()[:-9])
     assert run() == (11, True)
+
+
+def test_an_edit_to_the_package_compiles_only_the_kernels_that_import_it(run, tmp_path):
+    def zipped(edited):
+        with zipfile.ZipFile(tmp_path / "sts.zip", "w") as archive:
+            for path in (ROOT / "sts_lib").rglob("*.py"):
+                name = path.relative_to(ROOT).as_posix()
+                archive.writestr(name, path.read_bytes() + b"EDITED = 1" * (name == edited))
+        return tmp_path / "sts.zip"
+
+    assert run() == (11, True)
+    assert run(package=zipped("sts_lib/cli/score.py")) == (11, False)
+    assert run(package=zipped("sts_lib/compiled/unsigned.py")) == (11, True)
+
+
+def test_code_that_was_edited_after_its_import_is_not_stored_as_the_new_code(run, tmp_path):
+    (tmp_path / "constants.py").write_text("FACTOR = 1")
+    edit = "import outer, pathlib; pathlib.Path('constants.py').write_text('FACTOR = 100'); "
+    assert run(program=edit + ANSWER) == (11, True)
+    assert run() == (1100, True)
+
+
+def test_a_kernel_with_no_source_is_not_stored(run):
+    program = "from sts_lib.compiled import kernel; print(kernel(lambda: {})())"
+    assert [run(program=program.format(value))[0] for value in (1, 2)] == [1, 2]
+
+
+def test_closures_of_one_function_keep_their_own_values():
+    def adding(amount):
+        return kernel(lambda x: x + amount)
+
+    assert [adding(amount)(10) for amount in (1, 2)] == [11, 12]
 
 
 def test_the_temporary_folder_stands_in_for_a_cache_that_cannot_be_written(run):

@@ -1,0 +1,75 @@
+"""One hash of a module's source, and of the source of all that it imports."""
+
+import ast
+import functools
+import hashlib
+import sys
+from collections.abc import Iterator
+from importlib.util import resolve_name
+from typing import NamedTuple
+
+
+class _Module(NamedTuple):
+    version: str
+    imports: tuple[str, ...] = ()
+
+
+@functools.cache
+def source_hash(name: str) -> str | None:
+    """For a module that is imported. It is None if some source cannot be read, as in a notebook.
+
+    No path goes into it, so a copy of the code, in a zip or anywhere else, has the same hash.
+    """
+    own_packages = ("sts_lib", _package_of(name))
+    versions: dict[str, str] = {}
+    waiting = [name]
+    while waiting:
+        if (each := waiting.pop()) in versions:
+            continue
+        module = _read(each) if _package_of(each) in own_packages else _library(each)
+        if module is None:
+            return None
+        versions[each] = module.version
+        waiting += module.imports
+    return hashlib.sha256(repr(sorted(versions.items())).encode()).hexdigest()
+
+
+def _package_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _library(name: str) -> _Module | None:
+    """A library that states its version is not read."""
+    package = _package_of(name)
+    if package in sys.stdlib_module_names:
+        return _Module(sys.version)
+    version = vars(sys.modules[package]).get("__version__")
+    return _Module(str(version)) if version else _read(name)
+
+
+@functools.cache
+def _read(name: str) -> _Module | None:
+    module = sys.modules.get(name)
+    if hasattr(module, "__path__") and getattr(module, "__file__", None) is None:
+        return _Module("a folder with no __init__.py")
+    try:
+        source = module.__loader__.get_data(module.__file__)  # type: ignore[union-attr]
+        tree = ast.parse(source)
+    except (AttributeError, OSError, SyntaxError, ValueError):
+        return None
+    names = _imported_names(tree, getattr(module, "__package__", None))
+    imports = tuple(each for each in names if sys.modules.get(each))
+    return _Module(hashlib.sha256(source).hexdigest(), imports)
+
+
+def _imported_names(node: ast.AST, package: str | None) -> Iterator[str]:
+    """What may be a module. An import inside a function binds no global for a kernel to read."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        parent = resolve_name("." * node.level + (node.module or ""), package)
+        yield parent
+        yield from (f"{parent}.{alias.name}" for alias in node.names)
+    elif not isinstance(node, ast.FunctionDef | ast.expr):
+        for child in ast.iter_child_nodes(node):
+            yield from _imported_names(child, package)

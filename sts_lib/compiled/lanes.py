@@ -10,7 +10,14 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from sts_lib.compiled.simd import broadcast, call_llvm, data_as
+from sts_lib.compiled.simd import (
+    broadcast,
+    call_llvm,
+    check_room,
+    data_as,
+    require_array,
+    require_integer,
+)
 
 WIDTH = 16
 _INTEGER = ir.IntType(32)
@@ -70,10 +77,15 @@ for _functions, _instruction in {
 @intrinsic
 def lanes_of(typing_context: Any, value: Any) -> Any:
     """An integer in every lane, or the WIDTH items of a contiguous uint32 array."""
+    if isinstance(value, types.Array):
+        require_array(value, types.uint32)
+    elif value != _LANES:
+        require_integer(value)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         (kind,), (given,) = signature.args, arguments
         if isinstance(kind, types.Array):
+            check_room(context, builder, kind, given, context.get_constant(types.intp, 0), WIDTH)
             return builder.load(data_as(context, builder, kind, given, _VECTOR), align=4)
         return _as_lanes(context, builder, kind, given)
 
@@ -83,6 +95,7 @@ def lanes_of(typing_context: Any, value: Any) -> Any:
 @intrinsic
 def store_lanes(typing_context: Any, lanes: Any, out: Any) -> Any:
     """Fill a contiguous uint32 array of up to WIDTH items with the first lanes."""
+    require_array(out, types.uint32)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         count = context.make_array(signature.args[1])(context, builder, arguments[1]).nitems
@@ -96,4 +109,4 @@ def store_lanes(typing_context: Any, lanes: Any, out: Any) -> Any:
         call_llvm(builder, name, ir.VoidType(), arguments[0], place, _INTEGER(4), wanted)
         return context.get_dummy_value()
 
-    return types.void(lanes, out), generate
+    return types.void(_LANES, out), generate

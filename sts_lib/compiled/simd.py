@@ -1,6 +1,7 @@
 """Operations that numba does not vectorise well, written as portable LLVM vector code.
 
 None names an instruction set: LLVM lowers them to AVX-512, AVX2 or NEON, whichever the CPU has.
+Each reads its arrays as raw memory, so it refuses to be typed for any other dtype or layout.
 """
 
 import sys
@@ -8,14 +9,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
 from sts_lib.compiled import step
 
 LANES = 64
-"""Rows that `dot_int8` and `add_weighted_rows` read are padded with zeros to a multiple of this."""
+"""Rows are padded with zeros to a multiple of this, which vector code takes at once."""
 
 
 def padded(width: int) -> int:
@@ -26,6 +28,35 @@ def data_as(context: Any, builder: Any, array_type: Any, array: Any, block: Any)
     """A contiguous array's data, as a pointer to vectors."""
     data = context.make_array(array_type)(context, builder, array).data
     return builder.bitcast(data, block.as_pointer())
+
+
+def require_array(kind: Any, dtype: Any, dimensions: int = 1) -> None:
+    """While an intrinsic is typed."""
+    is_array = isinstance(kind, types.Array)
+    if not is_array or (kind.dtype, kind.ndim, kind.layout) != (dtype, dimensions, "C"):
+        raise TypingError(f"expected a contiguous {dimensions}-d array of {dtype}, not {kind}")
+
+
+def require_integer(kind: Any) -> None:
+    """While an intrinsic is typed. numba would otherwise cut a float short."""
+    if not isinstance(kind, types.Integer | types.Boolean):
+        raise TypingError(f"expected an integer, not {kind}")
+
+
+def raise_if(context: Any, builder: Any, condition: Any, message: str) -> None:
+    with cgutils.if_unlikely(builder, condition):
+        context.call_conv.return_user_exc(builder, IndexError, (message,))
+
+
+def check_room(context: Any, builder: Any, kind: Any, array: Any, start: Any, count: int) -> None:
+    """That `count` items follow `start`. Like an index, it is checked under NUMBA_BOUNDSCHECK."""
+    if config.BOUNDSCHECK:
+        last_start = builder.sub(_length(context, builder, kind, array), start.type(count))
+        outside = builder.or_(
+            builder.icmp_signed("<", start, start.type(0)),
+            builder.icmp_signed(">", start, last_start),
+        )
+        raise_if(context, builder, outside, "a vector reaches outside its array")
 
 
 def _length(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
@@ -50,16 +81,17 @@ def _pick(builder: Any, vector: Any, lanes: range) -> Any:
 
 @intrinsic
 def dot_int8(typing_context: Any, x: Any, y: Any) -> Any:
-    """The exact dot product of two int8 rows."""
+    """The exact dot product of two int8 rows, as far as the shorter goes. It is fastest padded."""
+    require_array(x, types.int8)
+    require_array(y, types.int8)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         narrow, wide = (ir.VectorType(ir.IntType(bits), LANES) for bits in (8, 32))
         sums = ir.VectorType(ir.IntType(32), LANES // 2)
-        rows = [
-            data_as(context, builder, *row, narrow)
-            for row in zip(signature.args, arguments, strict=True)
-        ]
-        length = _length(context, builder, signature.args[0], arguments[0])
+        typed = list(zip(signature.args, arguments, strict=True))
+        rows = [data_as(context, builder, *row, narrow) for row in typed]
+        lengths = [_length(context, builder, *row) for row in typed]
+        length = builder.select(builder.icmp_unsigned("<", *lengths), *lengths)
         total = cgutils.alloca_once_value(builder, ir.Constant(sums, None))
         with cgutils.for_range(builder, builder.udiv(length, length.type(LANES))) as loop:
             blocks = (builder.load(builder.gep(row, [loop.index]), align=1) for row in rows)
@@ -67,24 +99,50 @@ def dot_int8(typing_context: Any, x: Any, y: Any) -> Any:
             # Adding neighbouring products is the shape that becomes one multiply-add instruction.
             pairs = builder.add(*(_pick(builder, products, range(k, LANES, 2)) for k in (0, 1)))
             builder.store(builder.add(builder.load(total), pairs), total)
-        return call_llvm(
+        whole_blocks = call_llvm(
             builder, f"llvm.vector.reduce.add.v{sums.count}i32", sums.element, builder.load(total)
         )
+        return _add_last_products(builder, rows, length, whole_blocks)
 
     return types.int32(x, y), generate
+
+
+def _add_last_products(builder: Any, rows: list[Any], length: Any, so_far: Any) -> Any:
+    """Those of the int8 items after the last whole block. Padded rows have none."""
+    total = cgutils.alloca_once_value(builder, so_far)
+    left = builder.urem(length, length.type(LANES))
+    with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, left)):
+        items = [builder.bitcast(row, ir.IntType(8).as_pointer()) for row in rows]
+        with cgutils.for_range(builder, length, start=builder.sub(length, left)) as loop:
+            pair = (builder.load(builder.gep(each, [loop.index])) for each in items)
+            product = builder.mul(*(builder.sext(item, so_far.type) for item in pair))
+            builder.store(builder.add(builder.load(total), product), total)
+    return builder.load(total)
 
 
 @intrinsic
 def add_weighted_rows(typing_context: Any, weights: Any, rows: Any, out: Any) -> Any:
     """out[:LANES] += weights @ rows, for float32 `rows` LANES wide, summed in registers."""
+    require_array(weights, types.float32)
+    require_array(rows, types.float32, 2)
+    require_array(out, types.float32)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         block = ir.VectorType(ir.FloatType(), LANES)
         typed = list(zip(signature.args, arguments, strict=True))
+        count, room = (_length(context, builder, *typed[k]) for k in (0, 2))
+        shape = context.make_array(signature.args[1])(context, builder, arguments[1]).shape
+        height, width = cgutils.unpack_tuple(builder, shape)
+        for misfit in (
+            builder.icmp_signed("!=", width, width.type(LANES)),
+            builder.icmp_signed("<", height, count),
+            builder.icmp_signed("<", room, room.type(LANES)),
+        ):
+            raise_if(context, builder, misfit, "add_weighted_rows takes a padded row a weight")
         weights = data_as(context, builder, *typed[0], block.element)
         rows, out = (data_as(context, builder, *array, block) for array in typed[1:])
         total = cgutils.alloca_once_value(builder, builder.load(out, align=4))
-        with cgutils.for_range(builder, _length(context, builder, *typed[0])) as loop:
+        with cgutils.for_range(builder, count) as loop:
             spread = broadcast(builder, builder.load(builder.gep(weights, [loop.index])), block)
             row = builder.load(builder.gep(rows, [loop.index]), align=4)
             summed = call_llvm(
@@ -100,8 +158,11 @@ def add_weighted_rows(typing_context: Any, weights: Any, rows: Any, out: Any) ->
 @intrinsic
 def load_word(typing_context: Any, data: Any, position: Any) -> Any:
     """The eight bytes from `position` on, which must all be there, with the first one lowest."""
+    require_array(data, types.uint8)
+    require_integer(position)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        check_room(context, builder, signature.args[0], *arguments, 8)
         first = data_as(context, builder, signature.args[0], arguments[0], ir.IntType(8))
         at = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(64).as_pointer())
         word = builder.load(at, align=1)
@@ -137,6 +198,8 @@ def unordered_add(typing_context: Any, total: Any, term: Any) -> Any:
 
 @intrinsic
 def count_bits(typing_context: Any, bits: Any) -> Any:
+    require_integer(bits)
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
 

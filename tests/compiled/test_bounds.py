@@ -18,7 +18,7 @@ from sts_lib.text.pairs import Pairs, text_columns
 from tests.features.alignment.test_alignment import WORDS
 
 FUZZED = "fuzz or hostile_part or generated or no_character or invented_words or longest_texts"
-PINNED = "a_model_gives_the_same_scores or hash_is_the_stored_one"
+PINNED = "a_model_gives_the_same_scores or its_pinned_scores or hash_is_the_stored_one"
 # Most of its time goes to loading WordNet, and this file fuzzes the same kernels.
 ON_NLTK = "wordnet_measures and generated_pairs_agree"
 TESTS = Path(__file__).parents[1]

@@ -23,10 +23,21 @@ from numba.core.compiler import CompileResult
 
 from sts_lib.compiled.source_hash import source_hash
 
+_USER = os.getuid() if hasattr(os, "getuid") else 0
+
 
 def cache_folder() -> Path:
-    """Where sts keeps what it can make again: `STS_CACHE_DIR`, or the user's cache folder."""
-    return Path(os.environ.get("STS_CACHE_DIR") or platformdirs.user_cache_dir("sts"))
+    """Where sts keeps what it can make again: `STS_CACHE_DIR`, or the user's cache folder.
+
+    A user with no home, as in many containers, gets a folder in the temporary one.
+    """
+    if named := os.environ.get("STS_CACHE_DIR"):
+        return Path(named)
+    # With no home, platformdirs raises, or in older versions leaves the ~ in the path.
+    with contextlib.suppress(RuntimeError, KeyError):
+        if (folder := Path(platformdirs.user_cache_dir("sts"))).is_absolute():
+            return folder
+    return _private_folder(Path(tempfile.gettempdir()) / f"sts-cache-{_USER}")
 
 
 class KernelCache(NullCache):
@@ -69,22 +80,22 @@ class KernelCache(NullCache):
         return f"{function.__name__}-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}"
 
 
+def _private_folder(folder: Path) -> Path:
+    """Make a folder that no other user can write to, since its files are run."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    status = folder.lstat()
+    private = os.name == "nt" or (status.st_uid == _USER and not status.st_mode & 0o022)
+    if not private or not os.access(folder, os.W_OK):
+        raise PermissionError(f"{folder} must be writable by you, and by no one else")
+    return folder
+
+
 @functools.cache
 def _kernel_folder() -> Path | None:
-    """The first usable folder that no other user can write to, since its files are run."""
-    user = os.getuid() if hasattr(os, "getuid") else 0
-    candidates = (
-        lambda: cache_folder() / "kernels",
-        lambda: Path(tempfile.gettempdir()) / f"sts-kernels-{user}",
-    )
-    for candidate in candidates:
-        with contextlib.suppress(OSError):
-            folder = candidate()
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            status = folder.lstat()
-            private = os.name == "nt" or (status.st_uid == user and not status.st_mode & 0o022)
-            if private and os.access(folder, os.W_OK):
-                return folder
+    with contextlib.suppress(OSError):
+        return _private_folder(cache_folder() / "kernels")
+    with contextlib.suppress(OSError):
+        return _private_folder(Path(tempfile.gettempdir()) / f"sts-kernels-{_USER}")
     return None
 
 

@@ -1,8 +1,10 @@
 """Kernels are compiled once, wherever the code lies and whatever can be written."""
 
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import pytest
@@ -103,6 +105,23 @@ def test_closures_of_one_function_keep_their_own_values():
 def test_the_temporary_folder_stands_in_for_a_cache_that_cannot_be_written(run):
     assert run(cache="/dev/null/cache") == (11, True)
     assert run(cache="/dev/null/cache") == (11, False)
+
+
+def test_a_user_with_no_home_and_no_passwd_entry_gets_the_temporary_folder(run, tmp_path):
+    homeless = (
+        "import os, pwd; pwd.getpwuid = {}.__getitem__; "
+        "os.environ.pop('HOME', None); os.environ.pop('XDG_CACHE_HOME', None); "
+    )
+    assert run(cache="", program=homeless + ANSWER) == (11, True)
+    assert run(cache="", program=homeless + ANSWER) == (11, False)
+    assert list(tmp_path.glob("sts-cache-*/kernels/answer-*"))
+
+
+def test_numba_is_bounded_at_the_series_whose_private_names_were_tried():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    (allowed,) = (each for each in project["dependencies"] if each.startswith("numba"))
+    tried = re.search(r"^numba==(\d+)\.(\d+)", (ROOT / "constraints.txt").read_text(), re.M)
+    assert allowed.endswith(f",<{tried[1]}.{int(tried[2]) + 1}")
 
 
 def test_a_cache_that_others_can_write_is_not_used(run, tmp_path):

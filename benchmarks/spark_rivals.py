@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from pyspark.sql.functions import pandas_udf
 
-from sts_lib.models import annotation_schema
+from sts_lib.models.protocol import annotation_schema
 from sts_lib.runs.engine import Step
 from sts_lib.runs.job import Destination, Job
 from sts_lib.spark.engine import SparkEngine
@@ -19,7 +19,7 @@ from sts_lib.tables.inputs import open_pairs
 
 def nothing(engine: SparkEngine, source: str, target: str) -> None:
     """Our own job, with the model taken out."""
-    schema = annotation_schema(details=False)
+    schema = annotation_schema()
 
     def compute(_model: None, a: Any, _b: Any) -> pa.Table:
         return pa.table([np.zeros(len(a), np.float32), pa.nulls(len(a), "string")], schema=schema)

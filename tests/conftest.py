@@ -4,9 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import sts_lib
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.lexicon.folder import part_files
 from sts_lib.lexicon.part import Part
+from tests.stand_in import StandIn
 
 settings.register_profile(
     "seeded",
@@ -56,3 +58,16 @@ def nltk_wordnet(sts_data):
 
     with open_wordnet(sts_data / "nltk_data/corpora/wordnet.zip") as reader:
         yield reader
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    """The model that `--model stand-in` then names."""
+    model = StandIn()
+
+    def load(name=None, **options):
+        return model if name == "stand-in" else sts_lib.load(name, **options)
+
+    for module in ("options", "evaluate"):
+        monkeypatch.setattr(f"sts_lib.cli.{module}.load", load)
+    return model

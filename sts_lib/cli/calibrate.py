@@ -25,7 +25,6 @@ from sts_lib.evaluation.labels import Labelling
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.models import Model
-from sts_lib.models.model import stored_model
 from sts_lib.runs import sampling
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.job import tell_guarded
@@ -105,7 +104,7 @@ def calibrate(
         for source in sources:
             refuse_inputs(str(path), [path.resolve()], source.pairs)
     sample = _usable([measure(engine, each, scores_by([model]), 1, translator) for each in sources])
-    if seen := Fingerprints.load(stored_model(model).arrays).has_pair(sample.hashes).sum():
+    if seen := Fingerprints.of_model(model).has_pair(sample.hashes).sum():
         log.warning("The model was trained on %d of these pairs, which flatters it.", seen)
     is_good = _good_pairs(sample.labels, good, reader.labelling or Labelling())
     tally = Tally(sample.values[:, 0], is_good)

@@ -15,9 +15,8 @@ from sts_lib.evaluation import results
 from sts_lib.evaluation.answers import answer_files, write_answers
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.overlap import Fingerprints
-from sts_lib.models.model import DEFAULT_MODEL, Model
+from sts_lib.models.model import DEFAULT_MODEL, load
 from sts_lib.models.recipe import load_recipe
-from sts_lib.models.storage import StoredModel, find_model
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.measuring import measure, scores_by
@@ -102,10 +101,10 @@ def evaluate(
         scored = Experiment(sets, protocol, folds, lexicon, engine.threads).run(*recipes)
         models = [(f"{name}, {protocol}", None) for name in names]
     else:
-        stored = [StoredModel.open(find_model(name), lexicon) for name in names]
-        score = scores_by(list(map(Model, stored)))
-        scored = [measure(engine, source, score, len(stored), translator) for source in sources]
-        models = [(each.signature, Fingerprints.load(each.arrays)) for each in stored]
+        loaded = [load(name, lexicon=lexicon) for name in names]
+        score = scores_by(loaded)
+        scored = [measure(engine, source, score, len(loaded), translator) for source in sources]
+        models = [(each.signature, Fingerprints.of_model(each)) for each in loaded]
     for each in scored if files else ():
         write_answers(each, files[each.name])
     if files and not any(each.has_label.any() for each in scored):

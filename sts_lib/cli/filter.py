@@ -113,7 +113,7 @@ def filter(
         "translate": translator and translator.spec,
     }
     description = describe_job("filter", model.signature, engine.name, pairs, settings)
-    description["annotations"] = annotator.recorded(step.prefix)
+    description["annotations"] = annotator.recorded(step.names)
     job = Job(engine, numbered, step, description, destination)
     log.info("%s", run_filter(job, sieve, destination.address, rejected))
 

@@ -27,7 +27,7 @@ lexicon_option = click.option(
     help="A folder of lexicon parts that replace the shipped ones.",
 )
 details_option = click.option(
-    "--details", is_flag=True, help="Add overlap, coverage and the four conflict flags."
+    "--details", is_flag=True, help="Add the model's details, such as its conflict flags."
 )
 prefix_option = click.option("--prefix", help="Put this before the names of the new columns.")
 score_column_option = click.option(

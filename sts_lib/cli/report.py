@@ -16,7 +16,6 @@ from sts_lib.evaluation.labels import Labelling, scale_of
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.public_formats import public_sources
 from sts_lib.models import Model
-from sts_lib.models.model import stored_model
 from sts_lib.report.page import Subject, render
 from sts_lib.report.summary import Gold, Summary, summarise
 from sts_lib.runs.annotating import Annotator
@@ -82,7 +81,7 @@ def _sets(
         if labelling.scale:
             raise StsError("--scale is the scale of the gold labels. Name them with --label.")
         return [(reader.corpus(inputs), None)]
-    trained = Fingerprints.load(stored_model(model).arrays).pairs
+    trained = Fingerprints.of_model(model).pairs
     return [
         (each.pairs, Gold(each.name, each.label, scale, trained))
         for each in reader.open(inputs)

@@ -6,6 +6,7 @@ import click
 
 from sts_lib.cli import options
 from sts_lib.models import Model
+from sts_lib.models.protocol import annotation_schema
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.job import Destination, Job
 from sts_lib.runs.record import describe_job
@@ -54,6 +55,7 @@ def score(
         "translate": translator and translator.spec,
     }
     description = describe_job("score", model.signature, engine.name, pairs, settings)
-    description["annotations"] = dict(zip(step.schema.names, step.names, strict=True))
+    said = annotation_schema(model.details if details else ())
+    description["annotations"] = dict(zip(said.names, step.names, strict=True))
     counts = Job(engine, pairs, translated(step, translator), description, destination).run()
     log.info("%s. Model %s.", counts, model.signature)

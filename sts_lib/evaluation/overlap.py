@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sts_lib.lexicon.array_file import ArrayFile
+from sts_lib.models.model import Model, stored_model
+from sts_lib.models.protocol import PairModel
 from sts_lib.text.plain import sentence_key
 
 
@@ -30,6 +32,13 @@ class Fingerprints(NamedTuple):
     @classmethod
     def load(cls, file: ArrayFile) -> Self:
         return cls(*(file.array(f"trained_{name}", np.uint64, None) for name in cls._fields))
+
+    @classmethod
+    def of_model(cls, model: PairModel) -> Self:
+        """Empty for a model that sts did not train, since nothing is known of its data."""
+        if isinstance(model, Model):
+            return cls.load(stored_model(model).arrays)
+        return cls.of(np.empty((0, 2), np.uint64))
 
     def stored(self) -> dict[str, np.ndarray]:
         return {f"trained_{name}": hashes for name, hashes in zip(self._fields, self, strict=True)}

@@ -13,6 +13,7 @@ from sts_lib.features.alignment.measures import FLAGS
 from sts_lib.features.batches import Pool, map_slices
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.explanation import Explanation, aligned_words
+from sts_lib.models.protocol import annotation_schema
 from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel, find_model
 from sts_lib.models.tuning import tuned_parts
@@ -21,11 +22,6 @@ from sts_lib.text.vocabulary import same_words
 
 DEFAULT_MODEL = "softalign-1"
 DETAILS = ("overlap", "coverage", *FLAGS)
-
-
-def annotation_schema(details: bool = True) -> pa.Schema:
-    columns = [(name, pa.bool_() if name in FLAGS else pa.float32()) for name in DETAILS]
-    return pa.schema([("score", pa.float32()), ("problem", pa.string()), *columns * details])
 
 
 class Model:
@@ -63,7 +59,7 @@ class Model:
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
         """A row a pair: `score`, or else the `problem`; and overlap, coverage and the conflicts."""
-        schema = annotation_schema(details)
+        schema = annotation_schema(self.details if details else ())
 
         def annotate(pairs: Pairs) -> pa.Table:
             scores, *rest = (

@@ -1,11 +1,12 @@
 """What a job may ask of a model, whatever its kind."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import pyarrow as pa
 
 
+@runtime_checkable
 class PairModel(Protocol):
     """Annotates two columns of text. It pickles, and threads can share it.
 
@@ -29,6 +30,10 @@ class PairModel(Protocol):
 
 def is_flag(detail: str) -> bool:
     return detail.endswith("_conflict")
+
+
+def flags_among(details: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(is_flag, details))
 
 
 def annotation_schema(details: Sequence[str] = ()) -> pa.Schema:

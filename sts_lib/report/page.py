@@ -13,9 +13,9 @@ import numpy as np
 from markupsafe import Markup
 
 from sts_lib.counting import counted
-from sts_lib.features.alignment.measures import FLAGS
 from sts_lib.models import Model
 from sts_lib.models.drawing import alignment_picture, colour_key
+from sts_lib.models.protocol import flags_among
 from sts_lib.report.summary import BANDS, SCORE_EDGES, Summary
 from sts_lib.runs.sampling import Drawn
 from sts_lib.text.translation import Translator
@@ -67,7 +67,7 @@ def render(summary: Summary, subject: Subject, model: Model, translator: Transla
         histogram=np.add.reduceat(by_score, range(100)).tolist(),
         score_by_overlap=cells.tolist(),
         bands=bands,
-        flags=FLAGS,
+        flags=flags_among(model.details),
         overall=reduce(add, summary.agreements.values()) if summary.agreements else None,
         colour_key=colour_key(),
         script=Markup(script),

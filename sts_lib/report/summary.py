@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 from sts_lib.evaluation.datasets import decoded
 from sts_lib.evaluation.labels import Scale, to_labels
 from sts_lib.evaluation.overlap import pair_hashes
-from sts_lib.features.alignment.measures import FLAGS
-from sts_lib.models import Model
+from sts_lib.models.protocol import PairModel, flags_among
 from sts_lib.runs.annotating import Annotator
 from sts_lib.runs.engine import Digest, Engine, SetAside
 from sts_lib.runs.sampling import Candidates, Sample
@@ -103,7 +102,7 @@ def _added(first: dict[Any, Any], second: dict[Any, Any]) -> dict[Any, Any]:
 def summarise(
     engine: Engine,
     pairs: PairTable,
-    model: Model,
+    model: PairModel,
     annotator: Annotator,
     gold: Gold | None,
     set_aside: SetAside,
@@ -119,7 +118,7 @@ def _summarise(
     annotator: Annotator,
     gold: Gold | None,
     seed: int,
-    model: Model,
+    model: PairModel,
     a: Any,
     b: Any,
     positions: Any,
@@ -131,11 +130,14 @@ def _summarise(
     outside = pc.if_else((scores < 0) | (scores > 5), OUT_OF_RANGE, None)
     problems = pc.coalesce(found["problem"], outside)
     scored = problems.is_null().to_numpy(zero_copy_only=False)
-    flags = {flag: scored & found[flag].fill_null(False).to_numpy() for flag in FLAGS}
+    flags = {
+        flag: scored & found[flag].fill_null(False).to_numpy()
+        for flag in flags_among(model.details)
+    }
 
     grid = _empty_grid()
     cells = (
-        np.any(list(flags.values()), axis=0).astype(int),
+        np.any([np.zeros_like(scored), *flags.values()], axis=0).astype(int),
         np.searchsorted(SCORE_EDGES, scores, "right") - 1,
         np.searchsorted(OVERLAP_EDGES, overlaps.clip(0, 1)),
     )

@@ -1,7 +1,7 @@
 """Scores and details for a job that only reads them: the input's, if they can be trusted."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
-from sts_lib.models import Model
-from sts_lib.models.model import DETAILS, annotation_schema
+from sts_lib.models.protocol import PairModel, annotation_schema
 from sts_lib.runs.output import records_of
 from sts_lib.runs.scoring import warn_unless_english
 from sts_lib.tables.columns import find_column, is_text
@@ -28,11 +27,12 @@ _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
 @dataclass(frozen=True)
 class Annotator:
-    """`Model.annotate`, less what the input already has."""
+    """A model's `annotate`, less what the input already has."""
 
     given: Mapping[str, str]
     """The input's columns that are read, by our names for them."""
-    details: bool
+    details: tuple[str, ...]
+    """All of the model's, or none."""
     translator: Translator | None
     is_users_score: bool = False
 
@@ -40,17 +40,18 @@ class Annotator:
     def of(
         cls,
         pairs: PairTable,
-        model: Model,
+        model: PairModel,
         translator: Translator | None,
         score_column: str | None,
         *,
         details: bool,
     ) -> Self:
         recorded = _recorded(pairs, model, translator, quietly=score_column is not None)
-        given = {name: recorded[name] for name in ("score", *DETAILS * details) if name in recorded}
+        wanted = model.details if details else ()
+        given = {name: recorded[name] for name in ("score", *wanted) if name in recorded}
         if score_column is not None:
             given["score"] = _score_column(pairs, score_column)
-        annotator = cls(given, details, translator, given.get("score") != recorded.get("score"))
+        annotator = cls(given, wanted, translator, given.get("score") != recorded.get("score"))
         if "score" in given and score_column is None:
             log.info("Reusing the scores in %r, which %s made.", given["score"], model.signature)
         if annotator.computed and not translator:
@@ -67,16 +68,19 @@ class Annotator:
         had = {*self.given, *["problem"] * ("score" in self.given)}
         return [name for name in annotation_schema(self.details).names if name not in had]
 
-    def recorded(self, prefix: str) -> dict[str, str]:
-        """For a run record: the columns that hold what the model said."""
-        columns = {**self.given, **{name: prefix + name for name in self.computed}}
+    def recorded(self, written: Sequence[str]) -> dict[str, str]:
+        """For a run record: the columns that hold what the model said.
+
+        `written` starts with the output's names for the computed columns.
+        """
+        columns = {**self.given, **dict(zip(self.computed, written, strict=False))}
         return {k: v for k, v in columns.items() if not (k == "score" and self.is_users_score)}
 
-    def __call__(self, model: Model, a: Any, b: Any, *read: Any) -> pa.Table:
+    def __call__(self, model: PairModel, a: Any, b: Any, *read: Any) -> pa.Table:
         schema = annotation_schema(self.details)
         if self.computed:
             a, b = self.translator.in_english(a, b) if self.translator else (a, b)
-            found = model.annotate(a, b, details=self.details)
+            found = model.annotate(a, b, details=bool(self.details))
             columns = dict(zip(schema.names, found.columns, strict=True))
         else:
             columns = {"problem": pa.array(PROBLEMS).take(Pairs.of(*text_columns(a, b)).problems)}
@@ -110,7 +114,7 @@ def _score_column(pairs: PairTable, wanted: str) -> str:
 
 
 def _recorded(
-    pairs: PairTable, model: Model, translator: Translator | None, *, quietly: bool
+    pairs: PairTable, model: PairModel, translator: Translator | None, *, quietly: bool
 ) -> dict[str, str]:
     """The columns that the records of all the inputs give to this model, on these texts."""
     files = [file for source in pairs.sources for file in source.files]

@@ -14,7 +14,6 @@ from sts_lib.runs.checkpoints import move_parts, new_attempt
 from sts_lib.runs.job import Job, tell_of_changes
 from sts_lib.runs.output import Output
 from sts_lib.runs.record import Counts, read_json
-from sts_lib.runs.rules import REASONS
 from sts_lib.runs.sieve import Sieve
 from sts_lib.tables.paths import AnyPath, remove
 
@@ -59,7 +58,8 @@ def run_filter(job: Job, sieve: Sieve, kept_address: str, rejected_address: str 
         attempts = [new_attempt(output.work) for output, _ in outputs]
         found = job.engine.sift(checkpoints.parts_folder, sieve, *attempts)
         Counts().add_rows(counts.rows_in - counts.malformed_lines, found)
-        outcome = Outcome(counts, found[None], {why: found[why] for why in REASONS if found[why]})
+        by_reason = {why: found[why] for why in sieve.reasons if found[why]}
+        outcome = Outcome(counts, found[None], by_reason)
         guarded = sum(
             output.stage(
                 _gathered(attempt),

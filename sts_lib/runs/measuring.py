@@ -10,7 +10,7 @@ import pyarrow as pa
 from sts_lib.evaluation.datasets import MalformedLines, SetSource, decoded
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import pair_hashes
-from sts_lib.models import Model
+from sts_lib.models import PairModel
 from sts_lib.runs.engine import Engine, Step
 from sts_lib.runs.translating import translated
 from sts_lib.tables.columns import unused_name
@@ -20,12 +20,13 @@ Measure = Callable[[Any, Any], np.ndarray]
 """From the two columns of texts to a float32 row a pair. It must pickle."""
 
 
-def scores_by(models: Sequence[Model]) -> Measure:
+def scores_by(models: Sequence[PairModel]) -> Measure:
     return partial(_scores, tuple(models))
 
 
-def _scores(models: Sequence[Model], a: Any, b: Any) -> np.ndarray:
-    return np.column_stack([model.score(a, b) for model in models])
+def _scores(models: Sequence[PairModel], a: Any, b: Any) -> np.ndarray:
+    """NaN where there is no score."""
+    return np.column_stack([model.annotate(a, b, details=False)["score"] for model in models])
 
 
 def measure(

@@ -1,6 +1,6 @@
 """The filter's rules, and the step that applies those which look at one row alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from math import isfinite
@@ -11,24 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
-from sts_lib.features.alignment.measures import FLAGS
-from sts_lib.models import Model, annotation_schema
+from sts_lib.models.protocol import PairModel, annotation_schema, flags_among
 from sts_lib.runs.annotating import NO_SCORE, Annotator
 from sts_lib.runs.engine import Step
+from sts_lib.runs.naming import name_columns
 from sts_lib.runs.sieve import DUPLICATE, NOT_BEST, Sieve, ranks
-from sts_lib.tables.columns import choose_prefix, unused_name
+from sts_lib.tables.columns import unused_name
 from sts_lib.tables.sources import PairTable
 from sts_lib.text.outline import Outline
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
-
-REASONS = (
-    *filter(None, PROBLEMS),
-    NO_SCORE,
-    *("few_words", "many_words", "low_coverage", "low_score", "high_score"),
-    *FLAGS,
-    *("high_overlap", DUPLICATE, NOT_BEST),
-)
-"""A rejected row is given the first of these that holds."""
 
 _WORKING = {
     "problem": "string",
@@ -37,6 +28,17 @@ _WORKING = {
     "key2": "int64",
     "rank": "int64",
 }
+
+
+def reasons_in_order(details: Sequence[str]) -> tuple[str, ...]:
+    """For a model with these details. A rejected row is given the first reason that holds."""
+    return (
+        *filter(None, PROBLEMS),
+        NO_SCORE,
+        *("few_words", "many_words", "low_coverage", "low_score", "high_score"),
+        *flags_among(details),
+        *("high_overlap", DUPLICATE, NOT_BEST),
+    )
 
 
 @dataclass(frozen=True)
@@ -86,26 +88,28 @@ class Rules:
             elif bound is not None:
                 yield reason, breaks(values, bound)
         if self.no_conflicts:
-            yield from ((flag, found[flag]) for flag in FLAGS)
+            yield from ((flag, found[flag]) for flag in flags_among(found.column_names))
 
 
 def judging_step(
-    model: Model, annotator: Annotator, rules: Rules, pairs: PairTable, prefix: str | None
+    model: PairModel, annotator: Annotator, rules: Rules, pairs: PairTable, prefix: str | None
 ) -> tuple[PairTable, Step, Sieve]:
     """The pairs with positions, a step that judges each, and the sieve that goes on from there."""
     theirs = pairs.schema.names
-    prefix = choose_prefix([*annotator.computed, "reason"], theirs, prefix)
+    prefix, (*shown, reason) = name_columns([*annotator.computed, "reason"], theirs, prefix)
     pairs, position = pairs.numbered()
     working = {name: unused_name(pairs.schema.names, name) for name in _WORKING}
-    shown = map(annotation_schema().field, annotator.computed)
-    schema = pa.schema([*shown, *((working[name], kind) for name, kind in _WORKING.items())])
+    said = annotation_schema(annotator.details)
+    kinds = [*(said.field(name).type for name in annotator.computed), *_WORKING.values()]
+    schema = pa.schema(zip([*shown, *working.values()], kinds, strict=True))
     compute = partial(_judge, annotator, rules, schema)
     step = Step(model, compute, schema, prefix, annotator.reads, working["problem"])
     sieve = Sieve(
         rules.drop_duplicates,
         rules.best,
-        columns=(*theirs, *(prefix + name for name in annotator.computed)),
-        shown_reason=prefix + "reason",
+        columns=(*theirs, *(prefix + name for name in shown)),
+        shown_reason=prefix + reason,
+        reasons=reasons_in_order(annotator.details),
         reason=prefix + working["reason"],
         keys=(prefix + working["key1"], prefix + working["key2"]),
         rank=prefix + working["rank"],
@@ -115,10 +119,17 @@ def judging_step(
 
 
 def _judge(
-    annotator: Annotator, rules: Rules, schema: pa.Schema, model: Model, a: Any, b: Any, *read: Any
+    annotator: Annotator,
+    rules: Rules,
+    schema: pa.Schema,
+    model: PairModel,
+    a: Any,
+    b: Any,
+    *read: Any,
 ) -> pa.Table:
     found, outline = annotator(model, a, b, *read), Outline.of(Pairs.of(*text_columns(a, b)))
-    broken = sorted(rules.broken(found, outline.words), key=lambda rule: REASONS.index(rule[0]))
+    order = reasons_in_order(annotator.details)
+    broken = sorted(rules.broken(found, outline.words), key=lambda rule: order.index(rule[0]))
     reasons = pc.coalesce(found["problem"], *(pc.if_else(rows, why, None) for why, rows in broken))
     rank = ranks(found["score"].fill_null(0).to_numpy())
     shown = found.select(annotator.computed).columns

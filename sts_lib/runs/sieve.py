@@ -32,6 +32,8 @@ class Cut(NamedTuple):
 class Sieve:
     drop_duplicates: bool
     best: int | None
+    reasons: tuple[str, ...]
+    """Every reason that a row can be given, in the order in which they are reported."""
     columns: tuple[str, ...]
     shown_reason: str
     """The columns to write, and one more for rejected rows. Those below are working columns."""

@@ -12,13 +12,13 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from sts_lib.errors import StsError
-from sts_lib.models import Model, load
+from sts_lib.models import PairModel, load
 from sts_lib.runs.engine import Step
 from sts_lib.runs.scoring import scoring_step
 from sts_lib.spark.shipping import ship
 from sts_lib.tables.columns import find_column, unused_name
 
-ModelChoice = Model | str | Path | None
+ModelChoice = PairModel | str | Path | None
 
 
 def score(
@@ -32,8 +32,8 @@ def score(
 ) -> DataFrame:
     """`df` with `score` and `problem` for its text columns `a` and `b`.
 
-    `model` is a Model, or a name or folder for `sts_lib.load`. `details` adds overlap, coverage and
-    the conflict flags. If `df` has a column with one of our names, ours start with `sts_`, or with
+    `model` is a model, or a name or folder for `sts_lib.load`. `details` adds the columns of
+    `model.details`. None of `df`'s columns is replaced: ours then start with `sts_`, or with
     `prefix`.
     """
     a, b = (find_column(df.columns, name, "score()") for name in (a, b))
@@ -69,8 +69,8 @@ def apply_step(df: DataFrame, step: Step, texts: tuple[str, str]) -> DataFrame:
     return df.select("*", new.alias(holder)).select("*", *unpacked).drop(holder)
 
 
-def _loaded(model: ModelChoice) -> Model:
-    return model if isinstance(model, Model) else load(model)
+def _loaded(model: ModelChoice) -> PairModel:
+    return model if isinstance(model, PairModel) else load(model)
 
 
 def _udf(spark: SparkSession, step: Step, only: str | None = None) -> Any:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sts_lib
-from sts_lib.models import annotation_schema
+from sts_lib.models.protocol import annotation_schema
 from tests.command import EXAMPLES, record, refusal, rows, score, write_files
 from tests.runs.corpus import corpus
 from tests.runs.file_cases import TSV, parquet
@@ -26,7 +26,7 @@ def printed(result):
 def test_the_examples_are_scored_and_recorded():
     messages = score(EXAMPLES, "-o", "new/scores", "--details").stderr
     table, model = pq.read_table("new/scores"), sts_lib.load()
-    assert table.drop(["id", "sentence1", "sentence2"]).schema == annotation_schema(True)
+    assert table.drop(["id", "sentence1", "sentence2"]).schema == annotation_schema(model.details)
     assert table["score"].to_pylist() == pytest.approx(
         model.score(table["sentence1"], table["sentence2"]), abs=1e-4
     )

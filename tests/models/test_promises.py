@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import sts_lib
 from sts_lib.features import batches
-from sts_lib.models import annotation_schema
+from sts_lib.models.protocol import annotation_schema
 from sts_lib.models.storage import shipped_models
 from sts_lib.text import pairs, vocabulary
 from tests.contradictions import CONFLICTS, NO_CONFLICT
@@ -84,7 +84,7 @@ def test_a_row_with_a_problem_gets_no_score_and_disturbs_no_other(model):
         "A dog runs.",
     ]
     table = model.annotate(texts, ["A puppy is running."] * len(texts))
-    assert table.schema == annotation_schema()
+    assert table.schema == annotation_schema(model.details)
     assert table["problem"].to_pylist() == [
         None,
         *["missing"] * 4,

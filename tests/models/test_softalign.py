@@ -8,10 +8,10 @@ import pytest
 import sts_lib
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
-from sts_lib.features.alignment.measures import FLAGS
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.lexicon.vectors import Vectors
+from sts_lib.models.protocol import flags_among
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.storage import StoredModel, find_model
 from sts_lib.models.tuning import tuned_parts
@@ -45,14 +45,14 @@ def test_it_is_the_default(model):
 @pytest.mark.parametrize(("kind", "a", "b"), CONTRADICTIONS)
 def test_a_contradiction_is_flagged_and_scores_under_4(model, kind, a, b):
     row = annotation(model, a, b)
-    assert [flag for flag in FLAGS if row[flag]] == [f"{kind}_conflict"]
+    assert [flag for flag in flags_among(model.details) if row[flag]] == [f"{kind}_conflict"]
     assert row["score"] < 4
 
 
 @pytest.mark.parametrize(("a", "b"), NO_CONFLICT)
 def test_a_look_alike_is_not_flagged(model, a, b):
     row = annotation(model, a, b)
-    assert not any(row[flag] for flag in FLAGS)
+    assert not any(row[flag] for flag in flags_among(model.details))
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_counts_and_examples(show):
     find = show(EXAMPLES, "more.tsv")
     assert [find(f"#{name}")[0].text for name in ("rows", "scored")] == ["12", "10"]
     assert find("#problems")[0].text.split() == ["missing", "1", "malformed", "1"]
-    assert find("#conflicts")[0].text.split()[1::3] == ["1"] * 4
+    assert find("#conflicts")[0].text.split()[1::3][:4] == ["1"] * 4
     assert len(find("#examples svg")) == len(find("#examples article")) >= 10
     assert not find("#gold")
 

@@ -1,9 +1,12 @@
 import os
 import shutil
+import zipfile
 from importlib.util import find_spec
 from unittest import mock
 
 import pytest
+
+from tests.command import ROOT
 
 collect_ignore_glob = [] if find_spec("pyspark") else ["test_*.py"]
 
@@ -43,3 +46,12 @@ def hadoop(spark, tmp_path, monkeypatch):
     table = f"t{abs(hash(tmp_path))}"
     spark.conf.set(f"fs.viewfs.mounttable.{table}.link./data", tmp_path.as_uri())
     return lambda name: f"viewfs://{table}/data/{name}"
+
+
+@pytest.fixture(scope="session")
+def workers_know_the_stand_in(spark, tmp_path_factory):
+    path = tmp_path_factory.mktemp("code") / "stand_in.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("tests/__init__.py", "")
+        archive.write(ROOT / "tests/stand_in.py", "tests/stand_in.py")
+    spark.sparkContext.addPyFile(str(path))

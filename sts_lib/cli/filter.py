@@ -42,7 +42,19 @@ def _rule_options(command: options.Command) -> options.Command:
         click.option(
             "--no-conflicts",
             is_flag=True,
-            help="Drop pairs at odds over a negation, an antonym, a number or who did what.",
+            help="Drop pairs with any conflict flag, as for a negation or a number.",
+        ),
+        click.option(
+            "--min-a-in-b",
+            type=_SHARE,
+            metavar="X",
+            help="The least share of the first text that the second says. Drops omissions.",
+        ),
+        click.option(
+            "--min-b-in-a",
+            type=_SHARE,
+            metavar="X",
+            help="The least share of the second text that the first says. Drops additions.",
         ),
         click.option(
             "--drop-duplicates",
@@ -101,6 +113,7 @@ def filter(
         raise StsError(f"No pair can pass: scores lie from 0 to 5, and not at {rules.min_score:g}.")
 
     pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
+    rules.require_details_of(model)
     details |= rules.need_details
     annotator = Annotator.of(pairs, model, translator, score_column, details=details)
     numbered, step, sieve = judging_step(model, annotator, rules, pairs, prefix)

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 NO_SCORE = "no_score"
 """The problem of a pair whose texts are sound, where the input's score is not a number."""
+_MIRRORED = {"a_in_b": "b_in_a", "b_in_a": "a_in_b"}
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
 
@@ -123,17 +124,24 @@ def _recorded(
     if not scored:
         return {}
     wanted = (sorted(pairs.columns), translator and translator.spec)
-    columns = scored[0]["annotations"]
+    columns = _in_order(scored[0], pairs)
     if other := {record["model"] for record in scored} - {model.signature}:
         cause = f"they are from {min(other)}, and not {model.signature} (see --model)"
     elif any(
         (sorted(r["options"]["columns"]), r["options"]["translate"]) != wanted for r in scored
     ):
         cause = "they are for other --columns, or another --translate"
-    elif len(scored) < len(files) or any(record["annotations"] != columns for record in scored):
-        cause = "not every input has them"
+    elif len(scored) < len(files) or any(_in_order(each, pairs) != columns for each in scored):
+        cause = "not every input has them in the same columns"
     else:
         return {ours: name for ours, name in columns.items() if name in pairs.schema.names}
     if not quietly:
         log.warning("The input's scores are not reused: %s. --score-column takes any.", cause)
     return {}
+
+
+def _in_order(record: Mapping[str, Any], pairs: PairTable) -> dict[str, str]:
+    """A record's columns by what they mean now, when the two texts may have changed places."""
+    if record["options"]["columns"] == list(pairs.columns):
+        return record["annotations"]
+    return {_MIRRORED.get(ours, ours): name for ours, name in record["annotations"].items()}

@@ -37,7 +37,7 @@ def reasons_in_order(details: Sequence[str]) -> tuple[str, ...]:
         NO_SCORE,
         *("few_words", "many_words", "low_coverage", "low_score", "high_score"),
         *flags_among(details),
-        *("high_overlap", DUPLICATE, NOT_BEST),
+        *("low_a_in_b", "low_b_in_a", "high_overlap", DUPLICATE, NOT_BEST),
     )
 
 
@@ -54,6 +54,8 @@ class Rules:
     no_conflicts: bool = False
     drop_duplicates: bool = False
     best: int | None = None
+    min_a_in_b: float | None = None
+    min_b_in_a: float | None = None
 
     def __post_init__(self) -> None:
         values = asdict(self)
@@ -69,7 +71,28 @@ class Rules:
 
     @property
     def need_details(self) -> bool:
-        return self.no_conflicts or (self.max_overlap, self.min_coverage) != (None, None)
+        return self.no_conflicts or bool(self._bounded_details())
+
+    def require_details_of(self, model: PairModel) -> None:
+        bounded = self._bounded_details().items()
+        lacking = {option: name for option, name in bounded if name not in model.details}
+        if self.no_conflicts and not flags_among(model.details):
+            lacking["--no-conflicts"] = "conflict flags"
+        if lacking:
+            raise StsError(
+                f"The model {model.signature} gives no {' or '.join(lacking.values())}. "
+                f"Leave out {' and '.join(lacking)}, or name another model with --model."
+            )
+
+    def _bounded_details(self) -> dict[str, str]:
+        """The details that have a bound, by the options that set it."""
+        bounds = {
+            "--min-coverage": ("coverage", self.min_coverage),
+            "--min-a-in-b": ("a_in_b", self.min_a_in_b),
+            "--min-b-in-a": ("b_in_a", self.min_b_in_a),
+            "--max-overlap": ("overlap", self.max_overlap),
+        }
+        return {option: name for option, (name, bound) in bounds.items() if bound is not None}
 
     def broken(self, found: pa.Table, words: np.ndarray) -> Iterator[tuple[str, Any]]:
         """Each rule that is in force, with the rows that break it."""
@@ -79,6 +102,8 @@ class Rules:
             "low_coverage": (pc.less, "coverage", self.min_coverage),
             "low_score": (pc.less, "score", self.min_score),
             "high_score": (pc.greater, "score", self.max_score),
+            "low_a_in_b": (pc.less, "a_in_b", self.min_a_in_b),
+            "low_b_in_a": (pc.less, "b_in_a", self.min_b_in_a),
             "high_overlap": (pc.greater, "overlap", self.max_overlap),
         }
         for reason, (breaks, values, bound) in bounds.items():

@@ -63,6 +63,12 @@ CASES = {
     "more are wanted than there are": Case((*MINE, "--best", 99), {8: "no_score"}),
 }
 
+SHARES = Case(
+    ("--model", "stand-in", "--min-a-in-b", 0.5, "--min-b-in-a", 0.8),
+    dict.fromkeys((1, 5, 7), "low_a_in_b") | dict.fromkeys((0, 8, 9), "low_b_in_a"),
+)
+"""It needs the `stand_in` fixture. Rows 0 and 9 lie on the first bound, and row 2 on the second."""
+
 every_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES.keys())
 
 

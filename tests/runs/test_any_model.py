@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.command import ROOT, record, rows, sts
+from tests.command import ROOT, record, refusal, rows, sts
+from tests.runs.filter_cases import SHARES, check
 from tests.stand_in import FIRST_DETAILS, LATER_DETAILS
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder", "stand_in")
@@ -49,6 +50,60 @@ def test_no_conflicts_covers_every_flag_of_the_model():
     sts("filter", "in.parquet", "-o", "out", "--rejected", "rest", "--no-conflicts", *MODEL)
     assert [row["reason"] for row in rows("rest")] == ["detail_conflict"]
     assert record("out")["rejected"] == {"detail_conflict": 1}
+
+
+def test_floors_on_what_each_side_says_of_the_other(tmp_path):
+    check(SHARES, tmp_path)
+
+
+@pytest.mark.parametrize("scored", ["scored", "scored.csv"])
+def test_reused_shares_swap_with_the_columns_down_a_chain(scored, stand_in):
+    def kept(source, output, *options):
+        sts("filter", source, "-o", output, *MODEL, *options)
+        return [row["sentence1"] for row in rows(output)]
+
+    write(["a_in_b"])
+    sts("score", "in.parquet", "-o", scored, "--details", *MODEL)
+    swapped, stand_in.pairs_seen = ("--columns", "sentence2", "sentence1"), 0
+    assert kept(scored, "1", "--min-a-in-b", 0.9) == ["the car"]
+    assert kept(scored, "2", "--min-a-in-b", 0.6, *swapped) == ["the red car"]
+    assert kept(scored, "3", "--min-b-in-a", 0.9, *swapped) == ["the car"]
+    assert kept("3", "4", "--min-b-in-a", 0.9, *swapped) == ["the car"]
+    assert kept("3", "5", "--min-a-in-b", 0.9) == ["the car"]
+    assert stand_in.pairs_seen == 0
+
+
+def test_inputs_that_were_scored_in_opposite_orders_are_scored_again():
+    write()
+    sts("score", "in.parquet", "-o", "one", "--details", *MODEL)
+    sts("score", "in.parquet", "-o", "other", "--details", *MODEL, "--columns", 2, 1)
+    told = sts("filter", "one", "other", "-o", "out", "--min-a-in-b", 0.9, *MODEL).stderr
+    assert "not reused" in told
+    assert [row["sentence1"] for row in rows("out")] == ["the car"] * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--min-a-in-b", 0], "gives no a_in_b. Leave out --min-a-in-b, or name another model"),
+        (["--min-a-in-b", 1, "--min-b-in-a", 1], "gives no a_in_b or b_in_a."),
+        (["--min-b-in-a", 80], "not in the range"),
+        (["--min-b-in-a", "nan"], "--min-b-in-a takes a number"),
+    ],
+)
+def test_a_floor_that_cannot_be_applied_is_one_message(options, message):
+    write()
+    job = ("filter", "in.parquet", "-o", "out", "--model", "softalign-1")
+    assert message in refusal(*job, *options)
+    assert not Path("out").exists()
+
+
+def test_a_model_with_no_details_scores_and_has_no_conflicts_to_drop(stand_in):
+    write()
+    stand_in.details = ()
+    sts("score", "in.parquet", "-o", "scored", "--details", *MODEL)
+    assert list(rows("scored")[0]) == [*TEXTS, "score", "problem"]
+    assert "no conflict flags" in refusal("filter", "scored", "-o", "out", "--no-conflicts", *MODEL)
 
 
 def test_the_report_counts_every_flag_of_the_model():

@@ -4,9 +4,15 @@ import pytest
 from pyspark.ml import Pipeline, PipelineModel
 
 from sts_lib import spark as sts_spark
+from tests.runs.filter_cases import SHARES, check
 from tests.stand_in import FIRST_DETAILS
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder", "workers_know_the_stand_in")
+
+
+@pytest.mark.usefixtures("stand_in")
+def test_floors_on_what_each_side_says_of_the_other(on_spark, tmp_path):
+    check(SHARES, tmp_path, *on_spark)
 
 
 def test_a_later_column_never_moves_the_first_ones(spark, stand_in, tmp_path, monkeypatch):

@@ -68,6 +68,14 @@ def stand_in(monkeypatch):
     def load(name=None, **options):
         return model if name == "stand-in" else sts_lib.load(name, **options)
 
-    for module in ("options", "evaluate"):
-        monkeypatch.setattr(f"sts_lib.cli.{module}.load", load)
+    for module in ("runs.choosing", "cli.evaluate"):
+        monkeypatch.setattr(f"sts_lib.{module}.load", load)
     return model
+
+
+@pytest.fixture
+def new_default(monkeypatch):
+    """The default model, once it is one that no stored file of the tests records."""
+    for module in ("models.model", "runs.choosing"):
+        monkeypatch.setattr(f"sts_lib.{module}.DEFAULT_MODEL", "jimenez-run1")
+    return sts_lib.load()

@@ -24,8 +24,9 @@ from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import Fingerprints
-from sts_lib.models import Model
+from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.runs import sampling
+from sts_lib.runs.choosing import ModelChooser, scored_signature
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.job import tell_guarded
 from sts_lib.runs.measuring import measure, scores_by
@@ -72,7 +73,7 @@ def calibrate(
     good: float | None,
     output: str | None,
     overwrite: bool,
-    model: Model,
+    chooser: ModelChooser,
     translator: Translator | None,
     reader: SetReader,
     engine: Engine,
@@ -94,7 +95,7 @@ def calibrate(
     if path:
         require_room_for_file(path, overwrite)
     if precision is None:
-        _write_sample(engine, inputs, reader, draw or 0, seed, path)
+        _write_sample(engine, inputs, reader, chooser, draw or 0, seed, path)
         return
     if np.isnan([precision, confidence]).any():
         raise StsError("--precision and --confidence take numbers between 0 and 1.")
@@ -103,6 +104,14 @@ def calibrate(
     if path:
         for source in sources:
             refuse_inputs(str(path), [path.resolve()], source.pairs)
+    scored = scored_signature(source.pairs for source in sources)
+    model = chooser.choose(scored=scored)
+    if scored not in (None, model.signature):
+        log.warning(
+            "The input's scores are from %s, and the threshold is for %s (see --model).",
+            scored,
+            model.signature,
+        )
     sample = _usable([measure(engine, each, scores_by([model]), 1, translator) for each in sources])
     if seen := Fingerprints.of_model(model).has_pair(sample.hashes).sum():
         log.warning("The model was trained on %d of these pairs, which flatters it.", seen)
@@ -132,6 +141,7 @@ def _write_sample(
     engine: Engine,
     inputs: tuple[str, ...],
     reader: SetReader,
+    chooser: ModelChooser,
     size: int,
     seed: int,
     path: AnyPath | None,
@@ -155,11 +165,14 @@ def _write_sample(
     else:
         click.echo(stream.getvalue(), nl=False)
     tell_guarded(writer.guarded_cells, can_be_left=False)
+    # The sample has no record, so the next command must name the corpus's model.
+    model = None if chooser.named else chooser.shipped(scored_signature([pairs]))
     log.info(
         "Drew %s pairs. Label them yes or no, from the top down, and then run "
-        "`sts calibrate %s --precision P`.",
+        "`sts calibrate %s --precision P%s`.",
         f"{len(rows):,}" if len(rows) == size else f"all {len(rows):,}",
         path or "FILE",
+        f" --model {model.name}" if model and model.name != DEFAULT_MODEL else "",
     )
 
 

@@ -6,8 +6,8 @@ import click
 
 from sts_lib.cli.options import model_options
 from sts_lib.errors import StsError
-from sts_lib.models import Model
 from sts_lib.models.drawing import as_text
+from sts_lib.runs.choosing import ModelChooser
 from sts_lib.text.pairs import MAX_BYTES, MAX_TOKENS
 
 _CAUSES = {
@@ -22,9 +22,9 @@ _CAUSES = {
 @click.argument("b")
 @model_options
 @click.option("--json", "as_json", is_flag=True, help="Print every word, link and feature as JSON.")
-def explain(a: str, b: str, model: Model, as_json: bool) -> None:
+def explain(a: str, b: str, chooser: ModelChooser, as_json: bool) -> None:
     """Show why two sentences have their score."""
-    explanation = model.explain(a, b)
+    explanation = chooser.choose().explain(a, b)
     if explanation.problem:
         raise StsError(_CAUSES[explanation.problem])
     click.echo(

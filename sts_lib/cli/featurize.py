@@ -29,11 +29,14 @@ from sts_lib.training.fitting import recipe_parts
 
 log = logging.getLogger(__name__)
 
+DEFAULT_RECIPE = "softalign-1"
+"""It does not follow the default model, since programs read its columns by name."""
+
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
 @output_options
-@recipe_option
+@recipe_option(DEFAULT_RECIPE)
 @click.option("--all", "every", is_flag=True, help="Every feature of the set, selected or not.")
 @lexicon_option
 @prefix_option

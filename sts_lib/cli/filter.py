@@ -2,13 +2,15 @@
 
 import logging
 from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
 
 import click
 
 from sts_lib.cli import options
 from sts_lib.errors import StsError
-from sts_lib.models import Model
+from sts_lib.models import PairModel
 from sts_lib.runs.annotating import Annotator
+from sts_lib.runs.choosing import ModelChooser, resumed_signature, scored_signature
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.filtering import run_filter
 from sts_lib.runs.job import Destination, Job
@@ -19,6 +21,9 @@ from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.paths import AnyPath
 from sts_lib.text.translation import Translator
+
+if TYPE_CHECKING:
+    from sts_lib.evaluation.calibration import Calibration
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +90,7 @@ def filter(
     rules: Rules,
     calibration: str | None,
     score_column: str | None,
-    model: Model,
+    chooser: ModelChooser,
     details: bool,
     prefix: str | None,
     translator: Translator | None,
@@ -96,23 +101,32 @@ def filter(
 ) -> None:
     """Keep the pairs that pass every rule, and count the rest by reason.
 
-    INPUTS are as for `sts score`. Scores that it made with the same model are reused.
+    INPUTS are as for `sts score`. Scores that it made are reused, unless --model or the
+    calibration names another model.
     """
     if destination.address is None or rejected in ("", "-"):
         raise StsError("The kept rows need a folder or a file (-o), and so do rejected ones.")
+    found = None
     if calibration is not None:
         if rules.min_score is not None or score_column is not None:
             raise StsError(
                 "--calibration sets --min-score, on the model's own scores. Give it alone."
             )
-        threshold = _threshold(engine.locate(calibration), model, translator, rules)
-        rules = replace(rules, min_score=threshold)
+        found = _read_calibration(engine.locate(calibration))
+        rules = replace(rules, min_score=found.threshold)
     if rules == Rules():
         raise StsError("Give at least one rule, such as --min-score 4. --help lists them.")
     if score_column is None and (rules.min_score or 0) > 5:
         raise StsError(f"No pair can pass: scores lie from 0 to 5, and not at {rules.min_score:g}.")
 
     pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
+    model = chooser.choose(
+        calibrated=found.model if found else None,
+        resumed=resumed_signature(engine, destination),
+        scored=scored_signature([pairs]),
+    )
+    if found:
+        _check_calibration(str(calibration), found, model, translator, rules)
     rules.require_details_of(model)
     details |= rules.need_details
     annotator = Annotator.of(pairs, model, translator, score_column, details=details)
@@ -131,12 +145,19 @@ def filter(
     log.info("%s", run_filter(job, sieve, destination.address, rejected))
 
 
-def _threshold(path: AnyPath, model: Model, translator: Translator | None, others: Rules) -> float:
-    from sts_lib.evaluation.calibration import Calibration, percent  # SciPy is slow to import.
+def _read_calibration(path: AnyPath) -> "Calibration":
+    from sts_lib.evaluation.calibration import Calibration  # SciPy is slow to import.
 
     with reading(str(path)), path.open("rb") as file:
         content = file.read(1 << 16)
-    found = Calibration.from_json(str(path), content)
+    return Calibration.from_json(str(path), content)
+
+
+def _check_calibration(
+    path: str, found: "Calibration", model: PairModel, translator: Translator | None, rules: Rules
+) -> None:
+    from sts_lib.evaluation.calibration import percent
+
     if found.model != model.signature:
         raise StsError(
             f"{path} was made for {found.model}, and the model is {model.signature}. "
@@ -147,9 +168,8 @@ def _threshold(path: AnyPath, model: Model, translator: Translator | None, other
     log.info(
         "Keeping scores from %.2f, for %s precision.", found.threshold, percent(found.precision)
     )
-    if others != Rules():
+    if rules != Rules(min_score=found.threshold):
         log.warning(
             "That precision is for pairs like the labelled ones, and other rules can change it. "
             "It holds if the sample was drawn from pairs that had passed the same rules."
         )
-    return found.threshold

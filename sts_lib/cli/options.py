@@ -11,7 +11,8 @@ from typing import Any
 import click
 
 from sts_lib.errors import StsError
-from sts_lib.models.model import DEFAULT_MODEL, load
+from sts_lib.models.model import DEFAULT_MODEL
+from sts_lib.runs.choosing import ModelChooser
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.job import Destination
@@ -51,13 +52,17 @@ def gathered(command: Command, name: str, kind: Any) -> Command:
 
 
 def model_options(command: Command) -> Command:
-    """Gives `model`."""
+    """Gives `chooser`."""
 
     @functools.wraps(command)
     def wrapper(model: str | None, lexicon: Path | None, **options: Any) -> Any:
-        return command(**options, model=load(model, lexicon=lexicon))
+        return command(**options, chooser=ModelChooser.of(model, lexicon))
 
-    named = click.option("--model", metavar="NAME|DIR", help=f"Default: {DEFAULT_MODEL}.")
+    named = click.option(
+        "--model",
+        metavar="NAME|DIR",
+        help=f"Default: {DEFAULT_MODEL}, unless a calibration or a run record names another.",
+    )
     return with_options(wrapper, named, lexicon_option)
 
 

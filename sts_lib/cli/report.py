@@ -15,10 +15,10 @@ from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling, scale_of
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.public_formats import public_sources
-from sts_lib.models import Model
 from sts_lib.report.page import Subject, render
 from sts_lib.report.summary import Gold, Summary, summarise
 from sts_lib.runs.annotating import Annotator
+from sts_lib.runs.choosing import ModelChooser, scored_signature
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.output import refuse_inputs
 from sts_lib.tables.paths import require_room_for_file, write_whole
@@ -42,25 +42,29 @@ def report(
     output: str,
     overwrite: bool,
     score_column: str | None,
-    model: Model,
+    chooser: ModelChooser,
     translator: Translator | None,
     reader: SetReader,
     engine: Engine,
 ) -> None:
     """Describe a corpus on one HTML page, which needs no network.
 
-    INPUTS are as for `sts score`. What that made with --details and the same model is reused. With
-    --label, or for SemEval's and STS-B's files, the page also sets the scores against the gold.
+    INPUTS are as for `sts score`. What that made with --details is reused, unless --model names
+    another model. With --label, or for SemEval's and STS-B's files, the page also sets the scores
+    against the gold.
     """
     path = engine.locate(output)
     require_room_for_file(path, overwrite)
-    sets = _sets(inputs, replace(reader, locate=engine.locate), model)
+    sets = _sets(inputs, replace(reader, locate=engine.locate))
     for pairs, _ in sets:
         refuse_inputs(output, [path.resolve()], pairs)
+    model = chooser.choose(scored=scored_signature(pairs for pairs, _ in sets))
+    trained = Fingerprints.of_model(model).pairs
     annotators = [Annotator.of(p, model, translator, score_column, details=True) for p, _ in sets]
 
     summary, malformed = Summary(), MalformedLines()
     for seed, ((pairs, gold), annotator) in enumerate(zip(sets, annotators, strict=True)):
+        gold = replace(gold, trained=trained) if gold else None
         summary += summarise(engine, pairs, model, annotator, gold, malformed, seed)
     malformed.tell("the report")
     if summary.agreements and not any(each.pairs for each in summary.agreements.values()):
@@ -73,17 +77,14 @@ def report(
     log.info("Wrote %s, on %s.", output, counted(summary.grid.sum(), "scored pair"))
 
 
-def _sets(
-    inputs: tuple[str, ...], reader: SetReader, model: Model
-) -> list[tuple[PairTable, Gold | None]]:
+def _sets(inputs: tuple[str, ...], reader: SetReader) -> list[tuple[PairTable, Gold | None]]:
     labelling = reader.labelling or Labelling()
     if labelling.label is None and not all(public_sources(reader.locate(x)) for x in inputs):
         if labelling.scale:
             raise StsError("--scale is the scale of the gold labels. Name them with --label.")
         return [(reader.corpus(inputs), None)]
-    trained = Fingerprints.of_model(model).pairs
     return [
-        (each.pairs, Gold(each.name, each.label, scale, trained))
+        (each.pairs, Gold(each.name, each.label, scale))
         for each in reader.open(inputs)
         if each.label
         for scale in [each.labelling.scale or scale_of(each.pairs.first_rows[each.label])]

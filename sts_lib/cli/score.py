@@ -5,8 +5,8 @@ import logging
 import click
 
 from sts_lib.cli import options
-from sts_lib.models import Model
 from sts_lib.models.protocol import annotation_schema
+from sts_lib.runs.choosing import ModelChooser, resumed_signature
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.job import Destination, Job
 from sts_lib.runs.record import describe_job
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 def score(
     inputs: tuple[str, ...],
     destination: Destination,
-    model: Model,
+    chooser: ModelChooser,
     details: bool,
     prefix: str | None,
     translator: Translator | None,
@@ -46,6 +46,7 @@ def score(
     - for standard input. A text file's layout is told from its head, unless options state it.
     """
     pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
+    model = chooser.choose(resumed=resumed_signature(engine, destination))
     step = scoring_step(model, pairs.schema.names, details=details, prefix=prefix)
     if not translator:
         warn_unless_english(model, pairs)

@@ -14,6 +14,7 @@ from sts_lib.cli.training_options import (
     recipe_option,
 )
 from sts_lib.evaluation.datasets import SetReader
+from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
 from sts_lib.runs.in_process import usable_cores
 from sts_lib.tables.paths import require_room_for_file, write_whole
@@ -23,7 +24,7 @@ from sts_lib.training.protocols import PROTOCOLS, Experiment
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
-@recipe_option
+@recipe_option(DEFAULT_MODEL)
 @click.option(
     "--try",
     "choices",

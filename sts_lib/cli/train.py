@@ -10,6 +10,7 @@ from sts_lib.cli.options import engine_options, lexicon_option
 from sts_lib.cli.training_options import labelled_options, recipe_option
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetReader
+from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.storage import require_room_for_model
 from sts_lib.runs import training
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 @click.argument("inputs", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="DIR", help="The model's folder.")
 @click.option("--overwrite", is_flag=True, help="Replace the model in that folder.")
-@recipe_option
+@recipe_option(DEFAULT_MODEL)
 @click.option(
     "--exclude",
     multiple=True,

@@ -1,6 +1,7 @@
 """Options of the commands that read recipes or labelled pairs."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -8,20 +9,22 @@ import click
 from sts_lib.cli.options import Command, reading_options
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling
-from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.training.protocols import DEFAULT_FOLDS
 
-recipe_option = click.option(
-    "--recipe",
-    "recipe_name",
-    metavar="NAME|FILE",
-    default=DEFAULT_MODEL,
-    show_default=True,
-    help="A shipped recipe's name, or a TOML file.",
-)
 folds_option = click.option(
     "--folds", type=click.IntRange(2), default=DEFAULT_FOLDS, show_default=True, help="For k-fold."
 )
+
+
+def recipe_option(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--recipe",
+        "recipe_name",
+        metavar="NAME|FILE",
+        default=default,
+        show_default=True,
+        help="A shipped recipe's name, or a TOML file.",
+    )
 
 
 def labelled_options(command: Command) -> Command:

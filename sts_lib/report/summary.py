@@ -36,7 +36,7 @@ class Gold:
     name: str
     column: str
     scale: Scale
-    trained: np.ndarray
+    trained: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))
 
 
 @dataclass(frozen=True)

@@ -35,11 +35,15 @@ def move_parts(attempt: AnyPath, folder: AnyPath, shard: int = 0) -> list[str]:
     return names
 
 
+def described_job(folder: AnyPath) -> dict[str, Any] | None:
+    return read_json(folder / "job.json")
+
+
 class Checkpoints:
     def __init__(self, folder: AnyPath) -> None:
         self.folder = folder
         self.parts_folder = folder / "parts"
-        self.job = read_json(folder / "job.json")
+        self.job = described_job(folder)
         self._notes: list[dict[str, Any]] = []
         present = set(self._names(self.parts_folder))
         for shard in itertools.count():

@@ -16,7 +16,7 @@ from typing import Any
 import filelock
 
 from sts_lib.errors import StsError
-from sts_lib.runs.checkpoints import Checkpoints
+from sts_lib.runs.checkpoints import Checkpoints, described_job
 from sts_lib.runs.record import VERSION, read_json, write_json
 from sts_lib.tables.files import File
 from sts_lib.tables.parquet import parquet_files, read_folder
@@ -36,6 +36,7 @@ class Output:
         self.shown = str(path)
         self.path = path = path.resolve()
         self.work = path.parent / f"_{path.name}.partial"
+        self._shards = self.work / "shards"
         self._writer = TEXT_WRITERS.get(PurePath(path.name.lower().removesuffix(".gz")).suffix)
         home, stem = (path.parent, f"{path.name}.") if self._writer else (path, "_")
         self.record, self.malformed = home / f"{stem}run.json", home / f"{stem}malformed.jsonl"
@@ -48,6 +49,10 @@ class Output:
 
     def overlaps(self, other: "Output") -> bool:
         return _holds(self._entries, other.path) or _holds(other._entries, self.path)
+
+    def earlier_run(self) -> dict[str, Any] | None:
+        """The description of an unfinished run of this output, or else of the finished one."""
+        return described_job(self._shards) or read_json(self.record)
 
     def require_room(self, *, overwrite: bool) -> None:
         path = self.path
@@ -80,7 +85,7 @@ class Output:
                         f"Another run is writing {self.shown}. Wait for it, or name another output."
                     ) from None
             self._restore()
-            checkpoints = Checkpoints(self.work / "shards")
+            checkpoints = Checkpoints(self._shards)
             try:
                 yield checkpoints
             except BaseException:

@@ -84,7 +84,7 @@ def test_from_a_corpus_to_its_good_pairs():
     assert sum(kept) / 1000 == pytest.approx(found["good_kept"] / found["good"], abs=0.1)
 
     job = ("filter", "scores", "--calibration", "calibration.json", "-o", "other")
-    assert "was made for softalign-1" in refusal(*job, "--model", "sagan-run1")
+    assert f"was made for {found['model']}" in refusal(*job, "--model", "sagan-run1")
     assert "sets --min-score" in refusal(*job, "--min-score", 1)
     Path("calibration.json").write_text(json.dumps(found | {"version": 99}))
     assert "99" in refusal(*job)

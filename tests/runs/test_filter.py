@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sts_lib
+from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.output import Output
 from sts_lib.runs.sieve import ranks
@@ -85,7 +86,11 @@ def test_details_are_added_to_reused_scores():
 @pytest.mark.parametrize(
     ("scoring", "filtering", "message"),
     [
-        (["--model", "sagan-run1"], ["scores.csv"], "they are from sagan-run1:"),
+        (
+            ["--model", "sagan-run1"],
+            ["scores.csv", "--model", DEFAULT_MODEL],
+            "they are from sagan-run1:",
+        ),
         (["--columns", 2, 2], ["scores.csv"], "other --columns"),
         ([], ["scores.csv", EXAMPLES], "not every input has them"),
     ],

@@ -129,9 +129,19 @@ def test_a_saved_pipeline_scores_with_its_model_or_not_at_all(pairs, tmp_path, m
         loaded.transform(pairs)
 
 
+def test_a_stage_that_was_saved_with_the_default_keeps_that_model(pairs, tmp_path, request):
+    earlier = expected()
+    sts_spark.SimilarityScorer().save(str(tmp_path / "saved"))
+    later = expected(request.getfixturevalue("new_default"))
+    stage = sts_spark.SimilarityScorer.load(str(tmp_path / "saved"))
+    assert scores(stage.transform(pairs)) == earlier
+    assert scores(sts_spark.SimilarityScorer().transform(pairs)) == later
+
+
+@pytest.mark.usefixtures("new_default")
 def test_a_released_pipeline_still_scores_and_a_later_one_is_refused(pairs):
     loaded = PipelineModel.load(str(ROOT / "tests/released/v1/pipeline"))
-    assert scores(loaded.transform(pairs), "x_score") == expected()
+    assert scores(loaded.transform(pairs), "x_score") == expected(sts_lib.load("softalign-1"))
     (stage,) = loaded.stages
     with pytest.raises(StsError, match="format version 99"):
         stage.transform(pairs, {stage.formatVersion: 99})

@@ -162,7 +162,7 @@ def load_word(typing_context: Any, data: Any, position: Any) -> Any:
     require_integer(position)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        check_room(context, builder, signature.args[0], *arguments, 8)
+        check_room(context, builder, signature.args[0], arguments[0], arguments[1], 8)
         first = data_as(context, builder, signature.args[0], arguments[0], ir.IntType(8))
         at = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(64).as_pointer())
         word = builder.load(at, align=1)

@@ -14,8 +14,8 @@ import sts_lib
 from tests.released.pairs import generated_pairs
 
 PINS = sorted(Path(__file__).parent.glob("v*/pins/*.parquet"))
-TOLERANCE = 1e-4
-"""Another CPU adds floats in another order."""
+TOLERANCE = 5e-4
+"""Another CPU adds floats in another order, which moves jimenez-run2 by up to 2e-4."""
 
 
 def pinned_pairs(folder: Path) -> pa.Table:

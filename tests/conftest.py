@@ -8,6 +8,7 @@ import sts_lib
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.lexicon.folder import part_files
 from sts_lib.lexicon.part import Part
+from tests.command import commands
 from tests.stand_in import StandIn
 
 settings.register_profile(
@@ -76,6 +77,7 @@ def stand_in(monkeypatch):
 @pytest.fixture
 def new_default(monkeypatch):
     """The default model, once it is one that no stored file of the tests records."""
+    commands()  # A module that was first imported during the patch would keep its value.
     for module in ("models.model", "runs.choosing"):
         monkeypatch.setattr(f"sts_lib.{module}.DEFAULT_MODEL", "jimenez-run1")
     return sts_lib.load()

@@ -24,6 +24,8 @@ PAIRS = [
     (*CAT, "4.2"),
 ]
 MINE = ("--score-column", "mine")
+FIXED = ("--model", "softalign-1")
+"""For the cases whose reasons rest on what one model says."""
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Case:
 
 CASES = {
     "a range of the model's scores": Case(
-        ("--min-score", 3.9, "--max-score", 4.999, "--min-coverage", 0.9, "--min-words", 3),
+        (*FIXED, "--min-score", 3.9, "--max-score", 4.999, "--min-coverage", 0.9, "--min-words", 3),
         {2: "low_score", 3: "high_score", 4: "high_score", 5: "low_score"}
         | {7: "few_words", 8: "low_coverage"},
     ),
@@ -45,7 +47,7 @@ CASES = {
         {2: "low_score", 3: "high_score", 4: "high_score", 5: "low_score", 8: "no_score"},
     ),
     "the first reason is given": Case(
-        ("--no-conflicts", "--max-overlap", 0.75, "--max-words", 8),
+        (*FIXED, "--no-conflicts", "--max-overlap", 0.75, "--max-words", 8),
         {2: "negation_conflict", 3: "high_overlap", 4: "high_overlap", 5: "many_words"},
     ),
     "the first duplicate survives": Case(("--drop-duplicates",), {1: "duplicate", 9: "duplicate"}),

@@ -11,7 +11,8 @@ from typing import Any
 import click
 
 from sts_lib.errors import StsError
-from sts_lib.models.model import DEFAULT_MODEL, load
+from sts_lib.models.model import DEFAULT_MODEL
+from sts_lib.runs.choosing import ModelChooser
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.job import Destination
@@ -27,7 +28,7 @@ lexicon_option = click.option(
     help="A folder of lexicon parts that replace the shipped ones.",
 )
 details_option = click.option(
-    "--details", is_flag=True, help="Add overlap, coverage and the four conflict flags."
+    "--details", is_flag=True, help="Add the model's details, such as its conflict flags."
 )
 prefix_option = click.option("--prefix", help="Put this before the names of the new columns.")
 score_column_option = click.option(
@@ -51,13 +52,17 @@ def gathered(command: Command, name: str, kind: Any) -> Command:
 
 
 def model_options(command: Command) -> Command:
-    """Gives `model`."""
+    """Gives `chooser`."""
 
     @functools.wraps(command)
     def wrapper(model: str | None, lexicon: Path | None, **options: Any) -> Any:
-        return command(**options, model=load(model, lexicon=lexicon))
+        return command(**options, chooser=ModelChooser.of(model, lexicon))
 
-    named = click.option("--model", metavar="NAME|DIR", help=f"Default: {DEFAULT_MODEL}.")
+    named = click.option(
+        "--model",
+        metavar="NAME|DIR",
+        help=f"Default: {DEFAULT_MODEL}, unless a calibration or a run record names another.",
+    )
     return with_options(wrapper, named, lexicon_option)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from public_data import TRAINING_YEARS, PublicData, sentences
+from teacher_labels import TrainingSets
 
 from sts_lib.cli import main as sts_command
 from sts_lib.evaluation.datasets import joined, read_sets
@@ -130,6 +131,12 @@ def softalign(sources: PublicData) -> None:
     )
 
 
+def softalign2(sources: PublicData) -> None:
+    sets = TrainingSets(sources)
+    inputs = [*sources.semeval(*TRAINING_YEARS), *sets.write()]
+    _train("softalign-2", inputs, [*sources.held_out, sets.write_barred()])
+
+
 def jimenez(sources: PublicData) -> None:
     for run in (1, 2, 3):
         _train(f"jimenez-run{run}", sources.semeval(*TRAINING_YEARS), sources.semeval("2016"))
@@ -143,7 +150,7 @@ def sagan(sources: PublicData) -> None:
 
 
 STEPS: dict[str, Callable[[PublicData], None]] = {
-    step.__name__: step for step in (words, vectors, softalign, jimenez, sagan)
+    step.__name__: step for step in (words, vectors, softalign, softalign2, jimenez, sagan)
 }
 
 

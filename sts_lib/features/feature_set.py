@@ -26,7 +26,10 @@ class Extractors(Protocol):
 
 
 class FeatureSet(Protocol):
-    """A frozen dataclass whose fields are the keys of a recipe's `[features]` table."""
+    """A frozen dataclass whose fields are the keys of a recipe's `[features]` table.
+
+    It may also have `rules()`: its version and its tables as plain data, which signatures cover.
+    """
 
     def names(self) -> tuple[str, ...]:
         """Every feature that it can compute."""

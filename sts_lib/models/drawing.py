@@ -75,6 +75,17 @@ def _feature_lines(explanation: "Explanation") -> list[str]:
     return ["", "No words were aligned. The score comes from these features:", *rows]
 
 
+def _cost_lines(explanation: "Explanation") -> list[str]:
+    lines = []
+    for difference in explanation.differences:
+        sides = (explanation.words_a, difference.a), (explanation.words_b, difference.b)
+        texts = (" ".join(words[place].text for place in places) for words, places in sides)
+        named = _visible(" / ".join(filter(None, texts)))
+        cost = round(difference.cost, 2) + 0.0  # never -0.00
+        lines.append(f"  {cost:5.2f}  {named}{'  ' if named else ''}({difference.reason})")
+    return ["", "What each difference cost:", *lines] if lines else []
+
+
 def as_text(explanation: "Explanation", colour: bool = False) -> str:
     def paint(text: str, shade: _Colour) -> str:
         return click.style(text, fg=shade.terminal) if colour else text
@@ -105,12 +116,13 @@ def as_text(explanation: "Explanation", colour: bool = False) -> str:
             lines.append(
                 paint(f"  Only in {name}, with weights: {', '.join(unmatched)}", _UNMATCHED)
             )
-    return "\n".join(lines).rstrip()
+    return "\n".join(lines + _cost_lines(explanation)).rstrip()
 
 
 def as_html(explanation: "Explanation") -> str:
     """A fragment with no script, and nothing to fetch."""
-    text = escape("\n".join(_summary(explanation) + _feature_lines(explanation)))
+    lines = _summary(explanation) + _feature_lines(explanation) + _cost_lines(explanation)
+    text = escape("\n".join(lines))
     if picture := alignment_picture(explanation):
         key = (f'<span style="color:{c}">■ {label}</span>' for label, c in colour_key().items())
         picture += f'<div style="font:11px monospace">{" ".join(key)}</div>'

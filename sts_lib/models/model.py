@@ -8,32 +8,33 @@ import numpy as np
 import pyarrow as pa
 
 from sts_lib.errors import StsError
-from sts_lib.features.alignment.feature_set import Aligner, AlignmentFeatures
-from sts_lib.features.alignment.measures import FLAGS
+from sts_lib.features.alignment.feature_set import AlignmentFeatures, Aligns
 from sts_lib.features.batches import Pool, map_slices
+from sts_lib.features.feature_set import Extractor
 from sts_lib.features.featurizer import Featurizer
-from sts_lib.models.explanation import Explanation, aligned_words
-from sts_lib.models.protocol import annotation_schema
+from sts_lib.models.costs import costed_groups
+from sts_lib.models.explanation import Explanation, explained_words
+from sts_lib.models.fitted_features import FittedFeatures
+from sts_lib.models.protocol import annotation_schema, flags_among
 from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel, find_model
-from sts_lib.models.tuning import tuned_parts
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
-from sts_lib.text.vocabulary import same_words
+from sts_lib.text.vocabulary import Tokens, same_words
 
 DEFAULT_MODEL = "softalign-1"
-DETAILS = ("overlap", "coverage", *FLAGS)
+_SIDED = ("a_in_b", "b_in_a")
 
 
 class Model:
     """A fitted recipe. Get one from `sts_lib.load`; threads can share it."""
 
     def __init__(self, stored: StoredModel) -> None:
-        self._stored = stored
-        self._scorer = Scorer(stored)
-        self._aligns = isinstance(stored.recipe.features, AlignmentFeatures)
-        self._columns = (*self._scorer.columns, *DETAILS * self._aligns)
-        parts = tuned_parts(stored.parts, stored.arrays) if stored.recipe.tuning else stored.parts
-        self._extractors = Pool(partial(stored.recipe.features.prepare(parts), self._columns))
+        self._stored, self._scorer = stored, Scorer(stored)
+        features = stored.recipe.features
+        self._own_details = features.details if isinstance(features, AlignmentFeatures) else ()
+        self._columns = (*self._scorer.columns, *self._own_details)
+        extractors = FittedFeatures(stored.recipe, stored.arrays).prepare(stored.parts)
+        self._extractors = Pool(partial(extractors, self._columns))
 
     @property
     def name(self) -> str:
@@ -47,7 +48,7 @@ class Model:
     @property
     def details(self) -> tuple[str, ...]:
         """The columns that `annotate` adds to `score` and `problem`."""
-        return DETAILS
+        return self._own_details or AlignmentFeatures().details
 
     def score(self, a: Any, b: Any, *, threads: int = 1) -> np.ndarray:
         """A float32 from 0 to 5 for each pair (a[i], b[i]), or NaN where there is no score.
@@ -58,7 +59,7 @@ class Model:
         return np.concatenate(slices)[:, 0]
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
-        """A row a pair: `score`, or else the `problem`; and overlap, coverage and the conflicts."""
+        """A row a pair: `score`, or else the `problem`; and the columns of `details`."""
         schema = annotation_schema(self.details if details else ())
 
         def annotate(pairs: Pairs) -> pa.Table:
@@ -72,39 +73,30 @@ class Model:
         return pa.concat_tables(map_slices(annotate, *text_columns(a, b), threads))
 
     def explain(self, a: str, b: str) -> Explanation:
-        """One pair's score, with the features and the word alignment that it came from."""
+        """One pair's score, with the features, links and costs that it came from."""
         if not all(text is None or isinstance(text, str) for text in (a, b)):
             raise StsError("explain takes one pair, as two strings.")
         pairs = Pairs.of(*text_columns([a], [b]))
         if problem := PROBLEMS[pairs.problems[0]]:
             return Explanation(a, b, self.signature, problem=problem)
+        score, *details = self._compute(pairs, True)[0].tolist()
+        found = dict(zip(self.details, details, strict=True))
         with self._extractors.borrow() as extractor:
             tokens = extractor.vocabulary.tokenize(pairs.texts)
-            if isinstance(extractor, Aligner):
-                alignment = extractor.align(tokens)
-                rows, words = (
-                    extractor.features(alignment),
-                    aligned_words(alignment, extractor.vocabulary),
-                )
-            else:
-                rows, words = extractor.extract(tokens), ((), ())
-        identical = same_words(tokens)
-        score = self._scorer(rows, identical)[0]
-        found = dict(zip(self._columns, rows[0].tolist(), strict=True))
-        if not self._aligns:
-            found |= zip(DETAILS, self._details.of_pairs(pairs)[0].tolist(), strict=True)
+            rows = extractor.extract(tokens)
+            words = self._explained_words(extractor, tokens, bool(pairs.swapped[0]))
+        learned = score if same_words(tokens)[0] else float(self._scorer.learned(rows)[0])
+        flags = [flag for flag in flags_among(self.details) if found.pop(flag)]
         return Explanation(
             a,
             b,
             self.signature,
-            score=float(score),
-            score_before_conflicts=float(score if identical[0] else self._scorer.learned(rows)[0]),
-            overlap=found["overlap"],
-            coverage=found["coverage"],
-            conflicts=tuple(flag.removesuffix("_conflict") for flag in FLAGS if found[flag]),
-            words_a=words[int(pairs.swapped[0])],
-            words_b=words[int(not pairs.swapped[0])],
-            features={name: found[name] for name in self._stored.features},
+            score=score,
+            score_before_conflicts=learned,
+            conflicts=tuple(flag.removesuffix("_conflict") for flag in flags),
+            features=dict(zip(self._stored.features, rows[0].tolist(), strict=False)),
+            **found,
+            **words,
         )
 
     def save(self, folder: str | Path, *, with_lexicon: bool = False) -> None:
@@ -117,13 +109,26 @@ class Model:
     def __repr__(self) -> str:
         return f"<sts_lib.Model {self.signature}>"
 
+    def _explained_words(
+        self, extractor: Extractor, tokens: Tokens, swapped: bool
+    ) -> dict[str, Any]:
+        if not isinstance(extractor, Aligns):
+            return {}
+
+        def score(edited: Tokens) -> np.ndarray:
+            return self._scorer(extractor.extract(edited), same_words(edited))
+
+        alignment = extractor.align(tokens)
+        groups = costed_groups(tokens, alignment, score) if alignment.evidence else ()
+        return explained_words(alignment, extractor.vocabulary, groups, swapped)
+
     @cached_property
-    def _details(self) -> Featurizer:
+    def _borrowed_details(self) -> Featurizer:
         """For a model that aligns no words itself."""
-        return Featurizer(AlignmentFeatures(), self._stored.parts, DETAILS)
+        return Featurizer(AlignmentFeatures(), self._stored.parts, self.details)
 
     def _compute(self, pairs: Pairs, details: bool) -> np.ndarray:
-        """A row an input row: its score, and then its DETAILS if they are asked for."""
+        """A row an input row: its score, and then its details if they are asked for."""
         blocks = []
         for texts in pairs.blocks():
             with self._extractors.borrow() as extractor:
@@ -133,9 +138,12 @@ class Model:
             blocks.append(
                 np.hstack([scores, rows[:, len(self._scorer.columns) :]]) if details else scores
             )
-        computed = pairs.by_input_row(np.concatenate(blocks))
-        if details and not self._aligns:
-            return np.hstack([computed, self._details.of_pairs(pairs)])
+        computed = np.concatenate(blocks)
+        if details and self.details[-2:] == _SIDED:  # Each pair was put in byte order.
+            computed[pairs.swapped, -2:] = computed[pairs.swapped, :-3:-1]
+        computed = pairs.by_input_row(computed)
+        if details and not self._own_details:
+            return np.hstack([computed, self._borrowed_details.of_pairs(pairs)])
         return computed
 
 

@@ -1,7 +1,8 @@
 """A recipe: the features, selection and learner of a model, with all their constants."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,20 +10,22 @@ from sts_lib.errors import StsError
 from sts_lib.features import FEATURE_SETS
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.feature_set import FeatureSet
-from sts_lib.lexicon.array_file import require_version
+from sts_lib.lexicon.array_file import content_hash, require_version
 from sts_lib.models.ceiling import Ceiling
 from sts_lib.models.learners import LEARNERS, Learner
+from sts_lib.models.reader import COLUMNS as READER_COLUMNS
+from sts_lib.models.reader import Reader
 from sts_lib.models.selection import SELECTIONS, Selection
-from sts_lib.models.settings import read_choice, read_settings
+from sts_lib.models.settings import read_choice, read_settings, read_value
 from sts_lib.models.tuning import Tuning
 
-VERSION = 1
+VERSION = 2
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 SHIPPED_RECIPES = (
     (_PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent) / "conf" / "recipes"
 )
-_KEYS = ("version", "name", "description", "tuning", "features", "selection", "learner", "ceiling")
+_KEYS = "version name description weights tuning features reader selection learner ceiling".split()
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,40 @@ class Recipe:
     """The TOML as it was read, which a model stores."""
     tuning: Tuning | None = None
     ceiling: Ceiling | None = None
+    reader: Reader | None = None
+    weights: dict[str, float] = field(default_factory=dict)
+    """By a pattern for the names of training sets, as in a shell."""
 
     def __post_init__(self) -> None:
-        if self.ceiling and not isinstance(self.features, AlignmentFeatures):
+        if self.ceiling:
+            self.alignment("ceiling")
+        if self.reader and not self.alignment("reader").reads_closely:
+            raise StsError('[reader] needs version = 2 of the feature set "alignment".')
+        if min(self.weights.values(), default=1) <= 0:
+            raise StsError("Each of [weights] must be over 0.")
+
+    def alignment(self, table: str) -> AlignmentFeatures:
+        """The feature set, for a table of the recipe that reads its links or conflicts."""
+        if not isinstance(self.features, AlignmentFeatures):
             raise StsError(
-                '[ceiling] reads the conflicts, so it needs the feature set "alignment".'
+                f'[{table}] reads the conflicts, so it needs the feature set "alignment".'
             )
+        return self.features
+
+    def feature_names(self) -> tuple[str, ...]:
+        return (*self.features.names(), *(READER_COLUMNS if self.reader else ()))
+
+    def candidates(self) -> list[str]:
+        """The features that training computes."""
+        return self.selection.candidates(self.feature_names())
+
+    def weight_of(self, set_name: str) -> float:
+        fitting = (x for pattern, x in self.weights.items() if fnmatchcase(set_name, pattern))
+        return next(fitting, 1.0)
+
+    def rules_hash(self) -> str:
+        """Of the feature set's version, word lists and tables."""
+        return content_hash(getattr(self.features, "rules", dict)())[:16]
 
     @classmethod
     def from_table(cls, table: dict[str, Any]) -> Self:
@@ -61,6 +92,8 @@ class Recipe:
             table,
             read_settings(Tuning, table["tuning"], "tuning") if "tuning" in table else None,
             read_settings(Ceiling, table["ceiling"], "ceiling") if "ceiling" in table else None,
+            read_settings(Reader, table["reader"], "reader") if "reader" in table else None,
+            read_value(dict[str, float], table.get("weights", {}), "weights"),
         )
 
 

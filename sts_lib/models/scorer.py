@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from sts_lib.features.alignment.measures import FLAGS
 from sts_lib.models.scaling import Scaling
 from sts_lib.models.storage import StoredModel
 
@@ -17,7 +16,9 @@ class Scorer:
         self._ceiling = model.recipe.ceiling
         self._scaling = Scaling.load(model.arrays, self._width)
         self._predict = model.recipe.learner.predictor(model.arrays, self._width)
-        self.columns = (*model.features, *(("shorter_length", *FLAGS) if self._ceiling else ()))
+        self.columns = model.features
+        if self._ceiling:
+            self.columns += ("shorter_length", *model.recipe.alignment("ceiling").flags)
 
     def learned(self, rows: np.ndarray) -> np.ndarray:
         """What the learner says, before the ceiling."""

@@ -25,7 +25,9 @@ def read_settings(cls: type[T], table: Any, where: str) -> T:
             and field.default is field.default_factory is dataclasses.MISSING
         ):
             raise StsError(f"[{where}] needs the key {field.name!r}.")
-    return cls(**{key: _read(types[key], value, f"{where}.{key}") for key, value in table.items()})
+    return cls(
+        **{key: read_value(types[key], value, f"{where}.{key}") for key, value in table.items()}
+    )
 
 
 def read_choice(registry: Mapping[str, type[T]], table: Any, where: str, key: str) -> T:
@@ -36,20 +38,22 @@ def read_choice(registry: Mapping[str, type[T]], table: Any, where: str, key: st
     return read_settings(registry[name], {k: v for k, v in table.items() if k != key}, where)
 
 
-def _read(kind: Any, value: Any, where: str) -> Any:
+def read_value(kind: Any, value: Any, where: str) -> Any:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is UnionType:
-        return _read(next(each for each in arguments if each is not NoneType), value, where)
+        return read_value(next(each for each in arguments if each is not NoneType), value, where)
     if dataclasses.is_dataclass(kind):
         return read_settings(kind, value, where)  # type: ignore[arg-type]
     if origin is Literal:
         _require(value in arguments, where, f"one of {', '.join(arguments)}", value)
     elif origin is tuple:
         _require(isinstance(value, list), where, "a list", value)
-        return tuple(_read(arguments[0], item, where) for item in value)
+        return tuple(read_value(arguments[0], item, where) for item in value)
     elif origin is dict:
         _require(isinstance(value, dict), where, "a table", value)
-        return {key: _read(arguments[1], item, f"{where}.{key}") for key, item in value.items()}
+        return {
+            key: read_value(arguments[1], item, f"{where}.{key}") for key, item in value.items()
+        }
     elif kind is float:
         _require(type(value) in (int, float) and math.isfinite(value), where, "a number", value)
         return float(value)

@@ -16,7 +16,7 @@ from sts_lib.models.card import model_card
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.selection import require_features
 
-VERSION = 1
+VERSION = 2
 SHIPPED_MODELS = Path(__file__).parents[1] / "data" / "models"
 DESCRIPTION, ARRAYS, CARD, LEXICON = "model.json", "arrays.arrow", "README.md", "lexicon"
 
@@ -31,6 +31,8 @@ class StoredModel:
     parts: Mapping[str, Part]
     training: dict[str, Any]
     """`sets`, each with its name, pairs, credit and terms; and `notes`, for the card."""
+    rules: str | None = None
+    """`Recipe.rules_hash` when it was fitted. Format 1 has none, and its signatures stay so."""
 
     @property
     def signature(self) -> str:
@@ -54,6 +56,7 @@ class StoredModel:
             "features": list(self.features),
             "lexicon": {name: part.hash for name, part in sorted(self.parts.items())},
             "arrays": content_hash(self.arrays.header),
+            **({"rules": self.rules} if self.rules else {}),
         }
 
     @classmethod
@@ -63,6 +66,8 @@ class StoredModel:
             stored = json.loads(path.read_bytes())
             require_version(str(path), stored["version"], VERSION)
             identity = {key: stored[key] for key in ("recipe", "features", "lexicon", "arrays")}
+            if stored["version"] > 1:
+                identity["rules"] = stored["rules"]
             if stored["signature"] != f"{stored['recipe']['name']}:{content_hash(identity)[:12]}":
                 raise ValueError("it does not match its signature")
             recipe, hashes = Recipe.from_table(stored["recipe"]), dict(stored["lexicon"])
@@ -75,13 +80,19 @@ class StoredModel:
             raise StsError(
                 f"{path} is damaged ({error}). Copy or train the model again."
             ) from error
-        require_features(features, recipe.features.names())
+        require_features(features, recipe.feature_names())
+        rules = identity.get("rules")
+        if rules not in (None, recipe.rules_hash()):
+            raise StsError(
+                f"{recipe.name} was trained with other word lists or rules than this sts has, so "
+                "its scores would not be its own. Use the sts that trained it, or train it again."
+            )
         arrays = ArrayFile.open(folder / ARRAYS, check_all=True)
         if content_hash(arrays.header) != stored["arrays"]:
             arrays.refuse("it belongs to another model")
         own = folder / LEXICON
         parts = _open_parts(recipe.name, hashes, lexicon or (own if own.is_dir() else None))
-        return cls(recipe, features, arrays, parts, training)
+        return cls(recipe, features, arrays, parts, training, rules)
 
     def save(self, folder: Path, with_lexicon: bool = False, overwrite: bool = False) -> None:
         """The folder appears whole or not at all."""
@@ -102,7 +113,7 @@ class StoredModel:
     def _write(self, folder: Path, with_lexicon: bool) -> None:
         folder.mkdir()
         description = {
-            "version": VERSION,
+            "version": VERSION if self.rules else 1,
             "signature": self.signature,
             **self._identity(),
             "training": self.training,

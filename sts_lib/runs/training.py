@@ -1,7 +1,7 @@
 """Training on either engine, which holds each pair's features and at most a sample of the text."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,15 +12,16 @@ from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import LabelledSet, MalformedLines, SetSource, decoded
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import pair_hashes
+from sts_lib.features.feature_set import FeatureSet
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
-from sts_lib.lexicon.part import Part
+from sts_lib.models.fitted_features import FittedFeatures
 from sts_lib.models.storage import StoredModel
-from sts_lib.models.tuning import tuned_parts
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.in_process import InProcess
 from sts_lib.runs.measuring import measure
 from sts_lib.tables.files import File
+from sts_lib.training.reader import MOST_READER_PAIRS
 from sts_lib.training.trainer import Featurized, Trainer
 from sts_lib.training.tuning import MOST_PAIRS
 
@@ -28,27 +29,27 @@ log = logging.getLogger(__name__)
 
 
 def train(engine: Engine, trainer: Trainer, sources: Sequence[SetSource]) -> StoredModel:
-    """Tuning reads text, so a recipe with it first reads a sample in this process."""
-    features_with = partial(_features, engine, trainer, sources)
-    if trainer.recipe.tuning is None:
-        return trainer.fit(Featurized(features_with(trainer.parts), {}))
-    sample = _sample(sources, MOST_PAIRS)
-    tuned = trainer.featurize(sample.sets, engine.threads if isinstance(engine, InProcess) else 1)
-    if sample.is_whole or not tuned.tuning:
-        return trainer.fit(tuned)
-    log.info("The vectors were tuned on a sample of %d pairs.", sum(map(len, sample.sets)))
-    sets = features_with(tuned_parts(trainer.parts, ArrayFile.of(tuned.tuning)))
-    for every, sampled in zip(sets, tuned.sets, strict=True):
+    """Tuning and the reader learn from text, so they first read a sample in this process."""
+    recipe, features_of = trainer.recipe, partial(_features, engine, trainer, sources)
+    if not (recipe.tuning or recipe.reader):
+        return trainer.fit(Featurized(features_of(recipe.features), {}))
+    sample = _sample(sources, MOST_READER_PAIRS if recipe.reader else MOST_PAIRS)
+    first = trainer.featurize(sample.sets, engine.threads if isinstance(engine, InProcess) else 1)
+    if sample.is_whole or not first.arrays:
+        return trainer.fit(first)
+    fitted = "The vectors were tuned" + (", and the reader fitted," if recipe.reader else "")
+    log.info("%s on a sample of %d pairs.", fitted, sum(map(len, sample.sets)))
+    sets = features_of(FittedFeatures(recipe, ArrayFile.of(first.arrays)))
+    for every, sampled in zip(sets, first.sets, strict=True):
         _take_cross_fitted(every, sampled.where(sampled.has_label & sampled.has_values))
-    return trainer.fit(Featurized(sets, tuned.tuning))
+    return trainer.fit(Featurized(sets, first.arrays))
 
 
 def _features(
-    engine: Engine, trainer: Trainer, sources: Sequence[SetSource], parts: Mapping[str, Part]
+    engine: Engine, trainer: Trainer, sources: Sequence[SetSource], features: FeatureSet
 ) -> list[MeasuredSet]:
-    recipe = trainer.recipe
-    names = recipe.selection.candidates(recipe.features.names())
-    featurizer = Featurizer(recipe.features, parts, names)
+    names = trainer.recipe.candidates()
+    featurizer = Featurizer(features, trainer.parts, names)
     return [measure(engine, source, featurizer, len(names)) for source in sources]
 
 
@@ -84,7 +85,7 @@ def _sample(sources: Sequence[SetSource], most: int) -> _Sample:
     files = (file for each in sources for source in each.pairs.sources for file in source.files)
     if limit is not None and not all(isinstance(file, File) for file in files):
         raise StsError(
-            f"Over {most:,} pairs are read twice for [tuning], so name files, not a pipe."
+            f"Over {most:,} pairs are read twice for [tuning] or [reader], so name files, not a pipe."
         )
     for name, lines in malformed.items() if limit is None else ():
         lines.tell(name)

@@ -68,7 +68,9 @@ def read_amount(line: Line, at: int, total: float, is_spelled: bool) -> tuple[fl
     while True:
         joint = at + (cues_at(line, at) & HYPHEN != 0 and cues_at(line, at + 1) & AND != 0)
         link = cues_at(line, joint) & (HYPHEN | AND | POINT | ARTICLE)
-        word = past(line, past(line, past(line, joint + 1, HYPHEN), ARTICLE), HYPHEN) if link else at
+        word = (
+            past(line, past(line, past(line, joint + 1, HYPHEN), ARTICLE), HYPHEN) if link else at
+        )
         shape = shape_at(line, word)
         if shape == shapes.NO_NUMERAL:
             return total, at
@@ -117,7 +119,9 @@ def read_unit(line: Line, at: int, unit: int, currency: int, quantity: Any) -> i
             cues = cues_at(line, word)
             if cues & PER and cues_at(line, word + 1) & CENT:
                 unit, at = _PERCENT, word + 2
-            elif cues & (SQUARE | CUBIC) and table[unit_at(line, word + 1)].dimension == units.LENGTH:
+            elif (
+                cues & (SQUARE | CUBIC) and table[unit_at(line, word + 1)].dimension == units.LENGTH
+            ):
                 unit, power, at = unit_at(line, word + 1), 2 if cues & SQUARE else 3, word + 2
             elif unit_at(line, word) != NO_UNIT:
                 unit, at = unit_at(line, word), word + 1

@@ -46,9 +46,7 @@ CLOSED_CLASSES = {
         "will definitely certainly/may might perhaps maybe possibly", 2, in_questions=False
     ),
     "tense": _class("will shall/was were did had has have", 2, in_questions=False),
-    "period": _class(
-        "hourly/daily/weekly/fortnightly/monthly/quarterly/yearly annual annually", 0
-    ),
+    "period": _class("hourly/daily/weekly/fortnightly/monthly/quarterly/yearly annual annually", 0),
     "day": _class("yesterday/today tonight/tomorrow", 0),
     "order": _class("last previous/next following", 2),
     "weekday": _class("/".join(f"{day} {day}s" for day in DAYS), 0),

@@ -37,9 +37,7 @@ class NumberRows:
 def _parse(data: np.ndarray, start: int, end: int) -> float:
     at = start + (end - start > 1 and data[start] == _MINUS)
     sign = -1.0 if at > start else 1.0
-    if not (
-        is_digit(data[at]) or (data[at] == _STOP and at + 1 < end and is_digit(data[at + 1]))
-    ):
+    if not (is_digit(data[at]) or (data[at] == _STOP and at + 1 < end and is_digit(data[at + 1]))):
         return np.nan
     value, divisor, in_fraction = 0.0, 1.0, False
     while at < end:

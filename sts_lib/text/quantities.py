@@ -312,7 +312,10 @@ def _read_quantities(
         line = Line(
             tokens.words, int64(tokens.offsets[text]), int64(tokens.offsets[text + 1]), numerals
         )
-        start, end = int64(sentences.tokens.offsets[text]), int64(sentences.tokens.offsets[text + 1])
+        start, end = (
+            int64(sentences.tokens.offsets[text]),
+            int64(sentences.tokens.offsets[text + 1]),
+        )
         first, count = _read_line(line, sentences, start, out.items, count)
         out.offsets[text + 1] = count
         for item in range(first, count):

@@ -10,10 +10,7 @@ LONGEST_SLIP = 32
 SLIP_SCRATCH = (3, LONGEST_SLIP + 1)
 # One row a habit: the length and the letters of the British way, and then of the American.
 _HABITS = np.array(
-    [
-        [n for way in ways for n in (len(way), *way.encode().ljust(4))]
-        for ways in SPELLINGS.items()
-    ],
+    [[n for way in ways for n in (len(way), *way.encode().ljust(4))] for ways in SPELLINGS.items()],
     np.uint8,
 )
 _BRITISH, _AMERICAN = 0, 5

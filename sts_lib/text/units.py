@@ -87,7 +87,17 @@ _SIZES: dict[str, dict[str, float]] = {
     "clock": {"am a.m": 0, "pm p.m": 12},
 }
 _ZEROS = {"f °f fahrenheit": 32, "kelvin+": 273.15}
-_CURRENCIES = ("dollars", "euros", "sterling", "yen", "yuan", "rupees", "roubles", "francs", "pesos")
+_CURRENCIES = (
+    "dollars",
+    "euros",
+    "sterling",
+    "yen",
+    "yuan",
+    "rupees",
+    "roubles",
+    "francs",
+    "pesos",
+)
 
 DIMENSIONS = ("number", "code", "month", "day", "decade", "clock", *_CURRENCIES)
 DIMENSIONS += tuple(name for name in _SIZES if name not in DIMENSIONS and "/" not in name)

@@ -7,6 +7,11 @@ _SEMEVAL = (
     "rated by crowd workers"
 )
 _BY_SOURCE = "The text keeps its source's terms; see the organisers' readme"
+_TEACHERS = (
+    "cross-encoder/stsb-roberta-base, lowered where cross-encoder/nli-deberta-v3-xsmall (which "
+    "learned from SNLI and MultiNLI) finds a contradiction"
+)
+_TEXT_TERMS = "Teachers: Apache-2.0. Text: CC BY 2.0 FR for Tatoeba; the rest as under Lexicon"
 
 # The first pattern that matches a set's name gives its credit and terms.
 _KNOWN = {
@@ -20,6 +25,26 @@ _KNOWN = {
         "SNLI, WikiSplit, ParaNMT and MultiNLI, credited under Lexicon; the labels that people "
         "gave Quora, SNLI and MultiNLI pairs shift the teachers' scores",
         "As the vectors' text, under Lexicon",
+    ),
+    r"softalign-2-corpora\.parquet": (
+        "Model-labelled by cross-encoder/stsb-roberta-base. That learned from the STS benchmark's "
+        "training set, which holds some headlines of STS 2016. Pairs of Tatoeba (its contributors) "
+        "and of ParaSCI, Quora Question Pairs, SNLI, WikiSplit, ParaNMT and MultiNLI, credited "
+        "under Lexicon; the labels that people gave Quora, SNLI and MultiNLI pairs move its scores",
+        _TEXT_TERMS,
+    ),
+    r"softalign-2-neighbours\.parquet": (
+        f"Similar sentences of Tatoeba (its contributors), model-labelled by {_TEACHERS}",
+        _TEXT_TERMS,
+    ),
+    r"softalign-2-replaced-words\.parquet": (
+        "Sentences of those corpora with one word replaced, model-labelled by the same two",
+        _TEXT_TERMS,
+    ),
+    r"softalign-2-edits\.parquet": (
+        "Sentences and pairs of those corpora, with harmless and harmful edits that are made and "
+        "labelled by rule",
+        _TEXT_TERMS,
     ),
     r"rte(\d\w*)?": ("The PASCAL Recognising Textual Entailment challenges", "None stated"),
 }

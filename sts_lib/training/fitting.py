@@ -1,62 +1,98 @@
 """From a recipe and labelled pairs to a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sts_lib.errors import StsError
+from sts_lib.features.alignment.feature_set import Aligner, AlignmentFeatures
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.lexicon.part import Part
+from sts_lib.models import reader
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.scaling import Scaling
 from sts_lib.models.storage import StoredModel
 from sts_lib.models.tuning import tuned_parts
-from sts_lib.text.pairs import text_columns
+from sts_lib.text.pairs import Pairs, text_columns
+from sts_lib.training.reader import Examples, fit_reader
 from sts_lib.training.tuning import tuner
 
 FEWEST_PAIRS = 20
-DETAIL_PARTS = {"vectors", "wordnet", "paraphrases", "word_lists"}
-"""Every model names these, since the detail columns read them."""
+Arrays = dict[str, np.ndarray]
+
+
+class TrainingPairs(NamedTuple):
+    """Each has a label, and can be scored."""
+
+    a: Sequence[str]
+    b: Sequence[str]
+    labels: np.ndarray
+    weights: np.ndarray
 
 
 def recipe_parts(recipe: Recipe, lexicon: Path | None = None) -> dict[str, Part]:
-    files = part_files(lexicon)
+    """Every model also names those of alignment, since the detail columns read them."""
+    files, names = part_files(lexicon), recipe.features.part_names()
     return {
-        name: open_part(name, files) for name in sorted(recipe.features.part_names() | DETAIL_PARTS)
+        name: open_part(name, files) for name in sorted(names | AlignmentFeatures().part_names())
     }
 
 
 def cross_fitted_features(
-    recipe: Recipe,
-    parts: Mapping[str, Part],
-    a: Sequence[str],
-    b: Sequence[str],
-    labels: np.ndarray,
-    threads: int = 1,
-) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The candidate features of training pairs, and the arrays of the recipe's tuning, if any.
+    recipe: Recipe, parts: Mapping[str, Part], pairs: TrainingPairs, threads: int = 1
+) -> tuple[np.ndarray, Arrays]:
+    """The candidate features of training pairs, and the arrays of the recipe's tuning and reader.
 
     Each pair is seen through vectors that were tuned without it, as new pairs will be. Otherwise
     the learner would trust the vectors too much.
     """
-    names = recipe.selection.candidates(recipe.features.names())
-    if recipe.tuning is None or len(labels) < FEWEST_PAIRS:
-        return Featurizer(recipe.features, parts, names)(a, b, threads), {}
-    tune = tuner(recipe.tuning, parts["vectors"], a, b, labels)
-    folds = np.random.default_rng(0).permutation(len(labels)) % recipe.tuning.folds
-    first, second = text_columns(a, b)
-    features = np.empty((len(labels), len(names)), np.float32)
+    names, count = recipe.candidates(), len(pairs.labels)
+    features = np.zeros((count, len(names)), np.float32)
+    if count < FEWEST_PAIRS:  # `fit` refuses them
+        return features, {}
+    tune = recipe.tuning and tuner(recipe.tuning, parts["vectors"], *pairs)
+    arrays = tune(np.ones(count, np.bool_)) if tune else {}
+    first, second = text_columns(pairs.a, pairs.b)
+    if not recipe.reader:
+        for held, seen_through in _folds(recipe, parts, tune, count):
+            featurize = Featurizer(recipe.features, seen_through, names)
+            features[held] = featurize(first.take(held), second.take(held), threads)
+        return features, arrays
+
+    own, folds, found = recipe.features.names(), [], []
+    for held, seen_through in _folds(recipe, parts, tune, count):
+        aligner = recipe.features.prepare(seen_through)(own)
+        assert isinstance(aligner, Aligner)
+        fold = Pairs.of(first.take(held), second.take(held))
+        found.append(Examples.of(aligner, fold, recipe.reader.dimensions))
+        folds.append(held)
+    examples, order = Examples.joined(found), np.concatenate(folds)
+    gates = np.square(examples.features[:, own.index(reader.GATE)])
+    weights, pooled = fit_reader(
+        recipe.reader, examples, gates, pairs.labels[order], pairs.weights[order]
+    )
+    columns = list(map(recipe.feature_names().index, names))
+    features[order] = np.hstack([examples.features, pooled])[:, columns]
+    return features, arrays | weights.stored()
+
+
+def _folds(
+    recipe: Recipe,
+    parts: Mapping[str, Part],
+    tune: Callable[[np.ndarray], Arrays] | None,
+    count: int,
+) -> Iterator[tuple[np.ndarray, Mapping[str, Part]]]:
+    """Some of the pairs, and the parts through which they are seen."""
+    if recipe.tuning is None or tune is None:
+        yield np.arange(count), parts
+        return
+    folds = np.random.default_rng(0).permutation(count) % recipe.tuning.folds
     for fold in np.unique(folds):
-        held = folds == fold
-        featurize = Featurizer(
-            recipe.features, tuned_parts(parts, ArrayFile.of(tune(~held))), names
-        )
-        features[held] = featurize(first.filter(held), second.filter(held), threads)
-    return features, tune(folds >= 0)
+        yield np.flatnonzero(folds == fold), tuned_parts(parts, ArrayFile.of(tune(folds != fold)))
 
 
 def fit(
@@ -66,6 +102,7 @@ def fit(
     labels: np.ndarray,
     training: Mapping[str, Any] = {},
     arrays: Mapping[str, np.ndarray] = {},
+    weights: np.ndarray | None = None,
 ) -> StoredModel:
     """`features` has the columns of the recipe's candidates. `arrays` are stored with the model."""
     if len(labels) < FEWEST_PAIRS or np.ptp(labels) == 0:
@@ -73,11 +110,21 @@ def fit(
             f"Training needs at least {FEWEST_PAIRS} labelled pairs, whose labels differ. "
             f"There are {len(labels)}, with {len(np.unique(labels))} different labels."
         )
-    candidates = recipe.selection.candidates(recipe.features.names())
+    random = np.random.default_rng(0)
+    if weights is not None and np.ptp(weights) > 0:
+        # Repeats weigh a pair for any learner. A fraction of a repeat is left to chance.
+        repeats = weights / weights.mean() + random.random(len(weights))
+        rows = np.repeat(np.arange(len(labels)), repeats.astype(np.int64))
+        features, labels = features[rows], labels[rows]
+    candidates = recipe.candidates()
     selected = recipe.selection.select(candidates, features, labels)
     features = features[:, [candidates.index(name) for name in selected]]
     scaling = Scaling.fit(features)
+    if recipe.reader:
+        hidden = np.flatnonzero(random.random(len(labels)) < recipe.reader.dropout)
+        features[np.ix_(hidden, np.flatnonzero(np.isin(selected, reader.COLUMNS)))] = 0
     fitted = recipe.learner.fit(scaling.apply(features), labels)
     notes = [*training.get("notes", []), *fitted.notes]
     stored = ArrayFile.of({**arrays, **scaling.stored(), **fitted.arrays})
-    return StoredModel(recipe, tuple(selected), stored, parts, {**training, "notes": notes})
+    training = {**training, "notes": notes}
+    return StoredModel(recipe, tuple(selected), stored, parts, training, recipe.rules_hash())

@@ -16,13 +16,13 @@ from sts_lib.models.recipe import Recipe
 from sts_lib.models.storage import StoredModel
 from sts_lib.text.pairs import Pairs, text_columns
 from sts_lib.training.credits import credit_and_terms
-from sts_lib.training.fitting import cross_fitted_features, fit
+from sts_lib.training.fitting import TrainingPairs, cross_fitted_features, fit
 
 
 class Featurized(NamedTuple):
     sets: list[MeasuredSet]
-    tuning: dict[str, np.ndarray]
-    """The arrays of the recipe's tuning, if it has one."""
+    arrays: dict[str, np.ndarray]
+    """Those of the recipe's tuning and reader, if it has them."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,8 @@ class Trainer:
         whole = MeasuredSet.of(pairs, np.where(sound, 0, np.nan)[:, None])
         usable = np.all(list(self._conditions(whole).values()), axis=0)
         kept = pairs.where(usable)
-        features, tuning = cross_fitted_features(
-            self.recipe, self.parts, kept.a, kept.b, kept.labels, threads
-        )
+        training = TrainingPairs(kept.a, kept.b, kept.labels, self._weights(sets)[usable])
+        features, arrays = cross_fitted_features(self.recipe, self.parts, training, threads)
         values = np.repeat(whole.values.astype(np.float32), features.shape[1], axis=1)
         values[usable] = features
         whole, ends = replace(whole, values=values), np.cumsum(list(map(len, sets)))
@@ -51,7 +50,7 @@ class Trainer:
             replace(whole.where(slice(end - len(each), end)), name=each.name)
             for each, end in zip(sets, ends, strict=True)
         ]
-        return Featurized(measured, tuning)
+        return Featurized(measured, arrays)
 
     def fit(self, featurized: Featurized) -> StoredModel:
         """The model's notes say what was left out, and why."""
@@ -74,9 +73,13 @@ class Trainer:
             for each, rows in zip(sets, by_set, strict=True)
             if rows.any()
         ]
-        arrays = Fingerprints.of(kept.hashes).stored() | featurized.tuning
+        arrays = Fingerprints.of(kept.hashes).stored() | featurized.arrays
         training = {"sets": described, "notes": notes}
-        return fit(self.recipe, self.parts, kept.values, kept.labels, training, arrays)
+        weights = self._weights(sets)[usable]
+        return fit(self.recipe, self.parts, kept.values, kept.labels, training, arrays, weights)
+
+    def _weights(self, sets: Sequence[LabelledSet | MeasuredSet]) -> np.ndarray:
+        return np.repeat([self.recipe.weight_of(each.name) for each in sets], list(map(len, sets)))
 
     def _conditions(self, pairs: MeasuredSet) -> dict[str, np.ndarray]:
         """What a pair must meet to be trained on, under the words for a pair that does not."""

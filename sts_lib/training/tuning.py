@@ -19,11 +19,18 @@ MOST_PAIRS = 50_000
 
 
 def tuner(
-    tuning: Tuning, part: Part, a: Sequence[str], b: Sequence[str], labels: np.ndarray
+    tuning: Tuning,
+    part: Part,
+    a: Sequence[str],
+    b: Sequence[str],
+    labels: np.ndarray,
+    weights: np.ndarray,
 ) -> Callable[[np.ndarray], dict[str, np.ndarray]]:
     """A function that tunes on the pairs that a mask picks, and gives the arrays to store."""
     vectors = piece_vectors(part)
-    sample = sample_rows(len(labels), MOST_PAIRS)
+    # The heaviest pairs are all taken, and the others by their share of that weight.
+    taken = np.flatnonzero(np.random.default_rng(0).random(len(labels)) < weights / weights.max())
+    sample = taken[sample_rows(len(taken), MOST_PAIRS)]
     counts = piece_counts([side[row] for row in sample for side in (a, b)], vectors)
     table, targets = vectors.rows * vectors.scales[:, None], labels[sample].astype(np.float32)
     return lambda mask: _fit(tuning, table, counts, targets, np.flatnonzero(mask[sample]))

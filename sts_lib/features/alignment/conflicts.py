@@ -116,7 +116,9 @@ def _lone_numbers(
 
 
 @kernel
-def _find_conflicts(sentences: Sentences, links: Links, closeness: np.ndarray, order: Order, marks: np.ndarray) -> None:
+def _find_conflicts(
+    sentences: Sentences, links: Links, closeness: np.ndarray, order: Order, marks: np.ndarray
+) -> None:
     offsets, roles, closely = sentences.tokens.offsets, sentences.roles, len(closeness) > 0
     for pair in range(len(offsets) // 2):
         start, middle, end = pair_bounds(offsets, pair)

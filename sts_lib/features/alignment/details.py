@@ -124,12 +124,18 @@ def _differ_as_things(evidence: Evidence, i: int, j: int, closeness: np.float32)
     grades = name_grade(roles[i], x) + name_grade(roles[j], y)
     if x & y & SYMBOL:
         return is_tight and closeness >= CLOSE
-    if found.kin[i] < kin.CONCRETE_KIND and _look_alike(evidence.traits[words[i]], evidence.traits[words[j]]):
+    if found.kin[i] < kin.CONCRETE_KIND and _look_alike(
+        evidence.traits[words[i]], evidence.traits[words[j]]
+    ):
         return False
     if grades > NAME and found.kin[i] >= kin.CONCRETE_KIND:
         return closeness >= (CLOSE if anchors == 0 else CLOSE - 0.1)
     if grades > NAME and not x & y & FAMILIAR:
-        return closeness >= (2.0, 0.7, 0.55)[anchors] and roles[i] & roles[j] & CAPITALISED != 0 or (is_tight and closeness >= VERY_CLOSE)
+        return (
+            closeness >= (2.0, 0.7, 0.55)[anchors]
+            and roles[i] & roles[j] & CAPITALISED != 0
+            or (is_tight and closeness >= VERY_CLOSE)
+        )
     if grades >= NAME and roles[i] & roles[j] & CAPITALISED:
         return is_tight and closeness >= CLOSE + 0.05
     if not (x | y) & KNOWN:

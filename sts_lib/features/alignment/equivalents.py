@@ -79,7 +79,9 @@ def _link_quantities(pairs: _Pairs, quantities: Quantities, pair: int) -> None:
             if x.bound * y.bound >= 0 and are_equal(x, y):
                 x.is_lone = y.is_lone = False
                 spans = (x.first, x.end, y.first, y.end)
-                if min(x.dimension, y.dimension) == PLAIN and FIRST_CURRENCY <= max(x.dimension, y.dimension):
+                if min(x.dimension, y.dimension) == PLAIN and FIRST_CURRENCY <= max(
+                    x.dimension, y.dimension
+                ):
                     spans = (x.figure_first, x.figure_end, y.figure_first, y.figure_end)
                 elif x.bound == y.bound:
                     spans = (x.bound_first, x.bound_end, y.bound_first, y.bound_end)
@@ -118,7 +120,11 @@ def _link_joined_words(pairs: _Pairs, own: np.ndarray, other: np.ndarray) -> Non
             whole = pairs.traits[words[token]]
             if (whole.length == one.length + two.length) & (whole.initial == one.initial):
                 is_plain = one.length == 1 or not (roles[first] ^ roles[token]) & STOP
-                if is_plain and reasons[token] == UNMATCHED and _is_joined(pairs, int64(token), first):
+                if (
+                    is_plain
+                    and reasons[token] == UNMATCHED
+                    and _is_joined(pairs, int64(token), first)
+                ):
                     word = int64(token)
                     _link_spans(pairs, word, word + 1, first, first + 2, OTHER_SPELLING)
 

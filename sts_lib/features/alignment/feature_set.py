@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from sts_lib.features.alignment.details import Evidence
 from sts_lib.features.alignment.differences import Differences, describe_differences
 from sts_lib.features.alignment.links import Leftovers, Links, link_equal_words, link_similar_words
 from sts_lib.features.alignment.measures import (
+    CLOSE_FEATURES,
     COLUMNS,
     DETAIL_FLAG,
     FEATURES,
@@ -23,6 +24,8 @@ from sts_lib.features.alignment.measures import (
 )
 from sts_lib.features.alignment.relations import RelationRows, Resources
 from sts_lib.features.alignment.review import review
+from sts_lib.features.alignment.rules import tables
+from sts_lib.features.alignment.traits import TRAITS
 from sts_lib.features.feature_set import Extractors
 from sts_lib.features.word_vectors import Lacking, VectorRows, WordVectors
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
@@ -36,6 +39,8 @@ from sts_lib.text.pieces import PieceRows
 from sts_lib.text.sentences import SentenceReader, Sentences
 from sts_lib.text.units import CURRENCY_SIGNS
 from sts_lib.text.vocabulary import Tokens, Vocabulary
+
+_NO_TRAITS, _NO_CLOSENESS = np.empty(0, TRAITS), np.empty(0, np.float32)
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,10 @@ class AlignmentFeatures:
         return ("overlap", "coverage", *self.flags, *shares)
 
     def names(self) -> tuple[str, ...]:
-        return (*FEATURES, DETAIL_FLAG) if self.reads_closely else FEATURES
+        return (*FEATURES, *CLOSE_FEATURES) if self.reads_closely else FEATURES
+
+    def rules(self) -> dict[str, Any]:
+        return {"version": self.version, **tables(self.reads_closely)}
 
     def part_names(self) -> set[str]:
         names = {"vectors", "wordnet", "paraphrases", "word_lists"}
@@ -79,7 +87,9 @@ class AlignmentFeatures:
                     "`sts lexicon distill` makes. The recipe softalign-1 takes any."
                 )
             taxonomy = Taxonomy.from_parts(parts["taxonomy"], parts["wordnet"])
-        return partial(Aligner, WordLists.from_part(parts["word_lists"]), resources, vectors, taxonomy)
+        return partial(
+            Aligner, WordLists.from_part(parts["word_lists"]), resources, vectors, taxonomy
+        )
 
 
 class Alignment(NamedTuple):
@@ -91,6 +101,13 @@ class Alignment(NamedTuple):
     left: Leftovers
     notes: np.ndarray | None = None  # these two come from close reading
     evidence: Evidence | None = None
+
+
+@runtime_checkable
+class Aligns(Protocol):
+    """An extractor that can show its links."""
+
+    def align(self, tokens: Tokens) -> Alignment: ...
 
 
 class Aligner:
@@ -125,23 +142,31 @@ class Aligner:
         keys, in_wordnet = self._relations.keys, self._relations.facts.in_wordnet
         vectors = self._vectors.update(self._close and Lacking(self.vocabulary.words, in_wordnet))
         pieces, rows = self.pieces.lists, self.pieces.rows_of(sentences.tokens)
-        words = Words(rows, in_wordnet.take(sentences.tokens.words), pieces.offsets)
+        words = Words(rows, in_wordnet, pieces.offsets, _NO_TRAITS, _NO_CLOSENESS)
         links, left = link_equal_words(sentences.tokens)
         if not self._close:
             link_similar_words(sentences, rows, vectors, keys, links, left)
-            return Alignment(sentences, links, find_conflicts(sentences, links), words, vectors, left)
+            return Alignment(
+                sentences, links, find_conflicts(sentences, links), words, vectors, left
+            )
         found = self._close.link_equivalents(tokens, sentences, pieces, links, left)
         link_similar_words(sentences, rows, vectors, keys, links, left)
         evidence = self._close.gather_evidence(sentences, found, links, left)
-        marks = find_conflicts(sentences, links, evidence.counterparts.closeness)
+        closeness = evidence.counterparts.closeness
+        marks = find_conflicts(sentences, links, closeness)
         review(evidence, found.quantities, left, marks)
+        words = words._replace(traits=evidence.traits, closeness=closeness)
         return Alignment(sentences, links, marks, words, vectors, left, found.notes, evidence)
 
     def differences(self, alignment: Alignment) -> Differences:
         """It must have been read closely."""
         assert alignment.evidence is not None and alignment.notes is not None
         return describe_differences(
-            alignment.evidence, alignment.notes, alignment.conflicts, alignment.left, alignment.vectors
+            alignment.evidence,
+            alignment.notes,
+            alignment.conflicts,
+            alignment.left,
+            alignment.vectors,
         )
 
     def features(self, alignment: Alignment) -> np.ndarray:

@@ -127,9 +127,12 @@ def _slot_mate(roles: np.ndarray, links: Links, slots: Slots, token: int, other:
         rank = 4 * shared_anchors(slots, token, candidate, WIDEST_SLOT)
         rank *= (links.reasons[candidate] != SAME_WORD) & (roles[candidate] & ARTICLE == 0)
         rank += (rank > 0) * (
-            2 * ((roles[candidate] ^ roles[token]) & STOP == 0) + (links.partners[token] == candidate)
+            2 * ((roles[candidate] ^ roles[token]) & STOP == 0)
+            + (links.partners[token] == candidate)
         )
-        best, best_rank = (int64(candidate), rank) if rank >= max(best_rank, 1) else (best, best_rank)
+        best, best_rank = (
+            (int64(candidate), rank) if rank >= max(best_rank, 1) else (best, best_rank)
+        )
     return best
 
 

@@ -20,6 +20,7 @@ from sts_lib.features.alignment.links import (
     UNMATCHED,
     Links,
 )
+from sts_lib.features.alignment.traits import FAMILIAR, PROPER
 from sts_lib.features.word_vectors import WordVectors, add_vector
 from sts_lib.text.sentences import (
     IN_QUESTION,
@@ -78,15 +79,23 @@ _PAIR = (
 )
 FLAGS = tuple(f"{name}_conflict" for name in conflicts.CONFLICTS[:-1])
 DETAIL_FLAG = "detail_conflict"
-_UNLEARNED = ("coverage", "shorter_length", "a_in_b", "b_in_a", DETAIL_FLAG)
+_UNLEARNED = ("coverage", "shorter_length", "a_in_b", "b_in_a")
+CLOSE_FEATURES = (
+    DETAIL_FLAG,
+    "closeness",
+    *(f"familiar_{name}_{end}" for name in ("share", "weight") for end in ("low", "high")),
+)
+"""Those that close reading adds. Shared names say that two texts have one topic, and shared
+familiar words that they say one thing about it."""
 
 COLUMNS = (
     *_UNLEARNED,
+    *CLOSE_FEATURES,
     *_PAIR,
     *FLAGS,
     *(f"{name}_{end}" for end in ("low", "high") for name in _SIDE),
 )
-FEATURES = COLUMNS[len(_UNLEARNED) :]
+FEATURES = COLUMNS[len(_UNLEARNED) + len(CLOSE_FEATURES) :]
 
 _F = np.float32
 _TINY, STRONG = _F(1e-6), _F(0.5)
@@ -94,11 +103,13 @@ _SHARE_COUNT, _HALVES = len(_SHARES), np.array(list(_AMOUNTS.values()), np.float
 
 
 class Words(NamedTuple):
-    """What is known of each token's word."""
+    """What is known of each token's word. The last two are empty without close reading."""
 
-    vector_rows: np.ndarray
-    in_wordnet: np.ndarray
+    vector_rows: np.ndarray  # by token
+    in_wordnet: np.ndarray  # by word
     pieces: np.ndarray  # by vector row: the offsets of its pieces
+    traits: np.ndarray  # by word
+    closeness: np.ndarray  # by pair
 
 
 class _Scratch(NamedTuple):
@@ -129,8 +140,13 @@ _SIDE_RECORD, _RECORD = (
 
 @step
 def _share(part: np.float32, whole: np.float32) -> np.float32:
-    """All of nothing is 1."""
+    """`part` over `whole`, or 1 if both are 0."""
     return (part + _TINY) / (whole + _TINY)
+
+
+@step
+def _in_order(x: np.float32, y: np.float32) -> tuple[np.float32, np.float32]:
+    return min(x, y), max(x, y)
 
 
 @step
@@ -156,7 +172,7 @@ def _measure_side(
         )
         row, missing = words.vector_rows[token], _F(1) - strength
         weight, is_content = lengths[row], _F(role & STOP == 0)
-        listed = words.in_wordnet[token] | (role & NUMBER != 0)
+        listed = words.in_wordnet[sentences.tokens.words[token]] | (role & NUMBER != 0)
         known += _F(listed | (words.pieces[row + 1] - words.pieces[row] == 1))
         squares += weight * weight
         content += is_content
@@ -201,6 +217,20 @@ def _measure_side(
         side.question = sentences.roles[start] & IN_QUESTION != 0
         side.first_aligned, side.last_aligned = links.strengths[start], links.strengths[end - 1]
     return union, known / max(count, _F(1))
+
+
+@step
+def _measure_familiar(
+    sentences: Sentences, links: Links, words: Words, lengths: np.ndarray, start: int, end: int
+) -> tuple[np.float32, np.float32]:
+    """Of a side's familiar content words: the share that is aligned, and how much that weighs."""
+    total = said = _F(0)
+    for token in range(start, end):
+        word = sentences.tokens.words[token]
+        is_familiar = words.traits[word].flags & (PROPER | FAMILIAR) == FAMILIAR
+        weight = lengths[word] * _F(is_familiar & (sentences.roles[token] & STOP == 0))
+        total, said = total + weight, said + weight * links.strengths[token]
+    return (said + _F(0.1)) / (total + _F(0.2)), said / (said + _F(2))
 
 
 @step
@@ -288,6 +318,13 @@ def _measure(
         pair.a_in_b, pair.b_in_a = _share(a.aligned, size_a), _share(b.aligned, size_b)
         pair.weight_ratio = _share(min(size_a, size_b), max(size_a, size_b))
 
+        if len(words.closeness):
+            of_a = _measure_familiar(sentences, links, words, vectors.lengths, start, middle)
+            of_b = _measure_familiar(sentences, links, words, vectors.lengths, middle, end)
+            pair.familiar_share_low, pair.familiar_share_high = _in_order(of_a[0], of_b[0])
+            pair.familiar_weight_low, pair.familiar_weight_high = _in_order(of_a[1], of_b[1])
+            pair.closeness = words.closeness[number]
+
         found = 0
         for token in range(start, end):
             found |= marks[token]
@@ -305,4 +342,4 @@ def _measure(
         low = out[number, out.shape[1] - 2 * len(values_a) :]
         high = low[len(values_a) :]
         for k in range(len(values_a)):
-            low[k], high[k] = min(values_a[k], values_b[k]), max(values_a[k], values_b[k])
+            low[k], high[k] = _in_order(values_a[k], values_b[k])

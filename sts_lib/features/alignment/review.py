@@ -70,7 +70,10 @@ def _mark_quantities(
                 holds |= is_tight and anchors == 1 and is_alike and closeness >= CLOSE
             else:
                 is_alike |= x.amount == y.amount
-                holds = closeness >= (VERY_CLOSE, CLOSE, LOOSE, np.float32(0))[min(anchors + is_alike * 2, 3)]
+                holds = (
+                    closeness
+                    >= (VERY_CLOSE, CLOSE, LOOSE, np.float32(0))[min(anchors + is_alike * 2, 3)]
+                )
             is_respelled = True  # 4x200m, and 4x200 m
             for token in (x.first, y.first):
                 is_respelled &= reasons[token] == SAME_WORD
@@ -96,7 +99,9 @@ def review(evidence: Evidence, quantities: Quantities, left: Leftovers, marks: n
             kept = SWAP_CONFLICT
             if marks[token] & NEGATION_CONFLICT:
                 own_end, other = (middle, b) if token < middle else (end, a)
-                kept |= NEGATION_CONFLICT * _negation_holds(evidence, token, own_end, other, closeness)
+                kept |= NEGATION_CONFLICT * _negation_holds(
+                    evidence, token, own_end, other, closeness
+                )
             if marks[token] & ANTONYM_CONFLICT:
                 partner = int64(links.partners[token])
                 anchors = int(found.slots.before[token] == found.slots.before[partner])

@@ -58,7 +58,10 @@ def find_slots(
             slots.after[token] = name
             slots.widths[token] += width
             sure = own != _END
-            name, width = own if sure else name, 0 if sure else width + (roles[token] & ARTICLE == 0)
+            name, width = (
+                own if sure else name,
+                0 if sure else width + (roles[token] & ARTICLE == 0),
+            )
     return np.float32(anchors) / np.float32(max(words, 1))
 
 

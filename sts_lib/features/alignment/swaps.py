@@ -89,7 +89,10 @@ def _alike(order: Order, in_a: int, in_b: int, direction: int, loosely: bool) ->
     """Whether two words have the same neighbour in that direction."""
     found = False
     for k in range(4 if loosely else 1):
-        x, y = _neighbour(order, in_a, direction, k & 1 > 0), _neighbour(order, in_b, direction, k > 1)
+        x, y = (
+            _neighbour(order, in_a, direction, k & 1 > 0),
+            _neighbour(order, in_b, direction, k > 1),
+        )
         found |= order.partners[x] == y or order.words[x] == order.words[y]
     return found
 
@@ -145,7 +148,9 @@ def _is_symmetric(order: Order, x_first: int, x_last: int, y_first: int, y_last:
 
 
 @step
-def _are_swapped(order: Order, x_first: int, x_last: int, y_first: int, y_last: int, loosely: bool) -> bool:
+def _are_swapped(
+    order: Order, x_first: int, x_last: int, y_first: int, y_last: int, loosely: bool
+) -> bool:
     """Each has a neighbour that the other had, and one such neighbour lies between them."""
     x_first_b, x_last_b = int64(order.partners[x_first]), int64(order.partners[x_last])
     y_first_b, y_last_b = int64(order.partners[y_first]), int64(order.partners[y_last])
@@ -202,7 +207,9 @@ def mark_swaps(
             x_first, x_last = int64(order.firsts[x]), int64(order.lasts[x])
             if (
                 order.partners[x_first] > order.partners[y_first]
-                and _are_swapped(order, x_first, x_last, y_first, y_last, loosely and y_first > x_last + 3)
+                and _are_swapped(
+                    order, x_first, x_last, y_first, y_last, loosely and y_first > x_last + 3
+                )
                 and not (closely and _keep_their_roles(order, x_first, x_last, y_first, y_last))
             ):
                 _mark(order, x_first, x_last, flag, marks)

@@ -120,7 +120,9 @@ def _describe(
         if facts.in_wordnet[word] or pieces.offsets[word + 1] - pieces.offsets[word] == 1:
             flags |= KNOWN
         last = _packed(data, max(start, end - 4), end)
-        if end - start > 5 and (last == _LESS or _packed(data, start, start + 2) in _NEGATIVE_STARTS):
+        if end - start > 5 and (
+            last == _LESS or _packed(data, start, start + 2) in _NEGATIVE_STARTS
+        ):
             flags |= NEGATIVE
         traits.ending = 0
         for ending in range(1, len(_ENDINGS)):

@@ -1,0 +1,30 @@
+"""The word lists and tables that shape a score. A model's signature covers them.
+
+Stored models name these by their hash, so none may change: a better one comes with a new version of
+the feature set. Thresholds and code are covered by that version, and guarded by the pinned scores.
+"""
+
+from typing import Any
+
+from sts_lib.features.alignment import differences, links, relations
+from sts_lib.text import closed_classes, english, mending, units
+
+_ENGLISH = (
+    "ALIASES CARDINALS ORDINALS MULTIPLES ARTICLES COORDINATORS CLAUSE_BREAKS QUESTION_WORDS "
+    "MODALS PRONOUNS FORMS_OF_BE NEGATORS IMPLIED_NEGATORS SYMMETRIC_RELATIONS SAME_PRONOUN "
+    "OPPOSITES EXCLUSIVE_KINDS"
+)
+_CLOSED_CLASSES = "CLOSED_CLASSES PARTICLES SPELLINGS DENIALS"
+_UNITS = (
+    "UNITS CURRENCY_SIGNS NUMBER_WORDS ORDINAL_WORDS FRACTION_WORDS MONTH_WORDS CLOCK_WORDS CUES"
+)
+
+
+def tables(reads_closely: bool) -> dict[str, Any]:
+    """As plain data."""
+    sources = {english: _ENGLISH}
+    if reads_closely:
+        sources |= {closed_classes: _CLOSED_CLASSES, units: _UNITS}
+        sources |= {mending: "SIGNS", differences: "CASES"}
+    found = {name: getattr(module, name) for module, x in sources.items() for name in x.split()}
+    return found | {"BOOSTS": links.BOOSTS.tolist(), "RELATIONS": relations.RELATIONS.tolist()}

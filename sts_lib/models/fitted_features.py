@@ -1,0 +1,36 @@
+"""A recipe's features once its tuning and its reader are fitted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from sts_lib.compiled.simd import padded
+from sts_lib.features.feature_set import Extractors
+from sts_lib.lexicon.array_file import ArrayFile
+from sts_lib.lexicon.part import Part
+from sts_lib.models.reader import DifferenceReader, ReaderWeights, rows_by_piece
+from sts_lib.models.recipe import Recipe
+from sts_lib.models.tuning import tuned_parts
+
+
+@dataclass(frozen=True)
+class FittedFeatures:
+    """It is a feature set too."""
+
+    recipe: Recipe
+    arrays: ArrayFile
+
+    def names(self) -> tuple[str, ...]:
+        return self.recipe.feature_names()
+
+    def part_names(self) -> set[str]:
+        return self.recipe.features.part_names()
+
+    def prepare(self, parts: Mapping[str, Part]) -> Extractors:
+        parts = tuned_parts(parts, self.arrays) if self.recipe.tuning else parts
+        extractors = self.recipe.features.prepare(parts)
+        if not self.recipe.reader:
+            return extractors
+        pieces, width = parts["vectors"].arrays["rows"].shape
+        weights = ReaderWeights.load(self.arrays, pieces, padded(width))
+        return partial(DifferenceReader, extractors, weights, rows_by_piece(weights.common, pieces))

@@ -1,4 +1,4 @@
-"""The default model: contradictions, spellings, details, and its accuracy."""
+"""softalign-1: contradictions, spellings, details, and its accuracy."""
 
 import unicodedata
 
@@ -26,7 +26,7 @@ CONTRADICTIONS = [(kind, a, b) for kind, pairs in CONFLICTS.items() for a, b in 
 
 @pytest.fixture(scope="module")
 def model():
-    return sts_lib.load()
+    return sts_lib.load("softalign-1")
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +36,6 @@ def stored():
 
 def annotation(model, a, b):
     return model.annotate([a], [b]).to_pylist()[0]
-
-
-def test_it_is_the_default(model):
-    assert model.name == "softalign-1"
 
 
 @pytest.mark.parametrize(("kind", "a", "b"), CONTRADICTIONS)

@@ -1,4 +1,4 @@
-"""The alignment kernels against the plain reference."""
+"""Version 1 of the alignment kernels against the plain reference."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
-from sts_lib.features.alignment.measures import COLUMNS, FEATURES, FLAGS
+from sts_lib.features.alignment.measures import FEATURES, FLAGS
 from sts_lib.features.featurizer import Featurizer
 from tests.contradictions import CONFLICTS, NO_CONFLICT
 from tests.reference import softalign
@@ -14,6 +14,7 @@ from tests.reference.lexicon import PlainLexicon
 from tests.reference.text import ordered_tokens
 
 TOLERANCE = 2e-4
+COLUMNS = tuple(dict.fromkeys((*FEATURES, *AlignmentFeatures().details, "shorter_length")))
 WORDS = (
     "the a of and or , , ? not no never without only but was is by 's with he him she coach player "
     "thanked thanks rose fell climbed hot cold huge tiny in out red blue fail open unopened two "

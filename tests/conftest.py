@@ -54,6 +54,11 @@ def shipped_parts():
 
 
 @pytest.fixture(scope="session")
+def softalign_2():
+    return sts_lib.load("softalign-2")
+
+
+@pytest.fixture(scope="session")
 def nltk_wordnet(sts_data):
     from sts_lib.sources.wordnet import open_wordnet
 

@@ -13,9 +13,9 @@ from tests.contradictions import CONFLICTS, NO_CONFLICT
 A, B = "The dog ran to 15 cars quickly", "Fifteen automobiles: a puppy runs to the gate"
 
 
-@pytest.fixture(scope="module")
-def model():
-    return sts_lib.load()
+@pytest.fixture(scope="module", params=["softalign-1", "softalign-2"])
+def model(request):
+    return sts_lib.load(request.param)
 
 
 def links(words, others):
@@ -30,7 +30,8 @@ def test_it_says_which_word_matched_which_and_why(model):
     found = links(explanation.words_a, explanation.words_b)
     assert found["The"] == ("the", "same word")
     assert found["ran"] == ("runs", "same stem")
-    assert found["15"] == ("Fifteen", "same number")
+    reason = {"softalign-1": "same number", "softalign-2": "same quantity"}[model.name]
+    assert found["15"] == ("Fifteen", reason)
     assert found["cars"] == ("automobiles", "synonym")
     assert found["dog"][0] == "puppy"
     assert links(explanation.words_b, explanation.words_a)["gate"] == (None, "unmatched")
@@ -72,7 +73,8 @@ def test_every_model_explains_its_own_score(name):
         model.score(["Sales rose"], ["Sales fell"])[0], abs=1e-6
     )
     assert "Antonym conflict" in repr(explanation)
-    assert bool(explanation.words_a) == (name == "softalign-1")
+    assert bool(explanation.words_a) == name.startswith("softalign")
+    assert bool(explanation.differences) == (name == "softalign-2")
     assert explanation.features
 
 
@@ -110,9 +112,9 @@ def test_the_command_prints_colour_only_to_a_terminal():
     assert coloured != plain == re.sub(r"\x1b\[\d+m", "", coloured)
 
 
-def test_the_command_prints_json(model):
+def test_the_command_prints_json():
     printed = json.loads(CliRunner().invoke(main, ["explain", A, B, "--json"]).stdout)
-    assert printed["model"] == model.signature
+    assert printed["model"] == sts_lib.load().signature
     assert printed["words_a"][2]["reason"] == "same stem"
 
 

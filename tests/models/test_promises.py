@@ -18,7 +18,13 @@ from sts_lib.models.storage import shipped_models
 from sts_lib.text import pairs, vocabulary
 from tests.contradictions import CONFLICTS, NO_CONFLICT
 
-PAIRS = [*NO_CONFLICT, *(pair for kind in CONFLICTS.values() for pair in kind)]
+CLOSELY_READ = [
+    ("Stir in 2 kg of clay at 17:00", "Stir in 2,000 g of clay at 5 pm"),
+    ("The WHO gave up on the programme", "The World Health Organization abandoned the program"),
+    ("Ida &apos;s parcel was recieved on Monday", "Ida's parcel was received on Friday"),
+    ("Печь остыла 👍", "Печка остыла 👎"),
+]
+PAIRS = [*NO_CONFLICT, *(pair for kind in CONFLICTS.values() for pair in kind), *CLOSELY_READ]
 A = [a for a, _ in PAIRS] * 2
 B = [b for _, b in PAIRS] + [b for _, b in PAIRS[::-1]]
 TEXT = st.text(min_size=1).filter(lambda text: any(map(str.isalnum, text))) | st.sampled_from(A)
@@ -68,6 +74,13 @@ def test_a_score_depends_on_its_pair_alone(model, monkeypatch):
     monkeypatch.setattr(pairs, "BLOCK_BYTES", 300)
     monkeypatch.setattr(vocabulary, "MAX_SPELLINGS", 0)
     np.testing.assert_array_equal(model.score(A, B, threads=3), alone)
+
+
+def test_details_depend_on_the_pair_alone_and_only_the_shares_on_its_order(model):
+    forth = model.annotate(A, B).to_pydict()
+    back = sts_lib.load(model.name).annotate(B[::-1], A[::-1]).to_pydict()
+    other = {"a_in_b": "b_in_a", "b_in_a": "a_in_b"}
+    assert forth == {other.get(name, name): column[::-1] for name, column in back.items()}
 
 
 def test_a_row_with_a_problem_gets_no_score_and_disturbs_no_other(model):

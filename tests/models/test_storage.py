@@ -13,12 +13,14 @@ from hypothesis import strategies as st
 import sts_lib
 from sts_lib import StsError
 from sts_lib.evaluation.datasets import LabelledSet
+from sts_lib.features.alignment import links
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.lexicon.folder import SHIPPED_LEXICON
 from sts_lib.lexicon.part import Credit
 from sts_lib.lexicon.word_lists import word_lists_part
-from sts_lib.models.recipe import SHIPPED_RECIPES, load_recipe
+from sts_lib.models.recipe import SHIPPED_RECIPES, Recipe, load_recipe
 from sts_lib.models.storage import StoredModel, find_model, shipped_models
+from sts_lib.text import closed_classes, english, mending, units
 from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.trainer import Trainer
 from tests.contradictions import NO_CONFLICT
@@ -40,8 +42,8 @@ def other_lexicon(tmp_path):
     return tmp_path / "lexicon"
 
 
-def test_the_shipped_data_fits_in_30_mb():
-    assert sum(path.stat().st_size for path in SHIPPED_LEXICON.parent.rglob("*")) < 30e6
+def test_the_shipped_data_fits_in_45_mb():
+    assert sum(path.stat().st_size for path in SHIPPED_LEXICON.parent.rglob("*")) < 45e6
 
 
 @pytest.mark.parametrize("name", list(shipped_models()))
@@ -83,8 +85,8 @@ def test_another_models_arrays_are_refused(folder):
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    (folder / "model.json").write_text('{"version": 2}')
-    with pytest.raises(StsError, match=r"format version 2.*Upgrade sts"):
+    (folder / "model.json").write_text('{"version": 3}')
+    with pytest.raises(StsError, match=r"format version 3.*Upgrade sts"):
         sts_lib.load(folder)
 
 
@@ -95,7 +97,7 @@ def places(value):
             yield from places(value[key])
 
 
-@pytest.mark.parametrize("name", ["jimenez-run1", "softalign-1"])
+@pytest.mark.parametrize("name", ["jimenez-run1", "softalign-1", "softalign-2"])
 @settings(max_examples=60)
 @given(
     st.integers(0, 999),
@@ -105,7 +107,7 @@ def test_a_hostile_description_is_refused_or_scores(tmp_path_factory, name, plac
     """Its author can sign it, so the signature guards nothing here."""
     folder = shutil.copytree(find_model(name), tmp_path_factory.mktemp("hostile") / name)
     stored = json.loads((folder / "model.json").read_text())
-    identity = {key: stored[key] for key in ("recipe", "features", "lexicon", "arrays")}
+    identity = {k: v for k, v in stored.items() if k not in ("version", "signature", "training")}
     found = [
         each for each in places(identity) if each[0] is not identity["features"] or each[1] == 0
     ]
@@ -164,7 +166,7 @@ def test_saving_destroys_nothing(folder):
     ("old", "new", "message"),
     [
         ("version = 1", "version = 9", "format version 9"),
-        ("version = 1", "", "starts with version = 1"),
+        ("version = 1", "", "starts with version = 2"),
         ("gamma =", "gama =", r"\[learner\] has no key 'gama'. Its keys are: C, gamma"),
         ("C = 0.6", 'C = "high"', "learner.C must be a number, not 'high'"),
         ("C = 0.6", "C = -1", "must be over 0"),
@@ -180,3 +182,87 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path, old, new, message):
     )
     with pytest.raises(StsError, match=f"mine.toml: .*{message}"):
         load_recipe(tmp_path / "mine.toml")
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ("[reader]", r"\[reader\] needs version = 2"),
+        ("version = 3", "has versions 1 and 2, not 3"),
+        ('version = "2"', "features.version must be a whole number"),
+        ("version = 2\n[reader]\nwidth = 3", r"\[reader\] has no key 'width'"),
+        ("version = 2\n[reader]\nepochs = 0", "an epoch"),
+        ("version = 2\n[reader]\ndimensions = 0", "a dimension"),
+        ("version = 2\n[reader]\ncommon_words = -1", "20,000 common words"),
+        ("version = 2\n[reader]\ncommon_words = 20001", "20,000 common words"),
+        ("version = 2\n[reader]\nrate = 0", "rate must be over 0"),
+        ("version = 2\n[reader]\ndropout = 1", "from 0 to under 1"),
+        ("[weights]\nmine = 0", r"\[weights\] must be over 0"),
+        ("[weights]\nmine = nan", "weights.mine must be a number"),
+        ('[weights]\nmine = "half"', "weights.mine must be a number"),
+        ("[[weights]]", "weights must be a table"),
+    ],
+)
+def test_a_mistake_in_the_tables_of_format_2_is_named(tmp_path, tables, message):
+    start = 'version = 2\nname = "x"\n[learner]\nmethod = "linear"\n[features]\nset = "alignment"\n'
+    (tmp_path / "mine.toml").write_text(start + tables)
+    with pytest.raises(StsError, match=f"mine.toml: .*{message}"):
+        load_recipe(tmp_path / "mine.toml")
+
+
+def test_a_reader_needs_aligned_words():
+    with pytest.raises(StsError, match=r'\[reader\].*needs the feature set "alignment"'):
+        Recipe.from_table(load_recipe("jimenez-run1").table | {"reader": {}})
+
+
+def test_a_set_has_the_weight_of_the_first_pattern_that_fits():
+    weights = {"edits.*": 0.1, "e*": 3}
+    recipe = Recipe.from_table(load_recipe("softalign-2").table | {"weights": weights})
+    names = ["edits.csv", "exams.csv", "Exams.csv", "more-edits.csv"]
+    assert list(map(recipe.weight_of, names)) == [0.1, 3, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "change"),
+    [
+        (english, "OPPOSITES", lambda old: list(old)[1:]),
+        (english, "ALIASES", lambda old: old | {"kiln": "oven"}),
+        (closed_classes, "DENIALS", lambda old: [*old, "kiln"]),
+        (closed_classes, "SPELLINGS", lambda old: old | {"x": "ct"}),
+        (
+            closed_classes,
+            "CLOSED_CLASSES",
+            lambda old: old | {"modal": old["modal"]._replace(anchors=0)},
+        ),
+        (units, "UNITS", lambda old: old | {"mile": old["mile"]._replace(size=1852)}),
+        (units, "CUES", lambda old: old | {"about": "about"}),
+        (mending, "SIGNS", lambda old: {}),
+        (links, "BOOSTS", lambda old: old / 2),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_model_refuses_other_rules_than_it_was_trained_with(monkeypatch, module, name, change):
+    monkeypatch.setattr(module, name, change(getattr(module, name)))
+    with pytest.raises(StsError, match=r"softalign-2 was trained with other word lists.*train it"):
+        sts_lib.load("softalign-2")
+
+
+@pytest.mark.parametrize("change", [{"rules": "0" * 16}, {"rules": None}, {"version": 1}])
+def test_the_signature_covers_the_rules(tmp_path, change):
+    path = shutil.copytree(find_model("softalign-2"), tmp_path / "model") / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(StsError, match="does not match its signature"):
+        sts_lib.load(path.parent)
+
+
+@pytest.mark.parametrize(
+    ("name", "version"), [("jimenez-run1", 1), ("softalign-1", 1), ("softalign-2", 2)]
+)
+def test_a_model_that_is_saved_again_keeps_its_format_and_signature(tmp_path, name, version):
+    sts_lib.load(name).save(tmp_path / "copy")
+    shipped, saved = (
+        json.loads((folder / "model.json").read_text())
+        for folder in (find_model(name), tmp_path / "copy")
+    )
+    assert saved == shipped
+    assert (saved["version"], "rules" in saved) == (version, version == 2)

@@ -24,7 +24,9 @@ def skill(folder):
     return pearsonr(sts_lib.load(Path(folder)).score(list(a), list(b)), labels)[0]
 
 
-@pytest.mark.parametrize("recipe", ["jimenez-run1", "jimenez-run3", "sagan-run1", "softalign-1"])
+@pytest.mark.parametrize(
+    "recipe", ["jimenez-run1", "jimenez-run3", "sagan-run1", "softalign-1", "softalign-2"]
+)
 def test_every_kind_of_recipe_learns_from_a_table(recipe):
     sts("train", write_table("t.csv", labelled_rows(150)), "--recipe", recipe, "-o", "m")
     assert skill("m") > 0.9
@@ -49,7 +51,7 @@ def test_the_scale_of_the_labels_and_the_order_of_the_rows_change_nothing():
     assert description("a")["signature"] == description("b")["signature"]
 
 
-@pytest.mark.parametrize("recipe", ["jimenez-run3", "softalign-1"])
+@pytest.mark.parametrize("recipe", ["jimenez-run3", "softalign-1", "softalign-2"])
 def test_what_is_left_out_is_counted_and_has_no_effect(recipe):
     rows, tests = labelled_rows(40), labelled_rows(5, seed=1)
     leaks = [(b.upper(), f"{a}.", x) for a, b, x in tests[:3]]
@@ -66,22 +68,26 @@ def test_what_is_left_out_is_counted_and_has_no_effect(recipe):
         assert note in Path("a/README.md").read_text()
 
 
-def test_tuning_takes_a_sample_whose_pairs_keep_cross_fitted_features(monkeypatch):
-    monkeypatch.setattr(training, "MOST_PAIRS", 60)
+@pytest.mark.parametrize(
+    ("recipe", "limit"), [("softalign-1", "MOST_PAIRS"), ("softalign-2", "MOST_READER_PAIRS")]
+)
+def test_tuning_takes_a_sample_whose_pairs_keep_cross_fitted_features(monkeypatch, recipe, limit):
+    monkeypatch.setattr(training, limit, 60)
     featurize, fit, seen = Trainer.featurize, Trainer.fit, {}
     monkeypatch.setattr(Trainer, "featurize", lambda *x: seen.setdefault("sample", featurize(*x)))
     monkeypatch.setattr(Trainer, "fit", lambda self, x: fit(self, seen.setdefault("all", x)))
     write_table("t.csv", labelled_rows(200))
-    sts("train", "t.csv", "--recipe", "softalign-1", "-o", "m")
+    told = sts("train", "t.csv", "--recipe", recipe, "-o", "m").stderr
+    assert ("reader fitted" in told) == (recipe == "softalign-2")
     (sample,), (every,) = seen["sample"].sets, seen["all"].sets
     assert (len(sample), len(every)) == (60, 200)
     assert {row.tobytes() for row in sample.values} < {row.tobytes() for row in every.values}
     assert skill("m") > 0.9
     piped = Path("t.csv").read_bytes()
-    assert "not a pipe" in refusal("train", "-", "--recipe", "softalign-1", "-o", "n", input=piped)
+    assert "not a pipe" in refusal("train", "-", "--recipe", recipe, "-o", "n", input=piped)
 
 
-@pytest.mark.parametrize("recipe", ["jimenez-run3", "softalign-1"])
+@pytest.mark.parametrize("recipe", ["jimenez-run3", "softalign-1", "softalign-2"])
 @pytest.mark.parametrize(
     "rows",
     [[], labelled_rows(5), [(a, b, 3) for a, b, _ in labelled_rows(30)]],
@@ -91,6 +97,23 @@ def test_too_little_to_learn_from_is_refused(rows, recipe):
     write_table("t.csv", rows)
     assert "at least 20" in refusal("train", "t.csv", "--recipe", recipe, "-o", "m")
     assert not Path("m").exists()
+
+
+def test_a_reader_is_trained_on_pairs_that_differ_in_no_word():
+    rows = [(a, " ".join(a.split()[::-1]), x) for a, _, x in labelled_rows(30)]
+    sts("train", write_table("t.csv", rows), "--recipe", "softalign-2", "-o", "m")
+    assert 0 <= sts_lib.load(Path("m")).score(["a red kiln"], ["the blue oven"])[0] <= 5
+
+
+def test_the_heavier_of_two_sets_that_disagree_has_its_way():
+    rows = labelled_rows(90)
+    write_table("right.csv", rows)
+    write_table("wrong.csv", [(a, b, 5 - x) for a, b, x in rows])
+    text = (SHIPPED_RECIPES / "jimenez-run3.toml").read_text()
+    for name in ("right", "wrong"):
+        Path("r.toml").write_text(f'{text}\n[weights]\n"{name}.*" = 10')
+        sts("train", "right.csv", "wrong.csv", "--recipe", "r.toml", "-o", name)
+    assert skill("right") > 0.5 > -0.5 > skill("wrong")
 
 
 def test_an_earlier_model_and_other_files_are_safe():

@@ -6,11 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sts_lib import StsError
+from sts_lib.compiled.arrays import Ragged
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.features.senses import SenseRows
 from sts_lib.lexicon.paraphrase_table import paraphrases_part
 from sts_lib.lexicon.part import Credit, Part
+from sts_lib.lexicon.strings import Strings
+from sts_lib.lexicon.taxonomy import FAMILIAR, STARTS_BITS
 from sts_lib.lexicon.vectors import Vectors, quantize, vectors_part
 from sts_lib.lexicon.word_lists import word_lists_part
 from sts_lib.lexicon.wordnet import Senses, WordNet, wordnet_part
@@ -79,13 +82,9 @@ def test_a_damaged_byte_is_refused_or_changes_nothing(tmp_path_factory, place, f
     assert all(np.array_equal(opened.arrays[name], array) for name, array in part.arrays.items())
 
 
-@settings(max_examples=300)
-@given(st.data())
-def test_a_hostile_part_is_refused_or_harmless(data):
-    """Its author made its checksums right. tests/compiled runs this with bounds checks."""
-    parts = small_parts()
-    name = data.draw(st.sampled_from(sorted(parts)))
-    arrays = {key: array.copy() for key, array in parts[name].arrays.items()}
+def spoiled(part, data):
+    """Its author made its checksums right."""
+    arrays = {key: array.copy() for key, array in part.arrays.items()}
     key = data.draw(st.sampled_from(sorted(arrays)))
     change = data.draw(st.sampled_from(["value", "value", "value", "cut", "type", "drop"]))
     if change == "value":
@@ -97,7 +96,16 @@ def test_a_hostile_part_is_refused_or_harmless(data):
         del arrays[key]
     else:
         arrays[key] = arrays[key][:-1] if change == "cut" else arrays[key].astype(np.int64)
-    parts[name] = Part.build(parts[name].kind, arrays, CREDIT, **parts[name].settings)
+    return Part.build(part.kind, arrays, CREDIT, **part.settings)
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_a_hostile_part_is_refused_or_harmless(data):
+    """tests/compiled runs this with bounds checks."""
+    parts = small_parts()
+    name = data.draw(st.sampled_from(sorted(parts)))
+    parts[name] = spoiled(parts[name], data)
     for features in (load_recipe("jimenez-run1").features, AlignmentFeatures()):
         try:
             featurize = Featurizer(features, parts, features.names()[::7])
@@ -106,6 +114,58 @@ def test_a_hostile_part_is_refused_or_harmless(data):
             assert "damaged" in str(error)
         else:
             assert np.isfinite(found).all()
+
+
+def small_taxonomy(wordnet):
+    """A root with two senses below it. `goose car` is a phrase for the first."""
+    nodes = [[0] * 7, [1, 4, 0, 1, 1, 1, 1], [2, 3, 1, 1, 1, 1, 1], [3, 4, 1, 1, 1, 1, 1]]
+    arrays = {
+        "nodes": np.array(nodes, np.int32),
+        **Ragged.of([[2], [2], [3]]).stored_as("senses"),
+        "traits": np.full(3, FAMILIAR, np.uint8),
+        **Strings.of(["goose car", "geese car"]).stored_as("phrases"),
+        **Ragged.of([[0], [0, 1]]).stored_as("phrase_synsets"),
+        "phrase_senses": np.array([2, 3], np.int32),
+        "phrase_starts": np.full(1 << STARTS_BITS - 3, 255, np.uint8),
+    }
+    return Part.build("taxonomy", arrays, CREDIT, wordnet=wordnet.hash)
+
+
+def read_closely(parts):
+    features = AlignmentFeatures(version=2)
+    a, b = ["the goose car", "the geese", "geese car"], ["the auto", "the cars", "goose car the"]
+    return Featurizer(features, parts, features.names())(a, b)
+
+
+def test_the_small_taxonomy_is_sound_and_is_read():
+    parts = small_parts()
+    whole = small_taxonomy(parts["wordnet"])
+    arrays = whole.arrays | {"phrase_starts": np.zeros_like(whole.arrays["phrase_starts"])}
+    no_phrases = Part.build("taxonomy", arrays, CREDIT, **whole.settings)
+    one, other = (read_closely(parts | {"taxonomy": part}) for part in (whole, no_phrases))
+    assert (one[0] != other[0]).any()
+
+
+@settings(max_examples=100)
+@given(st.data())
+def test_close_reading_refuses_a_hostile_part_or_is_unharmed(data):
+    parts = small_parts()
+    name = data.draw(st.sampled_from(["taxonomy"] * 4 + sorted(parts)))
+    if name != "taxonomy":
+        parts[name] = spoiled(parts[name], data)
+    taxonomy = small_taxonomy(parts["wordnet"])
+    parts["taxonomy"] = spoiled(taxonomy, data) if name == "taxonomy" else taxonomy
+    try:
+        found = read_closely(parts)
+    except StsError as error:
+        assert "damaged" in str(error)
+    else:
+        assert np.isfinite(found).all()
+
+
+def test_a_taxonomy_of_another_wordnet_is_refused(shipped_parts):
+    with pytest.raises(StsError, match=r"another WordNet.*sts lexicon build --wordnet"):
+        read_closely(small_parts() | {"taxonomy": shipped_parts["taxonomy"]})
 
 
 @pytest.fixture(scope="module")

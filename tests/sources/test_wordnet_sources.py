@@ -1,12 +1,21 @@
+import os
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 from sts_lib import StsError
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
-from sts_lib.lexicon.part import Credit
+from sts_lib.lexicon.part import Credit, Part
+from sts_lib.lexicon.taxonomy import FAMILIAR, NO_SENSE, PROPER, Taxonomy
+from sts_lib.lexicon.wordnet import Senses, wordnet_part
 from sts_lib.sources.concepts import Counts, build_concepts
+from sts_lib.sources.taxonomy import build_taxonomy
 from sts_lib.sources.word_pairs import build_word_pairs
 from sts_lib.sources.wordnet import build_wordnet
-from tests.reference.lexicon import read_rules
+from tests.command import sts
+from tests.reference.lexicon import read_rules, rows
 
 CREDIT = Credit("", "")
 
@@ -18,6 +27,50 @@ def test_the_shipped_wordnet_is_what_its_builder_makes(nltk_wordnet, shipped_par
 def test_so_are_the_shipped_concepts(nltk_wordnet, shipped_parts):
     built = build_concepts(nltk_wordnet, shipped_parts["wordnet"])
     assert built.hash == shipped_parts["concepts"].hash
+
+
+@pytest.mark.skipif(not os.environ.get("STS_ALL_PAIRS"), reason="slow; STS_ALL_PAIRS=1 runs it")
+def test_so_is_the_shipped_taxonomy(nltk_wordnet, shipped_parts):
+    built = build_taxonomy(nltk_wordnet, shipped_parts["wordnet"])
+    assert built.hash == shipped_parts["taxonomy"].hash
+
+
+def test_a_taxonomy_of_a_few_entries(nltk_wordnet, shipped_parts, monkeypatch):
+    names = {"v": ["give_up", "carry_out", "glaze"], "n": ["field_mouse", "new_york"]}
+    monkeypatch.setattr(nltk_wordnet, "all_lemma_names", lambda pos: names.get(pos, []))
+    words = ("dog", "lisbon", "poodle")
+    few = wordnet_part({(word, "n"): Senses([0]) for word in words}, {}, CREDIT)
+    part = build_taxonomy(nltk_wordnet, few)
+    built = Taxonomy.from_parts(part, few)
+    np.testing.assert_array_equal(part.arrays["nodes"], shipped_parts["taxonomy"].arrays["nodes"])
+    phrases = {"gave up", "giving up", "carries out", "carried out", "field mice", "new york"}
+    assert phrases < set(built.phrases.texts())
+    assert not {"glaze", "new yorks"} & set(built.phrases.texts())
+    assert built.traits[:2].tolist() == [FAMILIAR, PROPER]
+    dog, lisbon, poodle = (built.nodes[senses[0]] for senses in rows(built.senses))
+    assert dog["first"] < poodle["first"] < dog["end"]
+    assert not dog["first"] < lisbon["first"] < dog["end"]
+
+
+def test_a_senses_range_lies_in_its_parents_and_its_kinds(shipped_parts):
+    nodes = Taxonomy.from_parts(shipped_parts["taxonomy"], shipped_parts["wordnet"]).nodes
+    for above in ("parent", "small_kind", "kind"):
+        own = nodes[nodes[above] != NO_SENSE]
+        other = nodes[own[above]]
+        assert len(own) > 50_000
+        assert ((other["first"] <= own["first"]) & (own["end"] <= other["end"])).all()
+
+
+def test_the_command_builds_the_taxonomy_with_its_wordnet(sts_data, shipped_parts, monkeypatch):
+    """The builders are slow, and are checked on their own."""
+    for name in ("wordnet", "concepts", "taxonomy"):
+        part = shipped_parts[name]
+        monkeypatch.setattr(f"sts_lib.cli.lexicon.build_{name}", lambda *_, part=part: part)
+    monkeypatch.setattr("sts_lib.cli.lexicon.open_wordnet", nullcontext)
+    sts("lexicon", "build", "--wordnet", sts_data / "nltk_data/corpora/wordnet.zip", "-o", "new")
+    assert {path.stem: Part.open(path).hash for path in Path("new").iterdir()} == {
+        name: shipped_parts[name].hash for name in ("wordnet", "concepts", "taxonomy")
+    }
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The fuzzing tests again, for a plain CPU, with every index and every signed sum checked."""
 
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -38,12 +39,26 @@ TEXTS = (
     | st.lists(FRAGMENTS, max_size=40).map("".join)
     | st.lists(FRAGMENTS, max_size=40).map(" ".join)
 )
+CLOSELY_READ = [
+    *"0 1 5 12 24 59 000 1990 2024 2147483648 9223372036854775808 1e309 1/0 0/0 3-9 -0 +5".split(),
+    *"17:45 24:00 9:30:15 2024-03-05 5.3.2024 1.2. 1,00,000 v v2 v2.1.3 B4 4x200m 3rd 90s".split(),
+    *"km kg m k bn s pm a.m. °F % $ € £ per square cubic cent dollars mph degrees".split(),
+    *"a an and half quarter thirds point minus dozen million past to o'clock noon May".split(),
+    *"in the morning more less than no not at least up or about over version = < ≥ ⁄".split(),
+    *"& ; # &amp; &amp &#39; &#x1F600; &#0; &#xD800; &#99999999; &nbsp; &shy; &#8203;".split(),
+    *"@ @-@ @,@ - – — / : . , ' 's n't ? ( ) + ~".split(),
+    *"WHO U.S. NASA UNs World Health Organization United Nations Anna Oslo A I".split(),
+    *"colour color programme web site website recieve receive turn it off gave ice cream".split(),
+    *"he she must may all some Monday 👍 👎🏽 👨‍👩‍👧 東京 мост é ß \u0301 \x00".split(),
+    *("9" * 400, "0." + "0" * 400 + "1", "ab" * 16, "ab" * 16 + "c", "x" * 95, "z" * 300, ""),
+]
+"""What the kernels of mending, quantities, spelling and phrases look out for."""
 checked = pytest.mark.skipif(
     not numba.config.BOUNDSCHECK, reason="runs inside test_kernels_stay_in_bounds"
 )
 
 
-@pytest.fixture(scope="module", params=["softalign-1", "jimenez-run1", "sagan-run1"])
+@pytest.fixture(scope="module", params=["softalign-1", "softalign-2", "jimenez-run1", "sagan-run1"])
 def model(request):
     return sts_lib.load(request.param)
 
@@ -53,6 +68,50 @@ def model(request):
 def test_fuzzed_pairs_get_a_score_or_a_problem(model, pairs):
     for row in model.annotate(*map(list, zip(*pairs, strict=True))).to_pylist():
         assert row["problem"] or 0 <= row["score"] <= 5
+
+
+def near_pair(draw):
+    """Most of close reading starts only where the sides share some words and not others."""
+    a = draw.choices(CLOSELY_READ, k=draw.choice([0, 1, 2, 3, 5, 8, 20]))
+    b = [x if draw.random() < 0.7 else draw.choice(CLOSELY_READ) for x in a]
+    b.insert(draw.randint(0, len(b)), draw.choice(CLOSELY_READ))
+    gaps = draw.choice([[" "], [" "], [" ", " ", "", "-"], [""]])
+    return tuple("".join(x + draw.choice(gaps) for x in side).strip() for side in (a, b))
+
+
+def assert_sound(table):
+    table = table.filter(table["problem"].is_null())
+    for name, highest in {"score": 5, "a_in_b": 1.0001, "b_in_a": 1.0001}.items():
+        values = table[name].to_numpy()
+        assert ((values >= 0) & (values <= highest)).all(), name
+
+
+def test_fuzzed_near_pairs_are_read_closely():
+    """Alone too: in a batch, a stray index lands in the next pair's words, and is not seen."""
+    model, draw = sts_lib.load("softalign-2"), random.Random(0)
+    a, b = zip(*(near_pair(draw) for _ in range(10_000)), strict=True)
+    together = model.annotate(a, b)
+    assert_sound(together)
+    for row, expected in enumerate(together[:300].to_pylist()):
+        assert model.annotate([a[row]], [b[row]]).to_pylist() == [expected], (a[row], b[row])
+
+
+def test_fuzzed_near_pairs_are_explained():
+    model, draw = sts_lib.load("softalign-2"), random.Random(1)
+    for a, b in (near_pair(draw) for _ in range(100)):
+        found = model.explain(a, b)
+        if not found.problem:
+            costs = sum(difference.cost for difference in found.differences)
+            assert costs == pytest.approx(5 - found.score, abs=0.01), (a, b)
+
+
+def test_the_longest_texts_of_one_fragment_are_read_closely():
+    """Each fills the room that a kernel was given for quantities, phrases or differences."""
+    fragments = ["2024-03-05", "3-9", "million", "turn off", "ice cream", "up", "&lt;", "U", "👍"]
+    a = [f"{fragment} " * (2000 // len(fragment.split())) for fragment in fragments]
+    model = sts_lib.load("softalign-2")
+    for x, y in zip(a, [*a[1:], "!"], strict=True):
+        assert_sound(model.annotate([x], [y]))
 
 
 @given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=4))

@@ -12,6 +12,7 @@ from sts_lib.models.model import stored_model
 from sts_lib.runs.engine import Step
 from sts_lib.spark.functions import apply_step
 from tests.command import ROOT
+from tests.contradictions import CONFLICTS
 from tests.runs.corpus import corpus
 
 PAIRS = corpus(30)
@@ -38,6 +39,26 @@ def test_seven_partitions_give_what_the_model_gives(pairs):
     assert [row.asDict() for row in sorted(scored.collect())] == [
         pytest.approx(pair | new, abs=1e-4)
         for pair, new in zip(PAIRS.to_pylist(), table.to_pylist(), strict=True)
+    ]
+
+
+def test_softalign_2_gives_its_nine_details_as_it_does_in_process(spark, softalign_2):
+    texts = [
+        *(pairs[0] for pairs in CONFLICTS.values()),
+        ("The kiln is lit on Monday.", "The kiln is lit on Friday."),
+        ("Ida glazed the bowl and sold it.", "Ida glazed the bowl."),
+        ("Add 2 kg of clay &amp; stir 👍", "Add 2,000 g of clay & stir 👎"),
+        ("", "No pair"),
+    ]
+    texts += [(b, a) for a, b in texts]
+    df = spark.createDataFrame([(row, *pair) for row, pair in enumerate(texts)], SCHEMA)
+    scored = sts_spark.score(df, "sentence1", "sentence2", model=softalign_2, details=True)
+    table = softalign_2.annotate(*zip(*texts, strict=True))
+    assert len(softalign_2.details) == 9
+    assert scored.columns[3:] == ["score", "problem", *softalign_2.details]
+    assert all(any(table[name].to_pylist()) for name in softalign_2.details)
+    assert [row[3:] for row in sorted(scored.collect())] == [
+        tuple(row.values()) for row in table.to_pylist()
     ]
 
 

@@ -26,6 +26,9 @@ TESTS = {
 CHARTED = "STS 2016"
 """The test that every model may be measured on: the papers' models trained on most of STS-B."""
 TRANSFORMER = "all-MiniLM-L6-v2"
+EARLIER = "softalign-1"
+SOFTALIGN = (DEFAULT_MODEL, EARLIER)
+"""Their training excludes every pair of the three tests."""
 
 
 class Result(NamedTuple):
@@ -50,6 +53,8 @@ def measure(score: Callable[[list[str], list[str]], np.ndarray], sets: list[Labe
 def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: Path) -> None:
     plt.rcParams.update({"svg.hashsalt": "sts", "svg.fonttype": "none", "font.size": 11})
     figure, axes = plt.subplots(figsize=(7.2, 3.6), layout="constrained")
+    lower, upper = sorted(SOFTALIGN, key=lambda name: results[name].pearson)
+    heights = {lower: -11, upper: 3}  # Their points are close, so their names stand apart.
     for name, result in results.items():
         if name.endswith(("run2", "run3")):  # They would hide run 1.
             continue
@@ -67,7 +72,7 @@ def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: 
         axes.annotate(
             name,
             (rates[name], result.pearson),
-            (8, -4),
+            (8, heights.get(name, -4)),
             textcoords="offset points",
             color=colour,
             weight=weight,
@@ -96,7 +101,7 @@ def main(data: Path, chart: tuple[Path, Path] | None) -> None:
     tests = {
         name: [each.labelled() for each in read_sets([data / path])] for name, path in TESTS.items()
     }
-    names = sorted(shipped_models(), key=lambda name: name != DEFAULT_MODEL)
+    names = dict.fromkeys([*SOFTALIGN, *shipped_models()])
     scorers = {name: sts_lib.load(name).score for name in names}
     scorers |= {
         name: make() for name, make in PEERS.items() if name != "model2vec"
@@ -105,19 +110,21 @@ def main(data: Path, chart: tuple[Path, Path] | None) -> None:
         name: {
             test: measure(score, sets)
             for test, sets in tests.items()
-            if test != "STS-B test" or name == DEFAULT_MODEL or name in PEERS
+            if test != "STS-B test" or name in (*SOFTALIGN, *PEERS)
         }
         for name, score in scorers.items()
     }
-    ours, theirs = results[DEFAULT_MODEL], results[TRANSFORMER]
-    gains = [
-        Result(*(x - y for x, y in zip(ours[test], theirs[test], strict=True))) for test in tests
-    ]
     rows = [
         [name, *(f"{found[test]}" if test in found else "" for test in tests)]
         for name, found in results.items()
     ]
-    rows.append([f"{DEFAULT_MODEL} less {TRANSFORMER}", *(f"{gain:+}" for gain in gains)])
+    for rival in (EARLIER, TRANSFORMER):
+        ours, theirs = results[DEFAULT_MODEL], results[rival]
+        gains = (
+            Result(*(x - y for x, y in zip(ours[test], theirs[test], strict=True)))
+            for test in tests
+        )
+        rows.append([f"{DEFAULT_MODEL} less {rival}", *(f"{gain:+}" for gain in gains)])
     print_table(
         ["", *(f"{test} ({sum(map(len, sets)):,} pairs)" for test, sets in tests.items())], rows
     )

@@ -16,7 +16,7 @@ from benchmarks.child import HEADER, STS, cost_of
 from benchmarks.data import data_argument, recombined
 from benchmarks.markdown import print_table
 
-RECIPES = ("softalign-1", "jimenez-run1", "sagan-run3")
+RECIPES = ("softalign-2", "softalign-1", "jimenez-run1", "sagan-run3")
 
 
 def write_input(data: Path, count: int, path: Path) -> None:

@@ -1,18 +1,15 @@
-"""The peers, each as a function from two lists of strings to cosines, on one thread."""
+"""The peers, each as a function from two lists of strings to cosines, on one thread.
+
+A peer's libraries are imported when it is made, so that a run without it needs none of them.
+"""
 
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
-import wordllama
-from huggingface_hub import hf_hub_download
-from model2vec import StaticModel
-from tokenizers import Tokenizer
-
-logging.getLogger().setLevel(logging.WARNING)  # Importing wordllama turns every library's log on.
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 Embed = Callable[[list[str], int], np.ndarray]
@@ -33,6 +30,9 @@ class Peer:
 
 
 def word_llama() -> Peer:
+    import wordllama
+
+    logging.getLogger().setLevel(logging.WARNING)  # Importing it turns every library's log on.
     model = wordllama.WordLlama.load(
         cache_dir=Path(wordllama.__file__).parent, disable_download=True
     )
@@ -47,6 +47,8 @@ def word_llama() -> Peer:
 
 def model2vec() -> Peer:
     """A table of potion-base-8M's shape, with random weights: they take the same time."""
+    from model2vec import StaticModel
+
     tokenizer = _minilm_tokenizer()
     table = np.random.default_rng(0).normal(size=(tokenizer.get_vocab_size(), 256))
     model = StaticModel(table.astype(np.float32), tokenizer)
@@ -62,6 +64,9 @@ def model2vec() -> Peer:
 
 
 def minilm() -> Peer:
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     session = onnxruntime.InferenceSession(
@@ -89,7 +94,10 @@ def minilm() -> Peer:
     return Peer(embed, (4, 16, 64))
 
 
-def _minilm_tokenizer() -> Tokenizer:
+def _minilm_tokenizer() -> Any:
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
     tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()

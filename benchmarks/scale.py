@@ -14,6 +14,7 @@ import sts_lib
 from benchmarks.child import HEADER, STS, Cost, cost_of
 from benchmarks.data import data_argument, recombined
 from benchmarks.markdown import print_table
+from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.tables.paths import remove
 from tests.spark.servers import executor_writing, kill, running, wait_for
 
@@ -98,7 +99,18 @@ def failures(data: Path, count: int, work: Path) -> None:
     print(f"The same rows: {first.equals(second)}. The same counts: {counts[0] == counts[1]}")
 
 
-PARTS = {part.__name__: part for part in (speed, failures)}
+def memory(data: Path, count: int, work: Path) -> None:
+    """`score` in process alone, with each softalign model. It needs no Spark and no peer."""
+    write_input(data, count, pairs := work / "pairs.parquet")
+    rows = []
+    for model in (DEFAULT_MODEL, "softalign-1"):
+        job = [*STS, "score", pairs, "--model", model, "-o", work / "out", "--overwrite"]
+        cost_of(*job, "--limit", 10_000)  # which compiles the kernels
+        rows.append([model, *cost_of(*job, *IN_PROCESS).cells()])
+    print_table([f"{count:,} pairs in process", *HEADER], rows)
+
+
+PARTS = {part.__name__: part for part in (speed, failures, memory)}
 
 
 @click.command(help=__doc__)
@@ -106,7 +118,7 @@ PARTS = {part.__name__: part for part in (speed, failures)}
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--pairs", "count", type=click.IntRange(100), default=10_000_000, show_default=True)
 def main(data: Path, parts: tuple[str, ...], count: int) -> None:
-    for name in parts or PARTS:
+    for name in parts or ("speed", "failures"):
         with tempfile.TemporaryDirectory() as work:
             PARTS[name](data.resolve(), count, Path(work))
 

@@ -1,4 +1,4 @@
-"""Pairs a second on one core, from Python strings to scores, beside the peers."""
+"""Pairs a second on one core, from Python strings to scores, beside the peers and a release."""
 
 import json
 import os
@@ -6,8 +6,8 @@ import platform
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ import sts_lib
 from benchmarks.data import RESERVED, data_argument
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS, Peer
+from benchmarks.release import Release, released
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.storage import StoredModel, find_model, shipped_models
 from tests.reference import jimenez
@@ -35,6 +36,8 @@ REFERENCE_SHARE = 50
 
 Pairs = tuple[list[str], list[str]]
 Scorer = Callable[[list[str], list[str]], Any]
+Contender = Scorer | Release
+Rates = dict[str, float]
 
 
 def read_pairs(data: Path, first: int, count: int, stride: int = 1) -> Pairs:
@@ -45,7 +48,9 @@ def read_pairs(data: Path, first: int, count: int, stride: int = 1) -> Pairs:
     return table["sentence1"].to_pylist()[::stride], table["sentence2"].to_pylist()[::stride]
 
 
-def seconds(score: Scorer, pairs: Pairs) -> float:
+def seconds(score: Contender, pairs: Pairs) -> float:
+    if isinstance(score, Release):
+        return score.seconds(pairs)
     start = time.perf_counter()
     score(*pairs)
     return time.perf_counter() - start
@@ -79,13 +84,13 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def measure(data: Path, contenders: dict[str, Scorer], count: int) -> dict[str, float]:
+def measure(data: Path, contenders: Mapping[str, Contender], count: int) -> Rates:
     def stride(name: str) -> int:
         return REFERENCE_SHARE if name == REFERENCE else 1
 
     for name, score in contenders.items():
         warm_up = read_pairs(data, RESERVED, WARM_UP, stride(name))
-        score(*warm_up)
+        seconds(score, warm_up)
         if isinstance(score, Peer):
             choose_batch_size(score, warm_up)
     spent: dict[str, float] = defaultdict(float)
@@ -112,7 +117,33 @@ def thread_gains(data: Path, count: int) -> list[float]:
 
 
 def ratio(x: float) -> str:
-    return f"{x:,.0f}" if x >= 100 else f"{x:.1f}" if x >= 1 else f"{x:.2g}"
+    return f"{x:,.0f}" if x >= 100 else f"{x:.1f}" if x >= 3 else f"{x:#.3g}"
+
+
+def print_rates(repeats: Sequence[Rates], rates: Rates, baselines: Sequence[str]) -> None:
+    """A ratio is taken within each repeat, where both met the same noise."""
+
+    def cell(name: str, baseline: str) -> str:
+        ratios = [each[name] / each[baseline] for each in repeats]
+        median = ratio(statistics.median(ratios))
+        if len(repeats) == 1 or name == baseline:
+            return median
+        return f"{median} ({ratio(min(ratios))} to {ratio(max(ratios))})"
+
+    rows = [
+        [name, f"{rate:,.0f}", *(cell(name, baseline) for baseline in baselines)]
+        for name, rate in sorted(rates.items(), key=lambda item: -item[1])
+    ]
+    print_table(["", "Pairs a second", *(f"× {baseline}" for baseline in baselines)], rows)
+
+
+MAKERS: dict[str, Callable[[], Contender]] = {
+    **{name: lambda name=name: sts_lib.load(name).score for name in shipped_models()},
+    f"{DEFAULT_MODEL}, with details": lambda: sts_lib.load().annotate,
+    **PEERS,
+    REFERENCE: plain_reference,
+}
+_NAME = click.Choice(list(MAKERS))
 
 
 @click.command(help=__doc__)
@@ -120,41 +151,59 @@ def ratio(x: float) -> str:
 @click.option(
     "--pairs", "count", type=click.IntRange(ROUNDS, RESERVED), default=RESERVED, show_default=True
 )
-@click.option("--skip", multiple=True, help="Leave out a contender, by its name in the table.")
+@click.option(
+    "--only",
+    type=_NAME,
+    multiple=True,
+    help="Run this contender, and not the others or the trial of two threads. Repeatable.",
+)
+@click.option("--skip", type=_NAME, multiple=True, help="Leave out a contender. Repeatable.")
+@click.option(
+    "--release", "revision", metavar="REV", help="Add the default model of this git revision."
+)
+@click.option(
+    "--repeats",
+    "repeat_count",
+    type=click.IntRange(1),
+    default=1,
+    help="Measure this often, with fresh models, and give the medians and the ratios' ranges.",
+)
 @click.option(
     "--json", "output", type=click.Path(dir_okay=False, path_type=Path), help="Also save the rates."
 )
-def main(data: Path, count: int, skip: tuple[str, ...], output: Path | None) -> None:
-    makers: dict[str, Callable[[], Scorer]] = {
-        **{name: lambda name=name: sts_lib.load(name).score for name in shipped_models()},
-        f"{DEFAULT_MODEL}, with details": lambda: sts_lib.load().annotate,
-        **PEERS,
-        REFERENCE: plain_reference,
-    }
-    contenders = {name: make() for name, make in makers.items() if name not in skip}
-    with one_core():
-        rates = measure(data, contenders, count)
-    peers = [name for name in PEERS if name in rates]
-    print(f"{count:,} pairs on one core of {platform.machine()}\n")
-    rows = [
-        [name, f"{rate:,.0f}", *(ratio(rate / rates[peer]) for peer in peers)]
-        for name, rate in sorted(rates.items(), key=lambda item: -item[1])
-    ]
-    print_table(["", "Pairs a second", *(f"× {peer}" for peer in peers)], rows)
-    print(
-        "Batch sizes: "
-        + ", ".join(
-            f"{name} {peer.batch_size}"
-            for name, peer in contenders.items()
-            if isinstance(peer, Peer)
-        )
-    )
-    low, median, high = statistics.quantiles(thread_gains(data, count))
-    print(
-        f"{DEFAULT_MODEL} on two threads: {median:.2f} times one (quartiles {low:.2f}, {high:.2f})"
-    )
+def main(
+    data: Path,
+    count: int,
+    only: tuple[str, ...],
+    skip: tuple[str, ...],
+    revision: str | None,
+    repeat_count: int,
+    output: Path | None,
+) -> None:
+    makers = {name: MAKERS[name] for name in only or MAKERS if name not in skip}
+    baselines, repeats = [name for name in PEERS if name in makers], []
+    # The release's process starts once this one is pinned, and so shares its core.
+    with one_core(), released(revision) if revision else nullcontext() as release:
+        if release:
+            makers[release.name] = release.fresh
+            baselines.insert(0, release.name)
+        for _ in range(repeat_count):
+            contenders = {name: make() for name, make in makers.items()}
+            repeats.append(measure(data, contenders, count))
+    rates = {name: statistics.median(each[name] for each in repeats) for name in makers}
     if output:
         output.write_text(json.dumps(rates, indent=2) + "\n")
+    medians = f"; medians of {repeat_count} repeats, with ranges" if repeat_count > 1 else ""
+    print(f"{count:,} pairs on one core of {platform.machine()}{medians}\n")
+    print_rates(repeats, rates, baselines)
+    if sizes := [f"{name} {x.batch_size}" for name, x in contenders.items() if isinstance(x, Peer)]:
+        print(f"Batch sizes: {', '.join(sizes)}")
+    if not only:
+        low, median, high = statistics.quantiles(thread_gains(data, count))
+        print(
+            f"{DEFAULT_MODEL} on two threads: {median:.2f} times one "
+            f"(quartiles {low:.2f}, {high:.2f})"
+        )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from sts_lib.text import english, units
-from sts_lib.text.closed_classes import CLOSED_CLASSES
+from sts_lib.text.closed_classes import CLOSED_CLASSES, PARTICLES
 
 Edit = Callable[[str, Random], str | None]
 WORD = re.compile(r"(?<![\w'’-])[A-Za-z]+(?![\w'’-])")
@@ -70,6 +70,7 @@ OTHER_MEANING = [
     group.split("/")
     for group in (
         "to/from",
+        "by/to",
         "with/without",
         "before/after/during",
         "because/although/unless",
@@ -149,7 +150,10 @@ def fronted(text: str, chance: Random) -> str | None:
     """A closing phrase of time, place or cause moves to the front."""
     starts = "in|on|at|after|before|during|because|when|if|while|since|last|next|every|yesterday"
     parts = re.fullmatch(rf"([^,]{{12,}}?) ((?:{starts})\b[^,.]*?) ?\.", text)
-    return parts and f"{parts[2].capitalize()}, {parts[1][0].lower()}{parts[1][1:]}."
+    if not parts:
+        return None
+    rest = re.sub(r"^(The|A|An|He|She|It|We|They|You|My|This)\b", lambda x: x[0].lower(), parts[1])
+    return f"{parts[2][0].upper()}{parts[2][1:]}, {rest}."
 
 
 def negated(text: str, chance: Random) -> str | None:
@@ -309,6 +313,19 @@ class LexicalEdits:
             new = chance.choice(self._words)
             text = replaced(text, lambda word, new=new: [new] * (len(word) > 4), chance) or text
         return text
+
+    def other_particle(self, text: str, chance: Random) -> str | None:
+        """A phrasal verb gives way to one of the same verb that shares no sense with it."""
+        for found in re.finditer(rf"\b([a-z]+) ({'|'.join(PARTICLES)}|in|into|on|after)\b", text):
+            verb = self._wordnet.morphy(found[1], "v")
+            senses = {
+                particle: set(self._wordnet.synsets(f"{verb}_{particle}", "v"))
+                for particle in [*PARTICLES, "in", "into", "on", "after"]
+            }
+            own = senses[found[2]]
+            if others := [x for x, theirs in senses.items() if own and theirs and not own & theirs]:
+                return _put(text, found, f"{found[1]} {chance.choice(others)}")
+        return None
 
     def other_name(self, text: str, chance: Random) -> str | None:
         new = chance.choice(self._names)

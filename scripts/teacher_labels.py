@@ -27,9 +27,11 @@ SHIFTS = {"entailment": 0.3, "contradiction": -0.3}
 QUORA_PULL, DUPLICATE, DIFFERENT = 0.45, 4.9, 1.5
 """People's label takes a Quora pair's score that share of the way to one of the two."""
 CONTRADICTION_PULL, CONTRADICTION = 0.7, 2.2
-OMISSION_COST, USUAL_OMISSION = 1.2, 0.45
+OMISSION_COST, USUAL_OMISSION = 1.5, 0.47
 """The teacher forgives what one side leaves unsaid more than people do. So at a score of 4 a pair
 loses the first, times what its `missing_weight_high` has over the second."""
+FLOOR, FLOOR_UP_TO = 0.8, 3.5
+"""And it is harsher than they are on texts that share only a topic. A 0 is raised to the first."""
 SURE_PARAPHRASE = 4.2
 
 
@@ -40,8 +42,8 @@ class TrainingSets:
     def write(self) -> list[Path]:
         corpus, near = self._corpus_pairs(), self._near_pairs()
         sets = {
-            "corpora": _less_omissions(corpus),
-            "neighbours": _less_omissions(near),
+            "corpora": _as_people_judge(corpus),
+            "neighbours": _as_people_judge(near),
             "replaced-words": self._replaced_words(),
             "edits": self._edited([pair for pair in corpus + near if pair[2] >= SURE_PARAPHRASE]),
         }
@@ -128,10 +130,11 @@ def _by_both_teachers(pairs: Sequence[Pair]) -> list[Labelled]:
     return [(*pair, score) for pair, score in zip(pairs, scores.tolist(), strict=True)]
 
 
-def _less_omissions(pairs: Sequence[Labelled]) -> list[Labelled]:
+def _as_people_judge(pairs: Sequence[Labelled]) -> list[Labelled]:
     features, files = AlignmentFeatures(version=2), part_files()
     parts = {name: open_part(name, files) for name in features.part_names()}
     a, b, scores = map(list, zip(*pairs, strict=True))
     missing = np.nan_to_num(Featurizer(features, parts, ["missing_weight_high"])(a, b)[:, 0])
-    costs = OMISSION_COST * (missing - USUAL_OMISSION) * np.array(scores) / 4
-    return list(zip(a, b, (scores - costs).tolist(), strict=True))
+    raised = scores + FLOOR * np.maximum(1 - np.array(scores) / FLOOR_UP_TO, 0)
+    costs = OMISSION_COST * (missing - USUAL_OMISSION) * raised / 4
+    return list(zip(a, b, (raised - costs).tolist(), strict=True))

@@ -80,10 +80,12 @@ def add_product(typing_context: Any, total: Any, row: Any, factor: Any) -> Any:
     return _FLOATS(_FLOATS, _FLOATS, types.float32), generate
 
 
-def _place(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _place(
+    context: Any, builder: Any, signature: Any, arguments: Any, vector: Any = _VECTOR
+) -> Any:
     kind, (array, row, *_) = signature.args[0], arguments
     check_room(context, builder, kind, array, builder.mul(row, row.type(WIDTH)), WIDTH)
-    return builder.gep(data_as(context, builder, kind, array, _VECTOR), [row])
+    return builder.gep(data_as(context, builder, kind, array, vector), [row])
 
 
 @intrinsic
@@ -107,3 +109,15 @@ def store(typing_context: Any, table: Any, row: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(table, types.int64, _FLOATS), generate
+
+
+@intrinsic
+def load_int8(typing_context: Any, table: Any, row: Any) -> Any:
+    """As `load`, from a table of int8."""
+    require_array(table, types.int8, 2)
+
+    def generate(*compiling: Any) -> Any:
+        place = _place(*compiling, ir.VectorType(ir.IntType(8), WIDTH))
+        return compiling[1].sitofp(compiling[1].load(place, align=1), _VECTOR)
+
+    return _FLOATS(table, types.int64), generate

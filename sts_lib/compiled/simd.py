@@ -121,41 +121,6 @@ def _add_last_products(builder: Any, rows: list[Any], length: Any, so_far: Any) 
 
 
 @intrinsic
-def add_weighted_rows(typing_context: Any, weights: Any, rows: Any, out: Any) -> Any:
-    """out[:LANES] += weights @ rows, for float32 `rows` LANES wide, summed in registers."""
-    require_array(weights, types.float32)
-    require_array(rows, types.float32, 2)
-    require_array(out, types.float32)
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        block = ir.VectorType(ir.FloatType(), LANES)
-        typed = list(zip(signature.args, arguments, strict=True))
-        count, room = (_length(context, builder, *typed[k]) for k in (0, 2))
-        shape = context.make_array(signature.args[1])(context, builder, arguments[1]).shape
-        height, width = cgutils.unpack_tuple(builder, shape)
-        for misfit in (
-            builder.icmp_signed("!=", width, width.type(LANES)),
-            builder.icmp_signed("<", height, count),
-            builder.icmp_signed("<", room, room.type(LANES)),
-        ):
-            raise_if(context, builder, misfit, "add_weighted_rows takes a padded row a weight")
-        weights = data_as(context, builder, *typed[0], block.element)
-        rows, out = (data_as(context, builder, *array, block) for array in typed[1:])
-        total = cgutils.alloca_once_value(builder, builder.load(out, align=4))
-        with cgutils.for_range(builder, count) as loop:
-            spread = broadcast(builder, builder.load(builder.gep(weights, [loop.index])), block)
-            row = builder.load(builder.gep(rows, [loop.index]), align=4)
-            summed = call_llvm(
-                builder, f"llvm.fmuladd.v{LANES}f32", block, spread, row, builder.load(total)
-            )
-            builder.store(summed, total)
-        builder.store(builder.load(total), out, align=4)
-        return context.get_dummy_value()
-
-    return types.void(weights, rows, out), generate
-
-
-@intrinsic
 def load_word(typing_context: Any, data: Any, position: Any) -> Any:
     """The eight bytes from `position` on, which must all be there, with the first one lowest."""
     require_array(data, types.uint8)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
-from sts_lib.compiled.arrays import Ragged, all_grown, row_of
-from sts_lib.compiled.simd import dot_int8, padded
+from sts_lib.compiled import floats, int64, kernel, step
+from sts_lib.compiled.arrays import CACHE_LINE, Ragged, all_grown, row_of
+from sts_lib.compiled.simd import dot_int8, padded, prefetch
 from sts_lib.features.character_vectors import add_characters
 from sts_lib.lexicon.strings import Strings
 from sts_lib.lexicon.vectors import Vectors
@@ -105,6 +105,34 @@ def cosine(vectors: WordVectors, x: int, y: int) -> np.float32:
     """0 where either word has no vector."""
     dot = np.float32(dot_int8(vectors.rows[x], vectors.rows[y]))
     return dot * (vectors.inverse_norms[x] * vectors.inverse_norms[y])
+
+
+@step
+def prefetch_vector(vectors: WordVectors, word: int) -> None:
+    width = vectors.rows.shape[1]
+    for line in range(0, width, CACHE_LINE):
+        prefetch(vectors.rows, word * width + line)
+
+
+@step
+def sum_vectors(
+    vectors: WordVectors,
+    words: np.ndarray,
+    scales: np.ndarray,
+    count: int,
+    out: np.ndarray,
+    row: int,
+) -> None:
+    """Set `out[row]` to the sum of the first `count` words' rows, each times its scale."""
+    parts = vectors.rows.shape[1] // floats.WIDTH
+    for part in range(0, parts, 2):  # Rows are padded to two parts.
+        low, high = floats.zeros(), floats.zeros()
+        for k in range(count):
+            first = words[k] * parts + part
+            low = floats.add_product(low, floats.load_int8(vectors.rows, first), scales[k])
+            high = floats.add_product(high, floats.load_int8(vectors.rows, first + 1), scales[k])
+        floats.store(out, row * parts + part, low)
+        floats.store(out, row * parts + part + 1, high)
 
 
 @step

@@ -17,7 +17,7 @@ PROPER, FAMILIAR = 1, 2
 """A lemma's traits: it is mostly a name; it is a common word that WordNet's corpus has met."""
 LONGEST_PHRASE = 4
 """Words."""
-STARTS_BITS = 21
+FILTER_BITS = 16
 
 NODE = np.dtype(
     [
@@ -36,7 +36,7 @@ class Taxonomy(NamedTuple):
     phrases: Strings  # in all their inflections, with spaces between the words
     phrase_synsets: Ragged  # numbered as in the `wordnet` part
     phrase_senses: np.ndarray  # of a noun, its usual one
-    phrase_starts: np.ndarray  # a bit for the `start_bit` of each phrase
+    phrase_filter: np.ndarray  # of the phrases and their starts, so that most words need no look-up
 
     @classmethod
     def from_parts(cls, part: Part, wordnet_part: Part) -> Self:
@@ -58,11 +58,20 @@ class Taxonomy(NamedTuple):
             phrases,
             part.ragged("phrase_synsets", len(phrases.offsets) - 1, 1 << 24),
             part.ids("phrase_senses", len(phrases.offsets) - 1, len(nodes)),
-            part.array("phrase_starts", np.uint8, 1 << STARTS_BITS - 3),
+            part.array("phrase_filter", np.uint32, 1 << FILTER_BITS),
         )
 
 
 @step
-def start_bit(first: int, second: int) -> int:
-    """From the `hash_of` each of a phrase's first two words. Most pairs of words need no look-up."""
-    return int64((uint64(first) << uint64(32) | uint64(second)) * MIXER >> uint64(64 - STARTS_BITS))
+def extended(state: int, word_hash: int) -> int:
+    """The hash of some words, from that of those before the last, which starts as 0."""
+    return int64((uint64(state) ^ uint64(state) >> uint64(29)) * MIXER + uint64(word_hash))
+
+
+@step
+def filter_bits(state: int) -> tuple[int, int, int]:
+    """Where the Bloom filter has those words: its cell, and its bits for a phrase and a start."""
+    mixed = uint64(state) * MIXER
+    one, two = int64(mixed >> uint64(40)) & 31, int64(mixed >> uint64(35)) & 31
+    bits = 1 << one | 1 << two
+    return int64(mixed >> uint64(64 - FILTER_BITS)), bits, (bits << 7 | bits >> 25) & 0xFFFFFFFF

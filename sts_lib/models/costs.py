@@ -19,7 +19,8 @@ from sts_lib.text.vocabulary import Tokens
 EVERY_ORDER_UP_TO = 5
 """Differences. Of more, some orders are drawn, always the same."""
 MOST_ORDERS, MOST_TOKENS = 64, 400_000
-"""The second bounds the text that is scored for one explanation, but for one order and its reverse."""
+"""The second bounds the text that is scored for one explanation. To keep to it, the neighbouring
+differences of very long texts are undone together, and share their cost."""
 LEAST_COST = 0.005
 
 
@@ -72,11 +73,13 @@ def costed_groups(
 ) -> Sequence[Group]:
     """Of one pair. A last group with no words has the cost of their order, if that has any."""
     groups, places = _groups(alignment), alignment.sentences.positions
-    orders, middle = _orders(len(groups), len(tokens.words)), int(tokens.offsets[1])
+    count = min(len(groups), MOST_TOKENS // (2 * len(tokens.words) + 1))
+    bundles = np.array_split(np.arange(len(groups)), count) if count else []
+    orders, middle = _orders(count, len(tokens.words)), int(tokens.offsets[1])
 
     def undone(numbers: frozenset[int]) -> tuple[list[int], list[int]]:
         stands_for = [[token] for token in range(len(tokens.words))]
-        for first, second, _ in map(groups.__getitem__, numbers):
+        for first, second, _ in (groups[k] for number in numbers for k in bundles[number]):
             for word in second or first:
                 stands_for[places[word]] = []
             if first and second:
@@ -92,6 +95,8 @@ def costed_groups(
     scores = dict(zip(states, score(tokens.select(offsets, positions)).tolist(), strict=True))
     gains = np.diff([[scores[state] for state in order] for order in steps], axis=1)
     costs = np.take_along_axis(gains, np.argsort(orders, axis=1), axis=1).mean(axis=0)
+    sizes = np.array(list(map(len, bundles)), np.int64)
+    costs = np.repeat(costs / sizes, sizes)
     costed = [x._replace(cost=cost) for x, cost in zip(groups, costs.tolist(), strict=True)]
     rest = TOP_SCORE - scores[steps[0][-1]]
     return [*costed, Group([], [], rest)] if rest >= LEAST_COST else costed

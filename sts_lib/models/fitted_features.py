@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from sts_lib.compiled.simd import padded
 from sts_lib.features.feature_set import Extractors
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.lexicon.part import Part
@@ -31,6 +30,6 @@ class FittedFeatures:
         extractors = self.recipe.features.prepare(parts)
         if not self.recipe.reader:
             return extractors
-        pieces, width = parts["vectors"].arrays["rows"].shape
-        weights = ReaderWeights.load(self.arrays, pieces, padded(width))
+        pieces = len(parts["vectors"].arrays["rows"])
+        weights = ReaderWeights.load(self.arrays, pieces)
         return partial(DifferenceReader, extractors, weights, rows_by_piece(weights.common, pieces))

@@ -1,9 +1,8 @@
 """The reader of differences: a small network that looks at each word with no equal.
 
-A difference's hidden layer sums a row for each of its cases, rows for its amounts, rows for itself,
-its counterpart and its neighbours if they are common words, and maps of the two words' vectors.
-The layers of a pair are pooled, and join its features. They are scaled by the square of the share
-of the pair that is aligned: between loosely related texts, one word's fate says little.
+A difference's hidden layer sums a row for each of its cases, rows for its amounts, and rows for
+itself, its counterpart and its neighbours if they are common words. The layers of a pair are pooled,
+scaled by its gate, and join its features.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,12 +12,22 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from sts_lib.compiled import floats, int64, kernel, step
-from sts_lib.compiled.arrays import Ragged, aligned, all_grown
+from sts_lib.compiled.arrays import aligned
+from sts_lib.compiled.columns import picked
 from sts_lib.compiled.floats import add_product, higher, load, lower, store, zeros
 from sts_lib.errors import StsError
-from sts_lib.features.alignment.differences import AMOUNTS, CASE_COUNT, CASES, WORDS, Differences
+from sts_lib.features.alignment import columns
+from sts_lib.features.alignment.differences import (
+    AMOUNTS,
+    CASE_COUNT,
+    CASES,
+    NO_WORD,
+    WORDS,
+    Differences,
+)
 from sts_lib.features.alignment.feature_set import Aligner, Alignment
-from sts_lib.features.word_vectors import WordVectors
+from sts_lib.features.alignment.slots import LEAST_CLOSENESS
+from sts_lib.features.alignment.traits import SEVERAL_PIECES
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.text.vocabulary import Tokens
 
@@ -26,30 +35,25 @@ HIDDEN = floats.WIDTH
 POOLS = ("mean", "highest", "lower")
 """The mean and the lower of the two sides' sums, and the highest of any one difference."""
 COLUMNS = tuple(f"reader_{pool}_{unit}" for pool in POOLS for unit in range(HIDDEN))
-GATE = "aligned_low"
+_ALIGNED, _CLOSENESS = map(columns.COLUMNS.index, ("aligned_low", "closeness"))
+FULL_CLOSENESS = np.float32(0.5)
 SOFTENING = np.float32(4)
 """A sum x is pooled as x / (1 + x / SOFTENING), so that it is bounded."""
-NO_WORD_ROW, OTHER_WORD_ROW, FIRST_COMMON_ROW = range(3)
+OTHER_WORD_ROW, NO_WORD_ROW, FIRST_COMMON_ROW = range(3)
 _CASE_TABLES, _AMOUNT_COUNT, _WORD_ROLES = len(CASES), len(AMOUNTS), len(WORDS)
 _F = np.float32
 
 
 @dataclass(frozen=True)
 class Reader:
-    common_words: int = 600
+    common_words: int = 150
     """These many have rows of their own."""
-    dimensions: int = 32
-    """The first columns of a word's vector, which are those that it reads."""
-    epochs: int = 3
-    rate: float = 0.004
     dropout: float = 0.3
     """The share of training pairs that are shown without it, so that the features keep their say."""
 
     def __post_init__(self) -> None:
-        if min(self.dimensions, self.epochs) < 1 or not 0 <= self.common_words <= 20_000:
-            raise StsError("A reader needs a dimension, an epoch, and up to 20,000 common words.")
-        if self.rate <= 0 or not 0 <= self.dropout < 1:
-            raise StsError("A reader's rate must be over 0, and its dropout from 0 to under 1.")
+        if not (0 <= self.common_words <= 20_000 and 0 <= self.dropout < 1):
+            raise StsError("A reader has up to 20,000 common words, and a dropout of under 1.")
 
 
 class ReaderWeights(NamedTuple):
@@ -58,22 +62,17 @@ class ReaderWeights(NamedTuple):
     cases: np.ndarray
     amounts: np.ndarray
     words: np.ndarray  # for each word row, a row for each of WORDS
-    vectors: (
-        np.ndarray
-    )  # for each dimension, a row for the word's own and one for its counterpart's
     common: np.ndarray  # the pieces that are common words, in the order of their rows
 
     @classmethod
-    def load(cls, file: ArrayFile, pieces: int, dimensions: int) -> Self:
+    def load(cls, file: ArrayFile, pieces: int) -> Self:
         common = file.ids("reader_common", None, pieces)
-        heights = (CASE_COUNT, len(AMOUNTS), (FIRST_COMMON_ROW + len(common)) * len(WORDS), None)
+        heights = (CASE_COUNT, len(AMOUNTS), (FIRST_COMMON_ROW + len(common)) * len(WORDS))
         tables = []
         for name, height in zip(cls._fields, heights, strict=False):
             stored = file.array(f"reader_{name}", np.float32, height, HIDDEN)
             tables.append(aligned(stored.shape, np.float32))
             tables[-1][:] = stored
-        if len(tables[-1]) > 2 * dimensions:
-            file.refuse("its reader is wider than its vectors")
         return cls(*tables, common)
 
     def stored(self) -> dict[str, np.ndarray]:
@@ -81,16 +80,17 @@ class ReaderWeights(NamedTuple):
 
 
 def rows_by_piece(common: np.ndarray, pieces: int) -> np.ndarray:
-    rows = np.full(pieces, OTHER_WORD_ROW, np.int32)
-    rows[common] = FIRST_COMMON_ROW + np.arange(len(common))
+    """Each word's row, by its piece less SEVERAL_PIECES, which is the lowest."""
+    rows = np.full(pieces - SEVERAL_PIECES, OTHER_WORD_ROW, np.int16)
+    rows[NO_WORD - SEVERAL_PIECES] = NO_WORD_ROW
+    rows[common - SEVERAL_PIECES] = FIRST_COMMON_ROW + np.arange(len(common))
     return rows
 
 
-class _Words(NamedTuple):
-    """By word + 1, so that the first row stands for no word."""
-
-    rows: np.ndarray
-    layers: np.ndarray  # what it adds to the hidden layer as itself, and as a counterpart
+def gates(measured: np.ndarray) -> np.ndarray:
+    """From alignment's columns. Between loosely related texts, one word's fate says little."""
+    rise = (measured[:, _CLOSENESS] - LEAST_CLOSENESS) / (FULL_CLOSENESS - LEAST_CLOSENESS)
+    return np.square(measured[:, _ALIGNED]) * rise.clip(0, 1)
 
 
 class DifferenceReader:
@@ -103,88 +103,55 @@ class DifferenceReader:
         by_piece: np.ndarray,
         names: Sequence[str],
     ) -> None:
-        others = [*(name for name in names if name not in COLUMNS), GATE]
-        self._aligner: Aligner = aligners(others)
+        self._aligner: Aligner = aligners(())
         self._weights, self._by_piece = weights, by_piece
-        self._columns = np.array([[*others, *COLUMNS].index(name) for name in names], np.intp)
+        self._columns = np.array(list(map((*columns.COLUMNS, *COLUMNS).index, names)), np.intp)
         self.vocabulary = self._aligner.vocabulary
-        self._words = _Words(np.zeros(1, np.int32), aligned((1, 2 * HIDDEN), np.float32))
-        self._words.layers[0] = weights.words[:2].ravel()
-        self._filled = 0
-
-    def extract(self, tokens: Tokens) -> np.ndarray:
-        return self.features(self.align(tokens))
 
     def align(self, tokens: Tokens) -> Alignment:
         return self._aligner.align(tokens)
 
-    def features(self, alignment: Alignment) -> np.ndarray:
-        count, features = self.vocabulary.word_count, self._aligner.features(alignment)
-        self._words = all_grown(self._words, count + 1)
-        pieces, vectors = self._aligner.pieces.lists, alignment.vectors
-        _map_words(self._weights, self._by_piece, pieces, vectors, self._filled, count, self._words)
-        self._filled = count
-        pooled = np.empty((len(features), len(COLUMNS)), np.float32)
+    def extract(self, tokens: Tokens) -> np.ndarray:
+        alignment = self.align(tokens)
+        measured = self._aligner.all_columns(alignment)
+        pooled = np.empty((len(measured), len(COLUMNS)), np.float32)
         differences = self._aligner.differences(alignment)
-        _read(self._weights, self._words, differences, np.square(features[:, -1]), pooled)
-        return np.hstack([features, pooled]).take(self._columns, axis=1)
-
-
-@kernel
-def _map_words(
-    weights: ReaderWeights,
-    by_piece: np.ndarray,
-    pieces: Ragged,
-    vectors: WordVectors,
-    first: int,
-    count: int,
-    out: _Words,
-) -> None:
-    for word in range(first, count):
-        is_whole = pieces.offsets[word + 1] - pieces.offsets[word] == 1
-        row = int64(by_piece[pieces.values[pieces.offsets[word]]]) if is_whole else OTHER_WORD_ROW
-        own, other = (
-            load(weights.words, row * _WORD_ROLES),
-            load(weights.words, row * _WORD_ROLES + 1),
-        )
-        for k in range(len(weights.vectors) // 2):
-            value = _F(vectors.rows[word, k]) * vectors.inverse_norms[word]
-            own = add_product(own, load(weights.vectors, 2 * k), value)
-            other = add_product(other, load(weights.vectors, 2 * k + 1), value)
-        out.rows[word + 1] = row
-        store(out.layers, 2 * word + 2, own)
-        store(out.layers, 2 * word + 3, other)
+        _read(self._weights, self._by_piece, differences, gates(measured), pooled)
+        return picked(measured, self._columns, pooled)
 
 
 @step
 def _read_side(
-    weights: ReaderWeights, words: _Words, found: Differences, text: int
+    weights: ReaderWeights, by_piece: np.ndarray, found: Differences, text: int
 ) -> tuple[Any, Any]:
     """The sum and the highest of its differences' hidden layers."""
     total, highest = zeros(), zeros()
     for row in range(found.offsets[text], found.offsets[text + 1]):
-        layer = load(words.layers, 2 * found.words[row, 0] + 2)
-        layer += load(words.layers, 2 * found.words[row, 1] + 3)
-        for role in range(2, _WORD_ROLES):
-            layer += load(
-                weights.words, words.rows[found.words[row, role] + 1] * _WORD_ROLES + role
-            )
+        layer, more = zeros(), zeros()  # two sums, which the CPU adds side by side
+        for role in range(_WORD_ROLES):
+            word = int64(by_piece[found.pieces[row, role] - SEVERAL_PIECES])
+            layer += load(weights.words, word * _WORD_ROLES + role)
         for table in range(_CASE_TABLES):
-            layer += load(weights.cases, found.cases[row, table])
-        for k in range(_AMOUNT_COUNT):
+            more += load(weights.cases, found.cases[row, table])
+        for k in range(0, _AMOUNT_COUNT, 2):
             layer = add_product(layer, load(weights.amounts, k), found.amounts[row, k])
-        layer = higher(layer, _F(0))
+            more = add_product(more, load(weights.amounts, k + 1), found.amounts[row, k + 1])
+        layer = higher(layer + more, _F(0))
         total, highest = total + layer, higher(highest, layer)
     return total, highest
 
 
 @kernel
 def _read(
-    weights: ReaderWeights, words: _Words, found: Differences, gates: np.ndarray, out: np.ndarray
+    weights: ReaderWeights,
+    by_piece: np.ndarray,
+    found: Differences,
+    gates: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     for pair in range(len(gates)):
-        sum_a, highest_a = _read_side(weights, words, found, 2 * pair)
-        sum_b, highest_b = _read_side(weights, words, found, 2 * pair + 1)
+        sum_a, highest_a = _read_side(weights, by_piece, found, 2 * pair)
+        sum_b, highest_b = _read_side(weights, by_piece, found, 2 * pair + 1)
         mean, least, gate = (sum_a + sum_b) * _F(0.5), lower(sum_a, sum_b), gates[pair]
         store(out, 3 * pair, mean / (mean / SOFTENING + _F(1)) * gate)
         store(out, 3 * pair + 1, higher(highest_a, highest_b) * gate)

@@ -13,9 +13,10 @@ from sts_lib.features.feature_set import FeatureSet
 from sts_lib.lexicon.array_file import content_hash, require_version
 from sts_lib.models.ceiling import Ceiling
 from sts_lib.models.learners import LEARNERS, Learner
+from sts_lib.models.learners.mlp import Mlp
 from sts_lib.models.reader import COLUMNS as READER_COLUMNS
 from sts_lib.models.reader import Reader
-from sts_lib.models.selection import SELECTIONS, Selection
+from sts_lib.models.selection import SELECTIONS, AllFeatures, Selection
 from sts_lib.models.settings import read_choice, read_settings, read_value
 from sts_lib.models.tuning import Tuning
 
@@ -48,6 +49,12 @@ class Recipe:
             self.alignment("ceiling")
         if self.reader and not self.alignment("reader").reads_closely:
             raise StsError('[reader] needs version = 2 of the feature set "alignment".')
+        is_shallow = isinstance(self.learner, Mlp) and len(self.learner.hidden) == 1
+        if self.reader and not (is_shallow and self.selection == AllFeatures()):
+            raise StsError(
+                '[reader] is fitted with its learner, which must be an "mlp" with one hidden '
+                "layer, on all the features."
+            )
         if min(self.weights.values(), default=1) <= 0:
             raise StsError("Each of [weights] must be over 0.")
 

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from sts_lib.compiled import kernel
 from sts_lib.lexicon.array_file import ArrayFile
 
 CLIPPED_PERCENT = 0.5
@@ -36,8 +37,20 @@ class Scaling(NamedTuple):
         return {"scaling": np.stack(self)}
 
     def apply(self, features: np.ndarray) -> np.ndarray:
-        scaled = np.maximum(features, self.low)
-        np.minimum(scaled, self.high, out=scaled)
-        scaled -= self.mean
-        scaled /= self.deviation
-        return scaled
+        """Columns after its own are left out."""
+        features = np.ascontiguousarray(features, np.float32)
+        if features.shape[1] < len(self.low):
+            raise IndexError("too few features")
+        out = np.empty((len(features), len(self.low)), np.float32)
+        _scale(features, np.stack(self), out)
+        return out
+
+
+@kernel
+def _scale(features: np.ndarray, scaling: np.ndarray, out: np.ndarray) -> None:
+    low, high, mean, deviation = scaling[0], scaling[1], scaling[2], scaling[3]
+    for row in range(len(out)):
+        given, scaled = features[row], out[row]
+        for k in range(len(scaled)):
+            value = low[k] if given[k] < low[k] else given[k]
+            scaled[k] = ((high[k] if value > high[k] else value) - mean[k]) / deviation[k]

@@ -22,7 +22,7 @@ class Scorer:
 
     def learned(self, rows: np.ndarray) -> np.ndarray:
         """What the learner says, before the ceiling."""
-        return self._predict(self._scaling.apply(rows[:, : self._width])).clip(0, TOP_SCORE)
+        return self._predict(self._scaling.apply(rows)).clip(0, TOP_SCORE)
 
     def __call__(self, rows: np.ndarray, identical: np.ndarray) -> np.ndarray:
         scores = self.learned(rows)

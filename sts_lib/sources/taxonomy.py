@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,14 @@ from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.strings import Strings, hash_of
 from sts_lib.lexicon.taxonomy import (
     FAMILIAR,
+    FILTER_BITS,
     KIND,
     LONGEST_PHRASE,
     NO_SENSE,
     NODE,
     PROPER,
-    STARTS_BITS,
-    start_bit,
+    extended,
+    filter_bits,
 )
 from sts_lib.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
 from sts_lib.sources.wordnet import CREDIT, synset_numbers
@@ -51,8 +53,8 @@ def build_taxonomy(wordnet: Any, wordnet_part: Part) -> Part:
         for form in forms if shared or is_thing else ():
             synsets[form] += shared
             senses.setdefault(form, places[own[0]] if is_thing else NO_SENSE)
-    starts = np.zeros(1 << STARTS_BITS - 3, np.uint8)
-    _set_starts(Strings.of([word for phrase in synsets for word in phrase.split()[:2]]), starts)
+    words, cells = [phrase.split() for phrase in synsets], np.zeros(1 << FILTER_BITS, np.uint32)
+    _fill_filter(Strings.of(list(chain(*words))), np.array(list(map(len, words)), np.int64), cells)
     usual = [[places[s] for s in usage.senses(*lemma) if s in places] for lemma in lemmas]
     arrays = {
         "nodes": nodes.view(np.int32).reshape(len(nodes), -1),
@@ -61,7 +63,7 @@ def build_taxonomy(wordnet: Any, wordnet_part: Part) -> Part:
         **Strings.of(list(synsets)).stored_as("phrases"),
         **Ragged.of(list(synsets.values())).stored_as("phrase_synsets"),
         "phrase_senses": np.array(list(senses.values()), np.int32),
-        "phrase_starts": starts,
+        "phrase_filter": cells,
     }
     return Part.build(KIND, arrays, CREDIT, wordnet=wordnet_part.hash)
 
@@ -168,11 +170,14 @@ def _plural(word: str) -> str:
 
 
 @kernel
-def _set_starts(words: Strings, out: np.ndarray) -> None:
-    data, offsets = words.data, words.offsets
-    for word in range(0, len(offsets) - 1, 2):
-        bit = start_bit(
-            hash_of(data, offsets[word], offsets[word + 1]),
-            hash_of(data, offsets[word + 1], offsets[word + 2]),
-        )
-        out[bit >> 3] |= 1 << (bit & 7)
+def _fill_filter(words: Strings, lengths: np.ndarray, out: np.ndarray) -> None:
+    word = 0
+    for length in lengths:
+        state = 0
+        for place in range(length):
+            state = extended(
+                state, hash_of(words.data, words.offsets[word], words.offsets[word + 1])
+            )
+            cell, as_phrase, as_start = filter_bits(state)
+            out[cell] |= as_phrase if place == length - 1 else as_start * (place > 0)
+            word += 1

@@ -16,6 +16,7 @@ ARTICLE, AND, HYPHEN, POINT, MINUS, PER, CENT, SQUARE, CUBIC, FILLER = map(
 _OVER, _UNDER, _MORE, _LESS, _THAN, _UP, TO, _AT, _NO, _OR, _ABOUT, _EQUALS = map(
     cue, "over under more less than up to at no or about equals".split()
 )
+_AMONG = cue("among")
 _PERCENT = 1 + list(units.UNITS).index("percent")
 _SCALES = tuple(map(float, set(units.SCALES.values())))
 
@@ -92,8 +93,10 @@ def read_amount(line: Line, at: int, total: float, is_spelled: bool) -> tuple[fl
         elif shape in (shapes.FRACTION_WORD, shapes.ORDINAL) and is_spelled and link in (0, HYPHEN):
             if total < value <= 10 and (shape == shapes.FRACTION_WORD or value > 2):
                 joined = total / value
-            elif shape == shapes.ORDINAL and unit_at(line, word) == NO_UNIT:
-                joined = joined_number(total, last, value)
+            elif shape == shapes.ORDINAL and (unit_at(line, word) == NO_UNIT or last == 20):
+                joined = joined_number(total, last, value)  # but a thirty-second pause is a time
+        elif shape == shapes.ORDINAL and link == AND and last >= 100:
+            joined = joined_number(total, last, value)
         if np.isnan(joined):
             return total, at
         total, last, at = min(joined, LARGEST), value, word + 1
@@ -114,7 +117,9 @@ def read_unit(line: Line, at: int, unit: int, currency: int, quantity: Any) -> i
     """Give `quantity` its unit, and return where that ends. `unit` was written on to its digits."""
     table, power = line.numerals.units, 1
     for _ in range(2):  # a multiplier, as in 2bn, or degrees, comes before the unit itself
-        word = past(line, at, HYPHEN | ARTICLE * (quantity.amount < 1))
+        word = past(line, at, HYPHEN)
+        if quantity.amount < 1:  # a quarter of an hour
+            word = past(line, past(line, word, FILLER), ARTICLE)
         if unit == NO_UNIT:
             cues = cues_at(line, word)
             if cues & PER and cues_at(line, word + 1) & CENT:
@@ -148,6 +153,30 @@ def read_unit(line: Line, at: int, unit: int, currency: int, quantity: Any) -> i
 
 
 @step
+def read_rest(line: Line, at: int, quantity: Any) -> int:
+    """As in `an hour and a half`, `below zero` and `nine out of ten`. Returns the new end."""
+    cues = cues_at(line, at)
+    if cues & AND and cues_at(line, at + 1) & ARTICLE and quantity.dimension >= units.FIRST_MEASURE:
+        if shape_at(line, at + 2) == shapes.FRACTION_WORD:
+            quantity.amount += 1 / value_at(line, at + 2)
+            quantity.value += quantity.size / value_at(line, at + 2)
+            quantity.is_vague = False
+            return at + 3
+    if cues & _UNDER and shape_at(line, at + 1) == shapes.SPELLED and value_at(line, at + 1) == 0:
+        quantity.value -= 2 * quantity.amount * quantity.size
+        quantity.amount = -quantity.amount
+        return at + 2
+    whole = past(line, at + 1, FILLER)
+    if cues & _AMONG and shape_at(line, whole) in (shapes.DIGITS, shapes.SPELLED):
+        is_bare = quantity.dimension == units.PLAIN and unit_at(line, whole + 1) == NO_UNIT
+        if is_bare and 0 < quantity.amount < value_at(line, whole) <= 100:
+            quantity.dimension, quantity.is_vague = units.SHARE, False
+            quantity.value = quantity.amount / value_at(line, whole)
+            return whole + 1
+    return at
+
+
+@step
 def read_bound(line: Line, first: int, end: int, quantity: Any) -> tuple[int, int]:
     """Read `more than`, `at most`, `or less` and `about` around a quantity; return their span."""
     at = first - 1 - (cues_at(line, first - 1) & (_EQUALS | FILLER) != 0)
@@ -162,6 +191,6 @@ def read_bound(line: Line, first: int, end: int, quantity: Any) -> tuple[int, in
         quantity.bound, first = -1, at - 1
     elif cues_at(line, end) & _OR and cues_at(line, end + 1) & (_MORE | _LESS):
         quantity.bound, end = 1 if cues_at(line, end + 1) & _MORE else -1, end + 2
-    if quantity.bound and cues_at(line, first - 1) & _NO and not last & (_OVER | _UNDER):
+    if last & _THAN and quantity.bound and cues_at(line, first - 1) & _NO:
         quantity.bound, first = -quantity.bound, first - 1
     return first, end

@@ -20,7 +20,7 @@ def _class(members: str, anchors: int, in_questions: bool = True) -> ClosedClass
 
 _HE, _SHE = "he him his himself", "she her hers herself"
 CLOSED_CLASSES = {
-    "gender": _class(f"{_HE} mr/{_SHE} mrs", 0),
+    "gender": _class(f"{_HE} mr/{_SHE} mrs ms", 0),
     "person": _class(
         "i me my mine myself/we us our ours ourselves/you your yours yourself yourselves/"
         f"they them their theirs themselves/{_HE} {_SHE}",
@@ -45,15 +45,24 @@ CLOSED_CLASSES = {
     "certainty": _class(
         "will definitely certainly/may might perhaps maybe possibly", 2, in_questions=False
     ),
-    "tense": _class("will shall/was were did had has have", 2, in_questions=False),
+    "tense": _class("will shall/was were did", 1, in_questions=False),
+    "perfect": _class("will shall/had has have", 2, in_questions=False),
     "period": _class("hourly/daily/weekly/fortnightly/monthly/quarterly/yearly annual annually", 0),
     "day": _class("yesterday/today tonight/tomorrow", 0),
     "order": _class("last previous/next following", 2),
     "weekday": _class("/".join(f"{day} {day}s" for day in DAYS), 0),
     "month": _class("/".join(MONTHS), 1),
     "season": _class("spring/summer/autumn fall/winter", 1),
+    "era": _class("bc bce/ad ce", 0),
+    "magnitude": _class("dozens/hundreds/thousands/millions/billions", 0),
     "compass": _class("/".join(f"{x} {x}ern" for x in ("north", "south", "east", "west")), 1),
 }
+
+INFORMAL = {
+    **{"gon": "going", "wan": "want", "na": "to", "ta": "to", "em": "them", "u": "you"},
+    **{"ur": "your", "pls": "please", "plz": "please", "thx": "thanks", "thru": "through"},
+}
+"""What a piece of `gonna`, or a word of a text message, is read as."""
 
 PARTICLES = "up down out off away back over".split()
 """These may stand apart from their verb, as in `turn it off`."""
@@ -83,8 +92,8 @@ SPELLINGS = {
 """Where British spelling differs from American. They count only between words of one meaning."""
 
 DENIALS = (
-    "yet scarce unaware except excluding cease ceases ceased quit forget forgets forgot forgotten "
+    "yet too scarce unaware except excluding cease ceases ceased quit forget forgets forgot forgotten "
     "miss misses missed ignore ignores ignored forbid forbids forbidden prohibited wrong hard "
-    "difficult less lose lost out off unless neglect neglected secret still remain remains"
+    "difficult less lose lost out off unless neglect neglected secret"
 ).split()
 """Beside `english.IMPLIED_NEGATORS`: words that can answer a negation on the other side."""

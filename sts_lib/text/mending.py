@@ -14,7 +14,7 @@ from sts_lib.text.characters import encode, is_digit, is_letter, normalize
 from sts_lib.text.tokenizer import Texts, is_clitic
 
 _SPACE, _AMPERSAND, _SEMICOLON, _HASH, _X, _ZERO = b" &;#x0"
-_QUOTE, _COLON, _STOP, _COMMA, _HYPHEN, _AT = b"':.,-@"
+_QUOTE, _COLON, _STOP, _COMMA, _HYPHEN, _AT, _SLASH, _DOLLAR = b"':.,-@/$"
 _LONGEST_NAME = 10
 _THREE_BYTES = 0xE2
 SIGNS = {"≤": "<", "≥": ">", "⁄": "/"}
@@ -23,30 +23,35 @@ SIGNS = {"≤": "<", "≥": ">", "⁄": "/"}
 
 class _Escapes(NamedTuple):
     names: Strings
-    meanings: Strings
+    meanings: Strings  # by name, and then for the numbers that `by_number` knows
+    by_number: np.ndarray  # ABSENT where a number stands for its own character
 
 
-@cache
-def escapes() -> dict[str, str]:
-    """HTML 4's names, and the numbers of characters that are normalised or that Windows misnames.
-
-    Any other number stands for its own character. No meaning is longer than its escape.
-    """
-    names = [*sorted(name2codepoint), "apos"]
-    for code in [*range(128, 256), *range(0x2000, 0x2030)]:
-        names += [f"#{code}", f"#x{code:x}", f"#x{code:X}"]
-    meanings = {name: normalize(unescape(f"&{name};")) for name in names}
-    return {k: v for k, v in meanings.items() if len(v.encode()) <= len(k) + 2} | SIGNS
+def _meaning(escape: str) -> str:
+    return normalize(unescape(escape)).translate(str.maketrans(SIGNS))
 
 
 @cache
 def _escape_table() -> _Escapes:
-    return _Escapes(Strings.of(list(escapes())), Strings.of(list(escapes().values())))
+    """HTML 4's names, and the numbers of characters that are normalised or that Windows misnames.
+
+    No meaning is longer than the shortest way to escape it.
+    """
+    named = {name: _meaning(f"&{name};") for name in [*sorted(name2codepoint), "apos"]}
+    named = {k: v for k, v in named.items() if len(v.encode()) <= len(k) + 2} | SIGNS
+    codes = [*range(128, 256), *range(0x2000, 0x2045), *map(ord, SIGNS)]
+    numbered = {code: _meaning(f"&#{code};") for code in codes}
+    numbered = {k: v for k, v in numbered.items() if len(v.encode()) <= len(f"&#{k};")}
+    by_number = np.full(max(codes) + 2, ABSENT, np.int32)
+    by_number[list(numbered)] = len(named) + np.arange(len(numbered))
+    meanings = Strings.of([*named.values(), *numbered.values()])
+    return _Escapes(Strings.of(list(named)), meanings, by_number)
 
 
 def mended(texts: Texts) -> Texts:
-    size = int((texts.ends - texts.starts).sum())
-    out = Texts(np.empty(size, np.uint8), np.empty_like(texts.starts), np.empty_like(texts.ends))
+    out = Texts(
+        np.empty(texts.size, np.uint8), np.empty_like(texts.starts), np.empty_like(texts.ends)
+    )
     _mend(texts, _escape_table(), out)
     return out._replace(data=read_only(out.data))
 
@@ -73,6 +78,15 @@ def _numbered_character(data: np.ndarray, start: int, end: int) -> int:
 
 
 @step
+def _digits(data: np.ndarray, at: int, start: int, end: int, direction: int) -> int:
+    """How many follow each other from `at`, up to five."""
+    count = 0
+    while count < 5 and is_digit(_byte(data, at + direction * count, start, end)):
+        count += 1
+    return count
+
+
+@step
 def _unescape(table: _Escapes, data: np.ndarray, start: int, end: int) -> int:
     """In place, and returns the new end. It also reads `& amp ;` and `&amp;amp;`."""
     at = out = start
@@ -89,12 +103,18 @@ def _unescape(table: _Escapes, data: np.ndarray, start: int, end: int) -> int:
             stop = after = at + 3
         known = find(table.names, data, name, stop) if stop > name else ABSENT
         code = _numbered_character(data, name, stop)
+        if code:
+            known = int64(table.by_number[min(code, len(table.by_number) - 1)])
         if known != ABSENT:
             first, last = table.meanings.offsets[known], table.meanings.offsets[known + 1]
             if last - first == 1 and table.meanings.data[first] == _AMPERSAND:
                 at = after - 1
                 data[at] = _AMPERSAND
                 continue
+            is_bar = data[at] == _THREE_BYTES and table.meanings.data[first] == _SLASH
+            if is_bar and _digits(data, out - 1, start, out, -1) > 1:  # NFKC made 11⁄2 of 1½
+                data[out], data[out - 1] = data[out - 1], _SPACE
+                out += 1
             for position in range(first, last):
                 data[out] = table.meanings.data[position]
                 out += 1
@@ -105,15 +125,6 @@ def _unescape(table: _Escapes, data: np.ndarray, start: int, end: int) -> int:
             data[out] = data[at]
             out, at = out + 1, at + 1
     return out
-
-
-@step
-def _digits(data: np.ndarray, at: int, start: int, end: int, direction: int) -> int:
-    """How many follow each other from `at`, up to five."""
-    count = 0
-    while count < 5 and is_digit(_byte(data, at + direction * count, start, end)):
-        count += 1
-    return count
 
 
 @step
@@ -161,6 +172,8 @@ def _close_gaps(data: np.ndarray, start: int, end: int) -> int:
                 size = 2
         elif byte == _HYPHEN and is_digit(mark) and _byte(data, out - 3, start, out) == _COLON:
             byte = _SPACE  # 10:00-12:00 is two times
+        elif byte == _HYPHEN and mark == _DOLLAR and before == _SPACE:
+            byte, data[at + 1] = _DOLLAR, _HYPHEN  # The sign goes with the digits.
         data[out] = byte
         out, at = out + 1, at + size
     return out
@@ -180,7 +193,11 @@ def _mend(texts: Texts, table: _Escapes, out: Texts) -> None:
             byte, following = source[k], source[k + 1]
             spaced |= (byte == _QUOTE) & (following == _SPACE)
             spaced |= (byte == _SPACE) & ((following == _QUOTE) | (following == _AT))
-            spaced |= is_digit(byte) & ((following == _SPACE) | (following == _HYPHEN))
+            spaced |= is_digit(byte) & (following == _HYPHEN)
+            spaced |= (byte == _HYPHEN) & (following == _DOLLAR)
+        for k in range(len(source) - 2):
+            is_gap = is_digit(source[k]) & (source[k + 1] == _SPACE)
+            spaced |= is_gap & (source[k + 2] >= _COMMA) & (source[k + 2] <= _COLON)
         end = start + len(source)
         if escaped:
             end = _unescape(table, out.data, start, end)

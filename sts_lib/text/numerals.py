@@ -14,7 +14,7 @@ from sts_lib.text.vocabulary import Vocabulary
 
 # A word's shape. Each but the first may start a quantity.
 NO_NUMERAL, DIGITS, SPELLED, ORDINAL, FRACTION, FRACTION_WORD, RANGE = range(7)
-DATE, TIME_OF_DAY, CLOCK_WORD, MONTH_WORD, IDENTIFIER, UNIT_WORD = range(7, 13)
+DATE, TIME_OF_DAY, CLOCK_WORD, MONTH_WORD, DECADE_WORD, IDENTIFIER, UNIT_WORD = range(7, 14)
 NO_UNIT = 0
 
 NUMERAL = np.dtype(
@@ -24,16 +24,19 @@ NUMERAL = np.dtype(
         ("third", np.float64),
         ("code", np.float64),  # a hash of the text, for a version or an identifier
         ("unit", np.int32),  # the unit that is written on to the digits
-        ("decimals", np.int32),
+        ("decimals", np.int16),
+        ("is_open", np.int16),  # as 5+ is
     ]
 )
 UNIT = np.dtype(
     [(name, np.int64 if "dimension" in name else np.float64) for name in units.Unit._fields]
 )
 _UNIT_TABLE = np.array([(units.NO_DIMENSION, 1, 0, 0, 0), *units.UNITS.values()], UNIT)
-_ZERO, _COMMA, _STOP, _HYPHEN, _PLUS, _SLASH, _COLON, _V = b"0,.-+/:v"
+_ZERO, _COMMA, _STOP, _HYPHEN, _PLUS, _SLASH, _COLON, _V, _X, _H = b"0,.-+/:vxh"
 _ORDINAL_ENDINGS = tuple(int.from_bytes(ending) for ending in (b"st", b"nd", b"rd", b"th"))
 _SHORTEST_UNIT_WORD = 3
+_SERIAL_DIGITS = 12
+"""So many digits in a row are compared as text, since a float would round them."""
 
 
 class Numerals(NamedTuple):
@@ -59,6 +62,7 @@ class NumeralRows:
             (ORDINAL, units.ORDINAL_WORDS),
             (FRACTION_WORD, units.FRACTION_WORDS),
             (CLOCK_WORD, units.CLOCK_WORDS),
+            (DECADE_WORD, units.DECADE_WORDS),
             (MONTH_WORD, units.MONTH_WORDS),
         ]
         ids, unit_ids = [vocabulary.ids(words) for _, words in listed], vocabulary.ids(units.UNITS)
@@ -108,7 +112,9 @@ def _number(data: np.ndarray, at: int, end: int) -> tuple[float, int, int]:
         if mark == _COMMA:
             is_group = digits == 3 or (digits == 2 and again)
         else:
-            is_group = digits == 3 and (again or grouped_by == _STOP)
+            is_group = digits == 3 and (
+                grouped_by == _STOP or _goes_on(data, after, end) in (_COMMA, _STOP)
+            )
         if not is_group:
             if again:
                 break
@@ -123,14 +129,14 @@ def _shape(numeral: Any, count: int, mark: int, second_digits: int) -> int:
     first, second = numeral.first, numeral.second
     if count == 1:
         return DIGITS
-    if mark == _COLON and first <= 24 and second < 60 and second_digits == 2:
+    if mark in (_COLON, _H) and first <= 24 and second < 60 and second_digits == 2:
         return TIME_OF_DAY
-    if count == 3:
+    if count == 3 and mark != _X:
         has_year = max(first, numeral.third) >= 1000 or mark != _STOP
         return DATE if has_year and second <= 31 and min(first, numeral.third) <= 31 else IDENTIFIER
     if mark == _SLASH and 0 < first < second and (second <= 10 or second in (16.0, 100.0)):
         return FRACTION
-    return IDENTIFIER if mark in (_STOP, _COMMA) else RANGE
+    return IDENTIFIER if count == 3 or mark == _STOP else RANGE
 
 
 @step
@@ -155,7 +161,7 @@ def _parse(words: Strings, start: int, end: int, unit_of: np.ndarray, numeral: A
         else:
             numeral.third = value
         count, following, at = count + 1, _goes_on(data, after, end), after
-        if count == 3 or following not in (_HYPHEN, _SLASH, _COLON, _STOP):
+        if count == 3 or following not in (_HYPHEN, _SLASH, _COLON, _STOP, _X, _H):
             break
         mark, at = following, at + 1
         if mark == _STOP:  # 5.3.2024 has no decimals
@@ -163,10 +169,12 @@ def _parse(words: Strings, start: int, end: int, unit_of: np.ndarray, numeral: A
             numeral.third, at = _whole_number(data, min(after + 1, end), end)
             count = 3
             break
-    if not starts_with_number:
+    is_serial = end - start >= _SERIAL_DIGITS and _whole_number(data, start, end)[1] == end
+    if is_serial or not starts_with_number:
         return IDENTIFIER
     shape = _shape(numeral, count, mark, second_digits)
-    if at == end or (at + 1 == end and data[at] == _PLUS):
+    numeral.is_open = at + 1 == end and data[at] == _PLUS
+    if at == end or numeral.is_open:
         return shape
     if at + 2 == end and int64(data[at]) << 8 | data[at + 1] in _ORDINAL_ENDINGS:
         return ORDINAL if shape == DIGITS else shape

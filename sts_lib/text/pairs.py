@@ -16,8 +16,8 @@ from sts_lib.text.tokenizer import Texts, split
 MAX_TOKENS = 2048
 MAX_BYTES = 32768
 """A text over either limit is `too_long`: a pair's cost grows with the square of its length."""
-BLOCK_BYTES = 1 << 18
-"""The text that goes through the kernels at once, sized so that its tokens stay in cache."""
+BLOCK_BYTES = 1 << 20
+"""The text that goes through the kernels at once. Less costs time in Python, and more memory."""
 
 PROBLEMS = (None, "missing", "too_long", "invalid_utf8")
 _MISSING, _TOO_LONG, _INVALID = 1, 2, 3

@@ -22,6 +22,7 @@ from sts_lib.text.amounts import (
     past,
     read_amount,
     read_bound,
+    read_rest,
     read_unit,
     shape_at,
     unit_at,
@@ -96,7 +97,7 @@ def _says(x: Any, y: Any, slack: float) -> bool:
 @step
 def are_equal(x: Any, y: Any) -> bool:
     """Whatever their bounds. A bare number equals the same amount of any unit."""
-    slack = 1e-12
+    slack = 1e-12 if x.size == y.size else 1e-6
     if (x.is_rough or y.is_rough) and CODE not in (x.dimension, y.dimension):
         # 1990 is not about 1995, but 2,000 is about 2,050.
         slack = ROUGH_SLACK if max(x.amount, y.amount) > 2100 or x.amount < 1000 else slack
@@ -172,8 +173,12 @@ def _read_measure(line: Line, at: int, amount: float, follows_name: bool, quanti
     quantity.figure_first += currency != NO_UNIT
     quantity.is_vague = shape == shapes.UNIT_WORD or cues_at(line, at) & _VAGUE != 0
     if shape == shapes.ORDINAL:
-        if before & ARTICLE and 3 <= amount <= 10:  # a third
-            quantity.other_dimension, quantity.other_value = PLAIN, 1 / amount
+        if before & ARTICLE and 3 <= amount <= 10:  # a third of it, or a third time
+            quantity.value, quantity.other_dimension, quantity.other_value = (
+                1 / amount,
+                PLAIN,
+                amount,
+            )
         return end
 
     hour, minutes, following = np.floor(amount), np.rint(100 * (amount % 1)), cues_at(line, end)
@@ -201,12 +206,14 @@ def _read_measure(line: Line, at: int, amount: float, follows_name: bool, quanti
     end = read_unit(line, end, unit, currency, quantity)
     if quantity.dimension == CLOCK:  # 2k pm
         _begin(quantity, quantity.amount, PLAIN, first, end)
+    end = read_rest(line, end, quantity)
     quantity.is_vague &= shape == shapes.UNIT_WORD or end == at + 1
     if shape == shapes.DIGITS:
+        quantity.bound = numeral.is_open
         if unit != NO_UNIT and quantity.dimension == units.TIME and quantity.size == 1:
             if amount % 10 == 0:  # the 1990s, or 90s
-                quantity.other_dimension, quantity.other_value = units.TIME, amount
-                quantity.dimension, quantity.value = units.DECADE, amount % 100
+                quantity.dimension, quantity.other_value = units.DECADE, amount % 100
+                quantity.other_dimension = units.DECADE if amount >= 1000 else units.TIME
         elif quantity.dimension == PLAIN and end == at + 1 and numeral.decimals > 0:
             if before & _VERSION or follows_name:
                 quantity.dimension, quantity.value = CODE, numeral.code
@@ -217,7 +224,7 @@ def _read_measure(line: Line, at: int, amount: float, follows_name: bool, quanti
 
 @step
 def _join(line: Line, earlier: Any, later: Any, figure: float) -> bool:
-    """Whether two measures are one, as in 2 hours 30 minutes. A range's start gets its unit."""
+    """Whether two are one: 2 hours 30 minutes, six thirty. A range's start gets its unit."""
     gap = later.first - earlier.end
     between = cues_at(line, int64(earlier.end)) if gap == 1 else 0
     if earlier.dimension == later.dimension >= units.FIRST_CURRENCY:
@@ -225,11 +232,19 @@ def _join(line: Line, earlier: Any, later: Any, figure: float) -> bool:
             earlier.value += later.value
             earlier.size, earlier.end, earlier.bound_end = later.size, later.end, later.end
             return True
+    if gap == 0 and shape_at(line, int64(later.first)) == shapes.SPELLED:
+        hour, minutes = earlier.amount, later.amount % 100 if later.dimension == PLAIN else 0
+        if earlier.dimension == PLAIN and 0 < hour <= 24 and 10 <= minutes == later.amount:
+            earlier.amount = earlier.value = 100 * hour + minutes  # a year, or a time of day
+            earlier.other_dimension, earlier.other_value = CLOCK, 60 * hour + minutes
+            earlier.end = earlier.figure_end = earlier.bound_end = later.end
+            return True
     if (gap <= 0 or between & _RANGE) and 0 < earlier.amount < figure and gap >= -1:
         scale = later.amount / figure
         if earlier.dimension == PLAIN and later.dimension >= units.FIRST_CURRENCY:
-            earlier.other_dimension = later.dimension
-            earlier.other_value = earlier.amount * scale * later.size
+            earlier.other_dimension, earlier.other_value = PLAIN, earlier.value
+            earlier.dimension, earlier.size = later.dimension, later.size
+            earlier.value = later.value + (earlier.amount * scale - later.amount) * later.size
         elif scale >= 1000:
             earlier.other_dimension, earlier.other_value = earlier.dimension, earlier.value * scale
     return False
@@ -257,6 +272,9 @@ def _read_line(
         elif shape == shapes.IDENTIFIER:
             _begin(items[count], numeral.first, CODE, at, end)
             items[count].value = numeral.code
+            count += 1
+        elif shape == shapes.DECADE_WORD:
+            _begin(items[count], numeral.first, units.DECADE, at, end)
             count += 1
         elif shape == shapes.CLOCK_WORD:
             _begin(items[count], 12.0, CLOCK, at, end)

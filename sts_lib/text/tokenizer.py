@@ -34,6 +34,11 @@ class Texts(NamedTuple):
     starts: np.ndarray
     ends: np.ndarray
 
+    @property
+    def size(self) -> int:
+        """Bytes."""
+        return int((self.ends - self.starts).sum())
+
 
 class Spans(NamedTuple):
     """Text i has the tokens `offsets[i]` to `offsets[i + 1] - 1`."""
@@ -44,8 +49,7 @@ class Spans(NamedTuple):
 
 def split(texts: Texts, split_compounds: bool = False) -> Spans:
     """With `split_compounds`, a hyphen or slash next to a letter is a token, unlike in NLTK."""
-    most = int((texts.ends - texts.starts).sum())
-    spans = Spans(np.empty(len(texts.starts) + 1, np.int32), np.empty((most, 2), np.int32))
+    spans = Spans(np.empty(len(texts.starts) + 1, np.int32), np.empty((texts.size, 2), np.int32))
     _split(texts, split_compounds, spans)
     return Spans(spans.offsets, spans.bounds[: spans.offsets[-1]])
 

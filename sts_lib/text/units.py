@@ -30,6 +30,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "m3": 1,
         "tsp teaspoon+": 5e-6,
         "tbsp tablespoon+": 1.5e-5,
+        "cup+": 2.4e-4,
         "pint+": 4.732e-4,
         "quart+": 9.464e-4,
         "gal gallon+": 3.785e-3,
@@ -76,7 +77,7 @@ _SIZES: dict[str, dict[str, float]] = {
     "share": {"percent pct": 0.01},
     "dollars": {"dollar+ usd buck+": 1, "cent+": 0.01},
     "euros": {"euro+ eur": 1, "cent+": 0.01},
-    "sterling": {"gbp sterling quid pound+": 1, "pence penny": 0.01},
+    "sterling": {"gbp sterling quid pound+": 1, "p pence penny": 0.01},
     "yen": {"yen jpy": 1},
     "yuan": {"yuan rmb cny renminbi": 1},
     "rupees": {"rupee+ rs inr": 1},
@@ -138,8 +139,12 @@ CURRENCY_SIGNS = {"$": "dollar", "€": "euro", "£": "gbp", "¥": "yen", "₹":
 
 SCALES = {"dozen": 12, "lakh": 1e5, "lakhs": 1e5, "crore": 1e7, "crores": 1e7}
 NUMBER_WORDS = CARDINALS | SCALES | {"nil": 0, "once": 1, "twice": 2, "thrice": 3}
+NUMBER_WORDS |= {"doubled": 2, "tripled": 3, "trebled": 3, "quadrupled": 4}
 _TENTHS = "thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth hundredth"
 ORDINAL_WORDS = ORDINALS | {word: 10 * tens for tens, word in enumerate(_TENTHS.split(), 3)}
+_ROMAN = "ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii"
+ORDINAL_WORDS |= {word: value for value, word in enumerate(_ROMAN.split(), 2) if len(word) > 1}
+DECADE_WORDS = {word[:-1] + "ies": value for word, value in CARDINALS.items() if word[-2:] == "ty"}
 FRACTION_WORDS = {
     **{"half": 2, "halves": 2, "quarter": 4, "quarters": 4},
     **{f"{word}s": value for word, value in ORDINALS.items() if 3 <= value <= 10},
@@ -150,7 +155,7 @@ MONTH_WORDS = {
 CLOCK_WORDS = {"noon": 12, "midday": 12, "midnight": 0}
 
 CUES = {
-    "vague": "one once first second half quarter nil",
+    "vague": "one once first second half quarter nil doubled tripled trebled quadrupled",
     "article": "a an",
     "and": "and",
     "hyphen": "-",
@@ -180,5 +185,7 @@ CUES = {
     "or": "or",
     "about": "about around approximately roughly nearly almost circa approx ~",
     "equals": "=",
+    "among": "out in",
 }
-"""`vague` numbers often count nothing. A currency of `before` may stand before its amount."""
+"""`vague` numbers often count nothing. A currency of `before` may stand before its amount.
+Each cue is a bit of an int32, and all 31 are taken."""

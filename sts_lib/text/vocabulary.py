@@ -7,8 +7,8 @@ import numpy as np
 
 from sts_lib.compiled import int64, kernel, step, uint64
 from sts_lib.compiled.arrays import aligned, all_grown, read_only
-from sts_lib.compiled.simd import load_word
-from sts_lib.lexicon.strings import MIXER, Strings, add
+from sts_lib.compiled.simd import load_word, prefetch
+from sts_lib.lexicon.strings import MIXER, Strings, add, hash_of
 from sts_lib.text.characters import plain_form
 from sts_lib.text.mending import mended
 from sts_lib.text.tokenizer import Spans, Texts, split
@@ -17,7 +17,7 @@ MAX_SPELLINGS = 100_000
 MAX_SPELLING_BYTES = 4 << 20
 """Past either limit a vocabulary is full, and its owner starts a new one."""
 
-_RECENT_BITS = 14
+_RECENT_BITS, _TOKENS_A_PASS = 14, 256
 _LOW_BYTES = np.array([(1 << 8 * min(max(n, 0), 8)) - 1 for n in range(-8, 17)], np.uint64).view(
     np.int64
 )
@@ -94,14 +94,16 @@ class Vocabulary:
     def tokenize(self, texts: Texts) -> Tokens:
         """`texts` are normalised, valid UTF-8."""
         texts = mended(texts) if self._mend else texts
-        return self._intern(texts.data, split(texts, self._split_compounds))
+        return self._intern(texts.data, split(texts, self._split_compounds), texts.size)
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         """The word ids of whole tokens."""
         encoded = [word.encode() for word in words]
         ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
         spans = Spans(ends[:0], np.stack([ends[:-1], ends[1:]], axis=1))
-        return self._intern(read_only(np.frombuffer(b"".join(encoded), np.uint8)), spans).words
+        return self._intern(
+            read_only(np.frombuffer(b"".join(encoded), np.uint8)), spans, int(ends[-1])
+        ).words
 
     def classes(self, lists: Mapping[int, Iterable[str]]) -> "WordClasses":
         """Flags for closed lists of words, given as {flag: words}."""
@@ -111,9 +113,9 @@ class Vocabulary:
             flags[members] |= flag
         return WordClasses(flags)
 
-    def _intern(self, data: np.ndarray, spans: Spans) -> Tokens:
+    def _intern(self, data: np.ndarray, spans: Spans, size: int) -> Tokens:
+        """The tokens have `size` bytes at most."""
         count = len(spans.bounds)
-        size = int(spans.bounds[:, 1].sum() - spans.bounds[:, 0].sum())
         self.spellings = self.spellings.with_room(self.spelling_count, count, size)
         self.words = self.words.with_room(self.word_count, count, size)
         self._links = all_grown(self._links, self.spelling_count + count)
@@ -128,6 +130,7 @@ class Vocabulary:
             self._links,
             self._recent,
             np.empty(size, np.uint8),
+            np.empty((_TOKENS_A_PASS + 1, 2), np.int64),
             tokens,
         )
         return tokens
@@ -138,6 +141,17 @@ class WordClasses(NamedTuple):
 
     def of(self, words: np.ndarray) -> np.ndarray:
         return self.flags.take(words, mode="clip")
+
+
+@step
+def _recent_key(data: np.ndarray, start: int, end: int) -> tuple[int, int, int]:
+    """A token of up to 16 bytes as two integers, and its slot in `recent`; or else zeros."""
+    if end - start > 16 or start + 16 > len(data):
+        return 0, 0, 0
+    low = load_word(data, start) & _LOW_BYTES[8 + end - start]
+    high = load_word(data, start + 8) & _LOW_BYTES[end - start]
+    mixed = (uint64(low) + uint64(31) * uint64(high)) * MIXER
+    return low, high, int64(mixed >> uint64(64 - _RECENT_BITS))
 
 
 @kernel
@@ -151,35 +165,48 @@ def _intern(
     links: _Links,
     recent: np.ndarray,
     scratch: np.ndarray,
+    missed: np.ndarray,
     out: Tokens,
 ) -> tuple[int, int]:
-    """`recent` remembers tokens of up to 16 bytes as two integers, beside their two ids.
+    """`recent` remembers short tokens, beside their two ids, and most are found there.
 
-    Most tokens are found there with no loop, and so with no loop's end for the CPU to mispredict.
+    Tokens are taken some hundreds at a time, in passes with no branch on what memory holds, so
+    that the cache misses overlap.
     """
-    for token in range(len(bounds)):
-        start, end = int64(bounds[token, 0]), int64(bounds[token, 1])
-        low = high = slot = 0
-        if end - start <= 16 and start + 16 <= len(data):
-            low = load_word(data, start) & _LOW_BYTES[8 + end - start]
-            high = load_word(data, start + 8) & _LOW_BYTES[end - start]
-            mixed = (uint64(low) + uint64(31) * uint64(high)) * MIXER
-            slot = int64(mixed >> uint64(64 - _RECENT_BITS))
-            if (recent[slot, 0] == low) & (recent[slot, 1] == high) & (low != 0):
-                out.spellings[token], out.words[token] = recent[slot, 2], recent[slot, 3]
-                continue
-        spelling = add(spellings, spelling_count, data, start, end)
-        if spelling == spelling_count:
-            spelling_count += 1
-            length, is_word = plain_form(data, start, end, scratch)
-            word = add(words, word_count, scratch, 0, length)
-            if word == word_count:
-                word_count += 1
-                links.alias_of[word], links.is_word[word] = word, is_word
-            links.word_of[spelling] = links.alias_of[word]
-        out.spellings[token], out.words[token] = spelling, links.word_of[spelling]
-        recent[slot, 0], recent[slot, 1] = low, high
-        recent[slot, 2], recent[slot, 3] = spelling, out.words[token]
+    mask = len(spellings.slots) - 1
+    for first in range(0, len(bounds), len(missed) - 1):
+        misses = 0
+        for token in range(first, min(first + len(missed) - 1, len(bounds))):
+            low, high, slot = _recent_key(data, int64(bounds[token, 0]), int64(bounds[token, 1]))
+            out.spellings[token], out.words[token] = recent[slot, 2], recent[slot, 3]
+            missed[misses, 0] = token
+            misses += (recent[slot, 0] != low) | (recent[slot, 1] != high) | (low == 0)
+        for k in range(misses):
+            token = missed[k, 0]
+            missed[k, 1] = hash_of(data, int64(bounds[token, 0]), int64(bounds[token, 1])) & mask
+            prefetch(spellings.slots, missed[k, 1])
+        for k in range(misses):
+            missed[k, 1] = max((spellings.slots[missed[k, 1]] & mask) - 1, 0)
+            prefetch(spellings.offsets, missed[k, 1])
+            prefetch(links.word_of, missed[k, 1])
+        for k in range(misses):
+            prefetch(spellings.data, spellings.offsets[missed[k, 1]])
+        for k in range(misses):
+            token = missed[k, 0]
+            start, end = int64(bounds[token, 0]), int64(bounds[token, 1])
+            spelling = add(spellings, spelling_count, data, start, end)
+            if spelling == spelling_count:
+                spelling_count += 1
+                length, is_word = plain_form(data, start, end, scratch)
+                word = add(words, word_count, scratch, 0, length)
+                if word == word_count:
+                    word_count += 1
+                    links.alias_of[word], links.is_word[word] = word, is_word
+                links.word_of[spelling] = links.alias_of[word]
+            out.spellings[token], out.words[token] = spelling, links.word_of[spelling]
+            low, high, slot = _recent_key(data, start, end)
+            recent[slot, 0], recent[slot, 1] = low, high
+            recent[slot, 2], recent[slot, 3] = spelling, out.words[token]
     return spelling_count, word_count
 
 

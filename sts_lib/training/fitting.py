@@ -12,7 +12,8 @@ from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.lexicon.part import Part
-from sts_lib.models import reader
+from sts_lib.models.learners.learner import Fitted
+from sts_lib.models.learners.mlp import Mlp
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.scaling import Scaling
 from sts_lib.models.storage import StoredModel
@@ -34,6 +35,12 @@ class TrainingPairs(NamedTuple):
     weights: np.ndarray
 
 
+class CrossFitted(NamedTuple):
+    features: np.ndarray  # the recipe's candidates, by pair
+    arrays: Arrays  # of its tuning and its reader
+    learner: Arrays  # if that was fitted with the reader
+
+
 def recipe_parts(recipe: Recipe, lexicon: Path | None = None) -> dict[str, Part]:
     """Every model also names those of alignment, since the detail columns read them."""
     files, names = part_files(lexicon), recipe.features.part_names()
@@ -44,16 +51,14 @@ def recipe_parts(recipe: Recipe, lexicon: Path | None = None) -> dict[str, Part]
 
 def cross_fitted_features(
     recipe: Recipe, parts: Mapping[str, Part], pairs: TrainingPairs, threads: int = 1
-) -> tuple[np.ndarray, Arrays]:
-    """The candidate features of training pairs, and the arrays of the recipe's tuning and reader.
-
-    Each pair is seen through vectors that were tuned without it, as new pairs will be. Otherwise
+) -> CrossFitted:
+    """Each pair is seen through vectors that were tuned without it, as new pairs will be. Otherwise
     the learner would trust the vectors too much.
     """
     names, count = recipe.candidates(), len(pairs.labels)
     features = np.zeros((count, len(names)), np.float32)
     if count < FEWEST_PAIRS:  # `fit` refuses them
-        return features, {}
+        return CrossFitted(features, {}, {})
     tune = recipe.tuning and tuner(recipe.tuning, parts["vectors"], *pairs)
     arrays = tune(np.ones(count, np.bool_)) if tune else {}
     first, second = text_columns(pairs.a, pairs.b)
@@ -61,23 +66,22 @@ def cross_fitted_features(
         for held, seen_through in _folds(recipe, parts, tune, count):
             featurize = Featurizer(recipe.features, seen_through, names)
             features[held] = featurize(first.take(held), second.take(held), threads)
-        return features, arrays
+        return CrossFitted(features, arrays, {})
 
     own, folds, found = recipe.features.names(), [], []
     for held, seen_through in _folds(recipe, parts, tune, count):
         aligner = recipe.features.prepare(seen_through)(own)
         assert isinstance(aligner, Aligner)
         fold = Pairs.of(first.take(held), second.take(held))
-        found.append(Examples.of(aligner, fold, recipe.reader.dimensions))
+        found.append(Examples.of(aligner, fold))
         folds.append(held)
     examples, order = Examples.joined(found), np.concatenate(folds)
-    gates = np.square(examples.features[:, own.index(reader.GATE)])
-    weights, pooled = fit_reader(
-        recipe.reader, examples, gates, pairs.labels[order], pairs.weights[order]
+    assert isinstance(recipe.learner, Mlp)
+    fitted = fit_reader(
+        recipe.reader, recipe.learner, examples, pairs.labels[order], pairs.weights[order]
     )
-    columns = list(map(recipe.feature_names().index, names))
-    features[order] = np.hstack([examples.features, pooled])[:, columns]
-    return features, arrays | weights.stored()
+    features[order] = np.hstack([examples.features, fitted.columns])
+    return CrossFitted(features, arrays | fitted.weights.stored(), fitted.learner)
 
 
 def _folds(
@@ -103,28 +107,37 @@ def fit(
     training: Mapping[str, Any] = {},
     arrays: Mapping[str, np.ndarray] = {},
     weights: np.ndarray | None = None,
+    learner: Mapping[str, np.ndarray] = {},
 ) -> StoredModel:
-    """`features` has the columns of the recipe's candidates. `arrays` are stored with the model."""
+    """`features` has the columns of the recipe's candidates. `arrays` are stored with the model.
+
+    `learner` has the learner's arrays, if it is fitted already.
+    """
     if len(labels) < FEWEST_PAIRS or np.ptp(labels) == 0:
         raise StsError(
             f"Training needs at least {FEWEST_PAIRS} labelled pairs, whose labels differ. "
             f"There are {len(labels)}, with {len(np.unique(labels))} different labels."
         )
-    random = np.random.default_rng(0)
+    selected, fitted = recipe.candidates(), Fitted(dict(learner))
+    if not learner:
+        selected, fitted = _fit_learner(recipe, features, labels, weights)
+    training = {**training, "notes": [*training.get("notes", []), *fitted.notes]}
+    stored = ArrayFile.of({**arrays, **fitted.arrays})
+    return StoredModel(recipe, tuple(selected), stored, parts, training, recipe.rules_hash())
+
+
+def _fit_learner(
+    recipe: Recipe, features: np.ndarray, labels: np.ndarray, weights: np.ndarray | None
+) -> tuple[list[str], Fitted]:
+    """The features that are selected, and the learner with their scaling."""
     if weights is not None and np.ptp(weights) > 0:
         # Repeats weigh a pair for any learner. A fraction of a repeat is left to chance.
-        repeats = weights / weights.mean() + random.random(len(weights))
+        repeats = weights / weights.mean() + np.random.default_rng(0).random(len(weights))
         rows = np.repeat(np.arange(len(labels)), repeats.astype(np.int64))
         features, labels = features[rows], labels[rows]
     candidates = recipe.candidates()
     selected = recipe.selection.select(candidates, features, labels)
     features = features[:, [candidates.index(name) for name in selected]]
     scaling = Scaling.fit(features)
-    if recipe.reader:
-        hidden = np.flatnonzero(random.random(len(labels)) < recipe.reader.dropout)
-        features[np.ix_(hidden, np.flatnonzero(np.isin(selected, reader.COLUMNS)))] = 0
     fitted = recipe.learner.fit(scaling.apply(features), labels)
-    notes = [*training.get("notes", []), *fitted.notes]
-    stored = ArrayFile.of({**arrays, **scaling.stored(), **fitted.arrays})
-    training = {**training, "notes": notes}
-    return StoredModel(recipe, tuple(selected), stored, parts, training, recipe.rules_hash())
+    return selected, fitted._replace(arrays=scaling.stored() | fitted.arrays)

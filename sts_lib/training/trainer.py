@@ -23,6 +23,8 @@ class Featurized(NamedTuple):
     sets: list[MeasuredSet]
     arrays: dict[str, np.ndarray]
     """Those of the recipe's tuning and reader, if it has them."""
+    learner: Mapping[str, np.ndarray] = {}
+    """Its arrays, if it was fitted with the reader, on all of these pairs."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class Trainer:
         usable = np.all(list(self._conditions(whole).values()), axis=0)
         kept = pairs.where(usable)
         training = TrainingPairs(kept.a, kept.b, kept.labels, self._weights(sets)[usable])
-        features, arrays = cross_fitted_features(self.recipe, self.parts, training, threads)
+        features, arrays, learner = cross_fitted_features(
+            self.recipe, self.parts, training, threads
+        )
         values = np.repeat(whole.values.astype(np.float32), features.shape[1], axis=1)
         values[usable] = features
         whole, ends = replace(whole, values=values), np.cumsum(list(map(len, sets)))
@@ -50,7 +54,7 @@ class Trainer:
             replace(whole.where(slice(end - len(each), end)), name=each.name)
             for each, end in zip(sets, ends, strict=True)
         ]
-        return Featurized(measured, arrays)
+        return Featurized(measured, arrays, learner)
 
     def fit(self, featurized: Featurized) -> StoredModel:
         """The model's notes say what was left out, and why."""
@@ -76,7 +80,16 @@ class Trainer:
         arrays = Fingerprints.of(kept.hashes).stored() | featurized.arrays
         training = {"sets": described, "notes": notes}
         weights = self._weights(sets)[usable]
-        return fit(self.recipe, self.parts, kept.values, kept.labels, training, arrays, weights)
+        return fit(
+            self.recipe,
+            self.parts,
+            kept.values,
+            kept.labels,
+            training,
+            arrays,
+            weights,
+            featurized.learner,
+        )
 
     def _weights(self, sets: Sequence[LabelledSet | MeasuredSet]) -> np.ndarray:
         return np.repeat([self.recipe.weight_of(each.name) for each in sets], list(map(len, sets)))

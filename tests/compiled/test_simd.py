@@ -7,10 +7,9 @@ from numba.core.errors import TypingError
 
 from sts_lib.compiled import kernel
 from sts_lib.compiled.lanes import WIDTH, lanes_of, store_lanes
-from sts_lib.compiled.simd import LANES, add_weighted_rows, count_bits, dot_int8, load_word
+from sts_lib.compiled.simd import count_bits, dot_int8, load_word
 
 dot = kernel(lambda x, y: dot_int8(x, y))
-add_rows = kernel(lambda weights, rows, out: add_weighted_rows(weights, rows, out))
 word_at = kernel(lambda data, position: load_word(data, position))
 copy_lanes = kernel(lambda values, out: store_lanes(lanes_of(values), out))
 bits_in = kernel(lambda bits: count_bits(bits))
@@ -37,9 +36,6 @@ def test_a_dot_product_ends_with_the_shorter_row():
         (dot, (ones(64), ones(64))),
         (dot, (ones(64, dtype=np.int8), ones(64, dtype=np.uint8))),
         (dot, (ones(128, dtype=np.int8)[::2], ones(64, dtype=np.int8))),
-        (add_rows, (ones(2, dtype=np.float64), ones(2, LANES), ones(LANES))),
-        (add_rows, (ones(2), ones(LANES, 2).T, ones(LANES))),
-        (add_rows, (ones(2), ones(2, LANES), ones(LANES, dtype=np.int32))),
         (word_at, (ones(8, dtype=np.int32), 0)),
         (word_at, (ones(16, dtype=np.uint8), 1.5)),
         (copy_lanes, (ones(WIDTH), ones(WIDTH, dtype=np.uint32))),
@@ -51,12 +47,6 @@ def test_a_dot_product_ends_with_the_shorter_row():
 def test_another_type_or_layout_is_refused(function, arguments):
     with pytest.raises(TypingError, match=r"expected (a contiguous|an integer)"):
         function(*arguments)
-
-
-@pytest.mark.parametrize(("height", "width", "room"), [(3, 100, 100), (2, 64, 64), (3, 64, 10)])
-def test_weighted_rows_of_another_shape_are_refused(height, width, room):
-    with pytest.raises(IndexError, match="padded row"):
-        add_rows(ones(3), ones(height, width), ones(room))
 
 
 @pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="runs inside test_kernels_stay_in_bounds")

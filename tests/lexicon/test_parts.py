@@ -13,7 +13,7 @@ from sts_lib.features.senses import SenseRows
 from sts_lib.lexicon.paraphrase_table import paraphrases_part
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.strings import Strings
-from sts_lib.lexicon.taxonomy import FAMILIAR, STARTS_BITS
+from sts_lib.lexicon.taxonomy import FAMILIAR, FILTER_BITS
 from sts_lib.lexicon.vectors import Vectors, quantize, vectors_part
 from sts_lib.lexicon.word_lists import word_lists_part
 from sts_lib.lexicon.wordnet import Senses, WordNet, wordnet_part
@@ -126,7 +126,7 @@ def small_taxonomy(wordnet):
         **Strings.of(["goose car", "geese car"]).stored_as("phrases"),
         **Ragged.of([[0], [0, 1]]).stored_as("phrase_synsets"),
         "phrase_senses": np.array([2, 3], np.int32),
-        "phrase_starts": np.full(1 << STARTS_BITS - 3, 255, np.uint8),
+        "phrase_filter": np.full(1 << FILTER_BITS, 2**32 - 1, np.uint32),
     }
     return Part.build("taxonomy", arrays, CREDIT, wordnet=wordnet.hash)
 
@@ -140,7 +140,7 @@ def read_closely(parts):
 def test_the_small_taxonomy_is_sound_and_is_read():
     parts = small_parts()
     whole = small_taxonomy(parts["wordnet"])
-    arrays = whole.arrays | {"phrase_starts": np.zeros_like(whole.arrays["phrase_starts"])}
+    arrays = whole.arrays | {"phrase_filter": np.zeros_like(whole.arrays["phrase_filter"])}
     no_phrases = Part.build("taxonomy", arrays, CREDIT, **whole.settings)
     one, other = (read_closely(parts | {"taxonomy": part}) for part in (whole, no_phrases))
     assert (one[0] != other[0]).any()

@@ -192,7 +192,7 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path, old, new, message):
         ('version = "2"', "features.version must be a whole number"),
         ("version = 2\n[reader]\nwidth = 3", r"\[reader\] has no key 'width'"),
         ("version = 2\n[reader]\nepochs = 0", "an epoch"),
-        ("version = 2\n[reader]\ndimensions = 0", "a dimension"),
+        ("version = 2\n[reader]\ncommon_words = -1", "common words"),
         ("version = 2\n[reader]\ncommon_words = -1", "20,000 common words"),
         ("version = 2\n[reader]\ncommon_words = 20001", "20,000 common words"),
         ("version = 2\n[reader]\nrate = 0", "rate must be over 0"),

@@ -8,7 +8,8 @@ from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.fitted_features import FittedFeatures
-from sts_lib.models.reader import COLUMNS, GATE, Reader
+from sts_lib.models.learners.mlp import Mlp
+from sts_lib.models.reader import COLUMNS, Reader
 from sts_lib.models.recipe import Recipe, load_recipe
 from sts_lib.text.pairs import Pairs, text_columns
 from sts_lib.training.reader import Examples, _Network, fit_reader
@@ -25,10 +26,9 @@ A, B = zip(*PAIRS, strict=True)
 UNTUNED = {key: x for key, x in load_recipe("softalign-2").table.items() if key != "tuning"}
 
 
-def examples_and_gates(parts, dimensions=8):
-    aligner = AlignmentFeatures(version=2).prepare(parts)([GATE])
-    examples = Examples.of(aligner, Pairs.of(*text_columns(A, B)), dimensions)
-    return examples, np.square(examples.features[:, 0])
+def examples_of(parts):
+    features = AlignmentFeatures(version=2)
+    return Examples.of(features.prepare(parts)(features.names()), Pairs.of(*text_columns(A, B)))
 
 
 def compiled_reader(arrays, parts):
@@ -38,8 +38,7 @@ def compiled_reader(arrays, parts):
 
 def fitted(parts, reader):
     labels = np.random.default_rng(0).uniform(0, 5, len(A)).astype(np.float32)
-    found = examples_and_gates(parts, reader.dimensions)
-    return fit_reader(reader, *found, labels, np.ones(len(A)))
+    return fit_reader(reader, Mlp(epochs=1), examples_of(parts), labels, np.ones(len(A)))
 
 
 @pytest.fixture(scope="module")
@@ -47,11 +46,9 @@ def arrays(shipped_parts):
     return fitted(shipped_parts, Reader())[0].stored()
 
 
-@pytest.mark.parametrize(
-    "reader", [Reader(), Reader(common_words=0, dimensions=1), Reader(dimensions=1000)]
-)
+@pytest.mark.parametrize("reader", [Reader(), Reader(common_words=0)])
 def test_the_compiled_reader_gives_what_training_saw(shipped_parts, reader):
-    weights, pooled = fitted(shipped_parts, reader)
+    weights, pooled, _ = fitted(shipped_parts, reader)
     assert (len(weights.common) > 0) == (reader.common_words > 0)
     assert not pooled[0].any()
     assert pooled.std() > 0.05
@@ -61,9 +58,9 @@ def test_the_compiled_reader_gives_what_training_saw(shipped_parts, reader):
 
 @pytest.mark.parametrize("name", ["table", "mapping"])
 def test_the_gradient_is_the_numerical_one(shipped_parts, name):
-    examples, gates = examples_and_gates(shipped_parts)
+    examples = examples_of(shipped_parts)
     own, random = examples.pieces[:, 0], np.random.default_rng(0)
-    network = _Network(examples, gates, np.unique(own[own >= 0])[:40])
+    network = _Network(examples, np.unique(own[own >= 0])[:40])
     pairs, start = random.permutation(len(A)), getattr(network, name)
     by_columns = random.standard_normal((len(A), len(COLUMNS)))
     gradient = network.pool(pairs).backward(by_columns)[name == "mapping"]
@@ -85,7 +82,6 @@ def test_the_gradient_is_the_numerical_one(shipped_parts, name):
         ("amounts", lambda array: array[:, :-1].copy()),
         ("words", lambda array: array[:-1]),
         ("words", lambda array: array.astype(np.float64)),
-        ("vectors", lambda array: np.tile(array, (100, 1))),
         ("common", lambda array: array + 10**6),
         ("common", lambda array: -1 - array),
     ],

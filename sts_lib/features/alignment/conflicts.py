@@ -7,6 +7,7 @@ from sts_lib.features.alignment.links import (
     ANTONYM,
     Links,
 )
+from sts_lib.features.alignment.slots import LEAST_CLOSENESS
 from sts_lib.features.alignment.swaps import Order, mark_swaps
 from sts_lib.text.sentences import (
     IMPLIED_NEGATOR,
@@ -25,7 +26,7 @@ NEGATION_CONFLICT, ANTONYM_CONFLICT, NUMBER_CONFLICT, SWAP_CONFLICT, DETAIL_CONF
 )
 SAME_CLAIM = np.float32(0.5)
 """A negated word contradicts its partner if their link is at least this strong."""
-SWAP_CLOSENESS, LOOSE_SWAP_CLOSENESS = np.float32(0.8), np.float32(0.9)
+SWAP_CLOSENESS, LOOSE_SWAP_CLOSENESS = np.float32(0.7), np.float32(0.9)
 
 
 def find_conflicts(
@@ -122,6 +123,8 @@ def _find_conflicts(
     offsets, roles, closely = sentences.tokens.offsets, sentences.roles, len(closeness) > 0
     for pair in range(len(offsets) // 2):
         start, middle, end = pair_bounds(offsets, pair)
+        if closely and closeness[pair] <= LEAST_CLOSENESS:
+            continue
         seen = 0
         for token in range(start, end):
             seen |= roles[token]

@@ -1,11 +1,10 @@
 """`detail_conflict`: in one slot, the sides name different things of a kind."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sts_lib.compiled import int64, step
-from sts_lib.compiled.simd import count_bits
 from sts_lib.features.alignment import kin
 from sts_lib.features.alignment.conflicts import DETAIL_CONFLICT
 from sts_lib.features.alignment.kin import Counterparts
@@ -18,7 +17,7 @@ from sts_lib.features.alignment.links import (
     Links,
 )
 from sts_lib.features.alignment.slots import shared_anchors
-from sts_lib.features.alignment.traits import FAMILIAR, KNOWN, PROPER, SYMBOL
+from sts_lib.features.alignment.traits import FAMILIAR, KNOWN, PROPER, SYMBOL, look_alike
 from sts_lib.text.closed_classes import CLOSED_CLASSES
 from sts_lib.text.sentences import (
     CAPITALISED,
@@ -32,7 +31,7 @@ from sts_lib.text.sentences import (
 )
 
 NO_NAME, PERHAPS_NAME, NAME = range(3)
-CLOSE, VERY_CLOSE = np.float32(0.6), np.float32(0.8)
+FAIRLY_CLOSE, CLOSE, QUITE_CLOSE, VERY_CLOSE, NEVER = map(np.float32, (0.5, 0.6, 0.66, 0.8, 2))
 """Shares of a pair's words that are anchors. In a looser pair, one slot says little."""
 NEAR_SYNONYMS = np.float32(0.62)
 """The cosine from which two things of a kind are taken for one, as `road` and `street`."""
@@ -104,47 +103,38 @@ def _differ_in_class(
 
 
 @step
-def _look_alike(x: Any, y: Any) -> bool:
-    """As two spellings of one name do."""
-    unshared = count_bits(int64(x.letters ^ y.letters))
-    return min(x.length, y.length) >= 4 and unshared <= (2 if x.initial == y.initial else 0)
-
-
-@step
-def _differ_as_things(evidence: Evidence, i: int, j: int, closeness: np.float32) -> bool:
-    """Of a word and its counterpart."""
+def _closeness_needed(evidence: Evidence, i: int, j: int) -> np.float32:
+    """For a word and its counterpart to be different things of a kind. The surer, the less."""
     words, roles = evidence.sentences.tokens.words, evidence.sentences.roles
     links, found = evidence.links, evidence.counterparts
-    x, y = evidence.traits[words[i]].flags, evidence.traits[words[j]].flags
-    if _is_explained(links, i) or _is_explained(links, j) or found.kin[i] >= kin.BROADER:
-        return False
-    if links.reasons[i] == ANTONYM or (roles[i] | roles[j]) & (STOP | NUMBER):
-        return False
+    x, y = evidence.traits[words[i]], evidence.traits[words[j]]
     anchors, is_tight = found.anchors[i], shared_anchors(found.slots, i, j, 2) == 2
-    grades = name_grade(roles[i], x) + name_grade(roles[j], y)
-    if x & y & SYMBOL:
-        return is_tight and closeness >= CLOSE
-    if found.kin[i] < kin.CONCRETE_KIND and _look_alike(
-        evidence.traits[words[i]], evidence.traits[words[j]]
-    ):
-        return False
-    if grades > NAME and found.kin[i] >= kin.CONCRETE_KIND:
-        return closeness >= (CLOSE if anchors == 0 else CLOSE - 0.1)
-    if grades > NAME and not x & y & FAMILIAR:
-        return (
-            closeness >= (2.0, 0.7, 0.55)[anchors]
-            and roles[i] & roles[j] & CAPITALISED != 0
-            or (is_tight and closeness >= VERY_CLOSE)
-        )
-    if grades >= NAME and roles[i] & roles[j] & CAPITALISED:
-        return is_tight and closeness >= CLOSE + 0.05
-    if not (x | y) & KNOWN:
-        return is_tight and closeness >= VERY_CLOSE
-    if links.partners[i] == j and links.strengths[i] >= NEAR_SYNONYMS:
-        return False
-    if found.kin[i] == kin.CONCRETE_SMALL_KIND:
-        return is_tight and closeness >= CLOSE
-    return found.kin[i] == kin.CONCRETE_KIND and is_tight and closeness >= VERY_CLOSE
+    capitalised = roles[i] & roles[j] & CAPITALISED != 0
+    if _is_explained(links, i) or _is_explained(links, j) or links.reasons[i] == ANTONYM:
+        return NEVER
+    if x.classes or y.classes or (roles[i] | roles[j]) & NUMBER:
+        return NEVER
+    if x.flags & y.flags & SYMBOL or (capitalised and x.length == y.length == 1):  # vitamin D
+        return CLOSE if is_tight else NEVER
+    if (roles[i] | roles[j]) & STOP or found.kin[i] >= kin.BROADER:
+        return NEVER
+    of_a_kind = found.kin[i] >= kin.CONCRETE_KIND
+    if not of_a_kind and look_alike(x, y):
+        return NEVER
+    grades = name_grade(roles[i], x.flags) + name_grade(roles[j], y.flags)
+    if grades > NAME and of_a_kind:
+        return FAIRLY_CLOSE if anchors else CLOSE
+    if grades > NAME and capitalised and not x.flags & y.flags & FAMILIAR:
+        return (NEVER, QUITE_CLOSE, CLOSE)[anchors]
+    if not is_tight:
+        return NEVER
+    if grades >= NAME and capitalised:
+        return QUITE_CLOSE
+    if grades > NAME or not (x.flags | y.flags) & KNOWN:
+        return VERY_CLOSE
+    if not of_a_kind or (links.partners[i] == j and links.strengths[i] >= NEAR_SYNONYMS):
+        return NEVER
+    return CLOSE if found.kin[i] == kin.CONCRETE_SMALL_KIND else VERY_CLOSE
 
 
 @step
@@ -160,14 +150,14 @@ def mark_details(
         if reasons[i] == SAME_WORD:
             continue
         classes = evidence.traits[words[i]].classes & classes_of_b
-        for j in b[: len(b) if classes and closeness >= CLOSE - 0.2 else 0]:
+        for j in b[: len(b) if classes else 0]:
             if classes & evidence.traits[words[j]].classes and reasons[j] != SAME_WORD:
                 if _differ_in_class(evidence, int64(i), int64(j), a, b, closeness):
                     marks[i] |= DETAIL_CONFLICT
                     marks[j] |= DETAIL_CONFLICT
     for side in (a, b):
-        for i in side[: len(side) if closeness >= CLOSE - 0.1 else 0]:
+        for i in side[: len(side) if closeness >= FAIRLY_CLOSE else 0]:
             j = int64(evidence.counterparts.tokens[i])
-            if j != NO_PARTNER and _differ_as_things(evidence, int64(i), j, closeness):
+            if j != NO_PARTNER and closeness >= _closeness_needed(evidence, int64(i), j):
                 marks[i] |= DETAIL_CONFLICT
                 marks[j] |= DETAIL_CONFLICT

@@ -6,18 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled.simd import prefetch
 from sts_lib.features.alignment.details import NAME, PERHAPS_NAME, Evidence, name_grade
 from sts_lib.features.alignment.equivalents import PHRASE
 from sts_lib.features.alignment.kin import KIN
 from sts_lib.features.alignment.links import NO_PARTNER, REASONS, SAME_WORD, Leftovers
+from sts_lib.features.alignment.phrases import OTHER_PHRASE
+from sts_lib.features.alignment.slots import LEAST_CLOSENESS
 from sts_lib.features.alignment.traits import ENDINGS, KNOWN, SYMBOL
-from sts_lib.features.word_vectors import WordVectors, cosine
+from sts_lib.features.word_vectors import WordVectors, cosine, prefetch_vector
 from sts_lib.text.sentences import IN_QUESTION, NEGATED, NEGATOR, NUMBER, STARTS_CLAUSE, STOP
 
 NO_WORD = -1
+VECTOR_COLUMNS = 8
+"""The first of a word's unit vector. More of them were learned by heart, and did not carry over."""
 WORDS = ("own", "counterpart", "before", "after")
-SORTS = ("none", "stop", "closed", "negator", "number", "word", "unknown", "perhaps name", "name")
-_NONE, _STOP, _CLOSED, _NEGATOR, _NUMBER, _WORD, _UNKNOWN, _PERHAPS_NAME, _NAME = range(len(SORTS))
+SORTS = "none stop closed negator number word unknown perhaps_name name phrase".split()
+_NONE, _STOP, _CLOSED, _NEGATOR, _NUMBER, _WORD, _UNKNOWN, _PERHAPS_NAME, _NAME, _PHRASE = range(10)
 _WIDTHS, _ANCHORS = 5, 3
 CASES = {
     "reason by anchors": (len(REASONS) + 1, _ANCHORS),
@@ -39,7 +44,9 @@ AMOUNTS = (
     "closeness",
     "shortness",
     "place",
+    *(f"{word} vector {k}" for word in WORDS[:2] for k in range(VECTOR_COLUMNS)),
 )
+_FIRST_VECTOR = len(AMOUNTS) - 2 * VECTOR_COLUMNS
 _SORT_COUNT, _REASON_COUNT, _ENDING_COUNT = len(SORTS), len(REASONS), len(ENDINGS)
 _F = np.float32
 
@@ -48,7 +55,7 @@ class Differences(NamedTuple):
     """Text i has the rows `offsets[i]` to `offsets[i + 1] - 1`."""
 
     offsets: np.ndarray
-    words: np.ndarray  # WORDS
+    pieces: np.ndarray  # for each of WORDS: its one piece, SEVERAL_PIECES or NO_WORD
     cases: np.ndarray  # CASES
     amounts: np.ndarray  # AMOUNTS
 
@@ -76,6 +83,7 @@ def _sort(evidence: Evidence, token: int) -> int:
     sort = _PERHAPS_NAME if grade == PERHAPS_NAME else sort
     sort = _NAME if grade == NAME else sort
     sort = _STOP if role & STOP else sort
+    sort = _PHRASE if evidence.counterparts.phrase_senses[token] == OTHER_PHRASE else sort
     sort = _CLOSED if traits.classes else sort
     sort = _NUMBER if role & NUMBER else sort
     return _NEGATOR if role & NEGATOR else sort
@@ -94,6 +102,14 @@ def _describe(
     roles, links, found = evidence.sentences.roles, evidence.links, evidence.counterparts
     row = 0
     for text in range(len(offsets) - 1):
+        out.offsets[text + 1] = row
+        if found.closeness[text >> 1] <= LEAST_CLOSENESS:
+            continue
+        if text & 1 == 0:
+            for k in range(left.offsets[text], left.offsets[text + 2]):
+                prefetch_vector(vectors, words[left.tokens[k]])
+                prefetch(vectors.inverse_norms, words[left.tokens[k]])
+                prefetch(evidence.traits, words[left.tokens[k]])
         start, end, total = int64(offsets[text]), int64(offsets[text + 1]), _F(0.01)
         for token in range(start, end):
             total += vectors.lengths[words[token]]
@@ -105,9 +121,13 @@ def _describe(
             has = found.tokens[token] != NO_PARTNER
             other = int64(found.tokens[token]) if has else token
             word, other_word = words[token], words[other]
-            out.words[row, 0], out.words[row, 1] = word, other_word if has else NO_WORD
-            out.words[row, 2] = words[token - 1] if token > start else NO_WORD
-            out.words[row, 3] = words[token + 1] if token + 1 < end else NO_WORD
+            counterpart = evidence.traits[other_word].piece
+            before = evidence.traits[words[max(token - 1, start)]].piece
+            after = evidence.traits[words[min(token + 1, end - 1)]].piece
+            out.pieces[row, 0] = evidence.traits[word].piece
+            out.pieces[row, 1] = counterpart if has else NO_WORD
+            out.pieces[row, 2] = before if token > start else NO_WORD
+            out.pieces[row, 3] = after if token + 1 < end else NO_WORD
 
             reason = _REASON_COUNT if notes[token] == PHRASE else int64(links.reasons[token])
             ending = has * (1 + evidence.traits[other_word].ending)
@@ -135,5 +155,12 @@ def _describe(
             out.amounts[row, 5] = found.closeness[text >> 1]
             out.amounts[row, 6] = np.sqrt(per_word)
             out.amounts[row, 7] = _F(token - start) * per_word
+            own, theirs = vectors.inverse_norms[word], _F(has) * vectors.inverse_norms[other_word]
+            for column in range(VECTOR_COLUMNS):
+                at = _FIRST_VECTOR + column
+                out.amounts[row, at] = own * _F(vectors.rows[word, column])
+                out.amounts[row, at + VECTOR_COLUMNS] = theirs * _F(
+                    vectors.rows[other_word, column]
+                )
             row += 1
         out.offsets[text + 1] = row

@@ -3,7 +3,7 @@
 Such words count as the same word from then on, and `notes` keeps the true reason.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,7 @@ SHORTEST_SLIP, SHORTEST_NAME_SLIP, SHORTEST_DOUBLE_SLIP = 4, 6, 8
 """Letters of the longer word: for one slip, for one in a name or between two unknown words, and
 for two slips."""
 LONGEST_ACRONYM = 8
+FEW_WORDS, MOST_UNEQUAL = 14, 0.6
 _STOP_BYTE, _S = b".s"
 
 
@@ -58,6 +59,13 @@ def link_equivalents(
 
 
 @step
+def is_worth_reading(offsets: np.ndarray, left: Leftovers, pair: int) -> bool:
+    """Not where long texts share few words: a slip or a phrase would change nothing there."""
+    unequal = left.offsets[2 * pair + 2] - left.offsets[2 * pair]
+    return unequal <= max(FEW_WORDS, MOST_UNEQUAL * (offsets[2 * pair + 2] - offsets[2 * pair]))
+
+
+@step
 def _link_spans(pairs: _Pairs, first: int, end: int, other: int, other_end: int, note: int) -> None:
     """Link the words of two spans that have no link yet, in order."""
     for own, own_end, target, target_end in (
@@ -71,28 +79,30 @@ def _link_spans(pairs: _Pairs, first: int, end: int, other: int, other_end: int,
 
 
 @step
+def _words_to_link(quantity: Any, other: Any) -> tuple[int, int]:
+    """Of two equal quantities. A unit or a bound that only one has stays a difference."""
+    if other.dimension == PLAIN and quantity.dimension >= FIRST_CURRENCY:
+        return int64(quantity.figure_first), int64(quantity.figure_end)
+    if quantity.bound == other.bound:
+        return int64(quantity.bound_first), int64(quantity.bound_end)
+    return int64(quantity.first), int64(quantity.end)
+
+
+@step
 def _link_quantities(pairs: _Pairs, quantities: Quantities, pair: int) -> None:
+    """One to one. One that only repeats a value of the other side stays lone, and turns vague."""
     start, middle, end = pair_bounds(quantities.offsets, pair)
-    for i in range(start, middle):
-        for j in range(middle, end):
-            x, y = quantities.items[i], quantities.items[j]
-            if x.bound * y.bound >= 0 and are_equal(x, y):
-                x.is_lone = y.is_lone = False
-                spans = (x.first, x.end, y.first, y.end)
-                if min(x.dimension, y.dimension) == PLAIN and FIRST_CURRENCY <= max(
-                    x.dimension, y.dimension
-                ):
-                    spans = (x.figure_first, x.figure_end, y.figure_first, y.figure_end)
-                elif x.bound == y.bound:
-                    spans = (x.bound_first, x.bound_end, y.bound_first, y.bound_end)
-                _link_spans(
-                    pairs,
-                    int64(spans[0]),
-                    int64(spans[1]),
-                    int64(spans[2]),
-                    int64(spans[3]),
-                    SAME_QUANTITY,
-                )
+    for lone in (2, 1):
+        for i in range(start, middle):
+            for j in range(middle, end):
+                x, y = quantities.items[i], quantities.items[j]
+                if x.is_lone + y.is_lone == lone and x.bound * y.bound >= 0 and are_equal(x, y):
+                    if lone == 2:
+                        x.is_lone = y.is_lone = False
+                    x.is_vague, y.is_vague = x.is_lone, y.is_lone
+                    first, last = _words_to_link(x, y)
+                    other, other_last = _words_to_link(y, x)
+                    _link_spans(pairs, first, last, other, other_last, SAME_QUANTITY)
 
 
 @step
@@ -111,10 +121,19 @@ def _is_joined(pairs: _Pairs, token: int, first: int) -> bool:
 def _link_joined_words(pairs: _Pairs, own: np.ndarray, other: np.ndarray) -> None:
     """`website` and `web site`; `F16` and `F-16`; but not `notable` and `not able`, or 12 and 1 2."""
     words, roles, reasons = pairs.sentences.tokens.words, pairs.sentences.roles, pairs.links.reasons
+    shapes = 0  # a bit for the length and the initial of each word
+    for token in own:
+        shapes |= (
+            1 << (pairs.traits[words[token]].length + 5 * pairs.traits[words[token]].initial) % 63
+        )
     for k in range(len(other) - 1):
         first = int64(other[k])
         one, two = pairs.traits[words[first]], pairs.traits[words[first + 1]]
-        if other[k + 1] != first + 1 or roles[first] & roles[first + 1] & NUMBER:
+        is_possible = shapes >> (one.length + two.length + 5 * one.initial) % 63 & 1 != 0
+        if (
+            not (is_possible & (other[k + 1] == first + 1))
+            or roles[first] & roles[first + 1] & NUMBER
+        ):
             continue
         for token in own:
             whole = pairs.traits[words[token]]
@@ -166,12 +185,13 @@ def _expansion_end(pairs: _Pairs, token: int, first: int, end: int) -> int:
     """Where the words from `first` end whose initials spell the token, or else `first`."""
     data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
     roles, at, last = pairs.sentences.roles, offsets[words[token]], offsets[words[token] + 1]
-    place, spelled, unmatched = first, 0, 0
+    place, spelled, unmatched, content = first, 0, 0, 0
     while at < last and place < end:
         if data[at] == _STOP_BYTE:
             at += 1
         elif data[at] == pairs.traits[words[place]].initial:
-            unmatched += pairs.links.reasons[place] == UNMATCHED and not roles[place] & STOP
+            unmatched += pairs.links.reasons[place] == UNMATCHED
+            content += not roles[place] & STOP
             at, place, spelled = at + 1, place + 1, spelled + 1
         elif roles[place] & STOP and place - first < 2 * spelled:
             place += 1
@@ -179,7 +199,8 @@ def _expansion_end(pairs: _Pairs, token: int, first: int, end: int) -> int:
             break
     is_whole = at == last or (at + 1 == last and data[at] == _S and spelled > 2)
     enough = 2 if roles[token] & CAPITALS else 3
-    return place if is_whole and spelled >= enough and unmatched >= max(2, spelled - 1) else first
+    is_new = content >= 2 and unmatched >= max(2, spelled - 1)
+    return place if is_whole and spelled >= enough and is_new else first
 
 
 @step
@@ -187,7 +208,7 @@ def _link_acronym(pairs: _Pairs, token: int, other: np.ndarray, end: int) -> Non
     words, roles = pairs.sentences.tokens.words, pairs.sentences.roles
     initial = pairs.traits[words[token]].initial
     for first in other:
-        if pairs.traits[words[first]].initial == initial and not roles[first] & STOP:
+        if pairs.traits[words[first]].initial == initial:
             last = _expansion_end(pairs, token, int64(first), end)
             if last > first:
                 _link_spans(pairs, token, token + 1, int64(first), last, ACRONYM)
@@ -201,8 +222,7 @@ def _link_equivalents(
 ) -> None:
     tokens, roles, reasons = pairs.sentences.tokens, pairs.sentences.roles, pairs.links.reasons
     for pair in range(len(tokens.offsets) // 2):
-        _link_quantities(pairs, quantities, pair)
-        for text in range(2 * pair, 2 * pair + 2):
+        for text in range(2 * pair, 2 * pair + 2 * is_worth_reading(tokens.offsets, left, pair)):
             own = left.tokens[left.offsets[text] : left.offsets[text + 1]]
             other = left.tokens[left.offsets[text ^ 1] : left.offsets[(text ^ 1) + 1]]
             _link_joined_words(pairs, own, other)
@@ -215,3 +235,4 @@ def _link_equivalents(
                     _link_slip(pairs, int64(token), other, scratch)
                 if word.length <= LONGEST_ACRONYM and reasons[token] == UNMATCHED:
                     _link_acronym(pairs, int64(token), other, int64(tokens.offsets[(text ^ 1) + 1]))
+        _link_quantities(pairs, quantities, pair)

@@ -7,21 +7,15 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
+from sts_lib.compiled.columns import picked
 from sts_lib.errors import StsError
 from sts_lib.features.alignment.close_reading import CloseReader
+from sts_lib.features.alignment.columns import CLOSE_FEATURES, COLUMNS, DETAIL_FLAG, FEATURES, FLAGS
 from sts_lib.features.alignment.conflicts import find_conflicts
 from sts_lib.features.alignment.details import Evidence
 from sts_lib.features.alignment.differences import Differences, describe_differences
 from sts_lib.features.alignment.links import Leftovers, Links, link_equal_words, link_similar_words
-from sts_lib.features.alignment.measures import (
-    CLOSE_FEATURES,
-    COLUMNS,
-    DETAIL_FLAG,
-    FEATURES,
-    FLAGS,
-    Words,
-    measure,
-)
+from sts_lib.features.alignment.measures import Words, measure
 from sts_lib.features.alignment.relations import RelationRows, Resources
 from sts_lib.features.alignment.review import review
 from sts_lib.features.alignment.rules import tables
@@ -34,6 +28,7 @@ from sts_lib.lexicon.taxonomy import Taxonomy
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.lexicon.wordnet import WordNet
+from sts_lib.text.closed_classes import INFORMAL
 from sts_lib.text.english import ALIASES
 from sts_lib.text.pieces import PieceRows
 from sts_lib.text.sentences import SentenceReader, Sentences
@@ -121,7 +116,7 @@ class Aligner:
     ) -> None:
         """With a taxonomy, it reads closely."""
         closely = taxonomy is not None
-        aliases = ALIASES | CURRENCY_SIGNS if closely else ALIASES
+        aliases = ALIASES | CURRENCY_SIGNS | INFORMAL if closely else ALIASES
         self.vocabulary = Vocabulary(split_compounds=True, aliases=aliases, mend=closely)
         self._reader = SentenceReader(self.vocabulary, lists, by_spelling=closely)
         self._relations = RelationRows(self.vocabulary, resources, self._reader.classes)
@@ -170,5 +165,8 @@ class Aligner:
         )
 
     def features(self, alignment: Alignment) -> np.ndarray:
-        sentences, links, marks, words, vectors, *_ = alignment
-        return measure(sentences, links, marks, words, vectors).take(self._columns, axis=1)
+        return picked(self.all_columns(alignment), self._columns)
+
+    def all_columns(self, alignment: Alignment) -> np.ndarray:
+        sentences, links, marks, words, vectors, left, *_ = alignment
+        return measure(sentences, links, left, marks, words, vectors)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled.simd import prefetch
 from sts_lib.features.alignment.equivalents import OTHER_SPELLING
 from sts_lib.features.alignment.links import (
     NO_PARTNER,
@@ -15,8 +16,15 @@ from sts_lib.features.alignment.links import (
     Links,
     set_link,
 )
-from sts_lib.features.alignment.slots import WIDEST_SLOT, Slots, find_slots, shared_anchors
-from sts_lib.features.alignment.traits import Traits
+from sts_lib.features.alignment.slots import (
+    LEAST_CLOSENESS,
+    WIDEST_SLOT,
+    Slots,
+    closeness_of,
+    find_slots,
+    shared_anchors,
+)
+from sts_lib.features.alignment.traits import MOST_SENSES, Traits
 from sts_lib.lexicon.strings import Strings
 from sts_lib.lexicon.taxonomy import NO_SENSE
 from sts_lib.text.sentences import ARTICLE, STOP, Sentences
@@ -42,11 +50,12 @@ FIRM_LINK = np.float32(0.5)
 
 
 class Counterparts(NamedTuple):
-    """By token, for those that have no equal word; and by pair."""
+    """By token, for those that have no equal word, in pairs over LEAST_CLOSENESS; and by pair."""
 
     tokens: np.ndarray  # its partner if their link is firm, or else a word in its slot
     anchors: np.ndarray  # that the two share
     kin: np.ndarray
+    phrase_senses: np.ndarray
     slots: Slots
     closeness: np.ndarray  # by pair
 
@@ -73,6 +82,7 @@ def find_counterparts(
     found = Counterparts(
         np.empty(count, np.int32),
         *np.empty((2, count), np.uint8),
+        phrase_senses,
         Slots.with_room(count),
         np.empty(sentences.tokens.pair_count, np.float32),
     )
@@ -98,7 +108,8 @@ def _kin_of_senses(x: Any, y: Any) -> int:
 @step
 def _kin(words: np.ndarray, known: _Known, i: int, j: int) -> int:
     """A word of a phrase has that phrase's sense."""
-    of_i, of_j, traits = known.phrase_senses[i], known.phrase_senses[j], known.traits
+    of_i, of_j = max(known.phrase_senses[i], NO_SENSE), max(known.phrase_senses[j], NO_SENSE)
+    traits = known.traits
     kin = NO_KIN
     for m in range(1 if of_i else traits.words[words[i]].sense_count):
         x = known.nodes[of_i] if of_i else traits.senses[words[i], m]
@@ -157,7 +168,14 @@ def _find_counterparts(
                     set_link(links, j, i, SAME_WORD)
                     notes[i] = notes[j] = OTHER_SPELLING
         start, middle, end = pair_bounds(sentences.tokens.offsets, pair)
-        out.closeness[pair] = find_slots(roles, links, start, middle, end, out.slots)
+        out.closeness[pair] = closeness_of(roles, links, start, end)
+        if out.closeness[pair] <= LEAST_CLOSENESS:
+            continue
+        for k in range(left.offsets[2 * pair], left.offsets[2 * pair + 2]):
+            prefetch(known.traits.senses, MOST_SENSES * words[left.tokens[k]])
+            prefetch(known.traits.senses, MOST_SENSES * words[left.tokens[k]] + MOST_SENSES - 1)
+            prefetch(traits, words[left.tokens[k]])
+        find_slots(roles, links, start, middle, end, out.slots)
         for text in range(2 * pair, 2 * pair + 2):
             other = left.tokens[left.offsets[text ^ 1] : left.offsets[(text ^ 1) + 1]]
             for token in left.tokens[left.offsets[text] : left.offsets[text + 1]]:

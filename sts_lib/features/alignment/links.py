@@ -10,9 +10,10 @@ import numpy as np
 
 from sts_lib.compiled import kernel, step
 from sts_lib.compiled.arrays import Ragged
+from sts_lib.compiled.simd import prefetch
 from sts_lib.features.alignment import relations
 from sts_lib.features.alignment.relations import Join, relate
-from sts_lib.features.word_vectors import WordVectors, cosine
+from sts_lib.features.word_vectors import WordVectors, cosine, prefetch_vector
 from sts_lib.text.sentences import NUMBER, STOP, Sentences
 from sts_lib.text.vocabulary import Tokens, pair_bounds
 
@@ -224,6 +225,26 @@ def _link_equal(tokens: Tokens, scratch: _Equals, links: Links, left: Leftovers)
             left.offsets[text + 1] = count
 
 
+@step
+def _prefetch_words(
+    words: np.ndarray,
+    vector_rows: np.ndarray,
+    vectors: WordVectors,
+    keys: Ragged,
+    left: Leftovers,
+    pair: int,
+) -> None:
+    last = len(left.offsets) - 1
+    for k in range(left.offsets[2 * pair], left.offsets[min(2 * pair + 2, last)]):
+        token = left.tokens[k]
+        prefetch_vector(vectors, vector_rows[token])
+        prefetch(vectors.inverse_norms, vector_rows[token])
+        first = keys.offsets[words[token]]
+        prefetch(keys.values, first)
+        prefetch(keys.values, first + 8)
+        prefetch(keys.values, first + 16)
+
+
 @kernel
 def _link_similar(
     sentences: Sentences,
@@ -237,6 +258,7 @@ def _link_similar(
     offsets, words = sentences.tokens.offsets, sentences.tokens.words
     for pair in range(len(offsets) // 2):
         start, middle, end = pair_bounds(offsets, pair)
+        _prefetch_words(words, vector_rows, vectors, keys, left, pair + 1)
         count = count_a = 0
         for token in left.tokens[left.offsets[2 * pair] : left.offsets[2 * pair + 2]]:
             scratch.left[count] = token

@@ -8,20 +8,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import aligned
-from sts_lib.compiled.simd import dot
+from sts_lib.compiled.simd import dot, prefetch
 from sts_lib.features.alignment import conflicts
+from sts_lib.features.alignment.columns import AMOUNTS, COLUMNS, SHARES, SIDE
 from sts_lib.features.alignment.links import (
     ANTONYM,
     OTHER_OF_A_KIND,
     PARAPHRASE,
+    REPEATED,
     SAME_WORD,
     UNMATCHED,
+    Leftovers,
     Links,
 )
 from sts_lib.features.alignment.traits import FAMILIAR, PROPER
-from sts_lib.features.word_vectors import WordVectors, add_vector
+from sts_lib.features.word_vectors import WordVectors, prefetch_vector, sum_vectors
 from sts_lib.text.sentences import (
     IN_QUESTION,
     MODAL,
@@ -34,72 +37,9 @@ from sts_lib.text.sentences import (
 )
 from sts_lib.text.vocabulary import pair_bounds
 
-# Sums over a side's words, each divided by the side's weight.
-_SHARES = ("same_word", "related", "aligned", "strong", "opposed")
-# Sums x over a side's words, each brought into 0-1 as x / (x + its number here).
-_AMOUNTS = {
-    "length": 10,
-    "weight": 10,
-    "missing_weight": 3,
-    "missing_content": 3,
-    "heaviest_missing": 1,
-    "second_missing": 1,
-    "names_missing": 1,
-    "numbers_missing": 1,
-    "numbers_aligned": 1,
-    "negators": 1,
-    "pronouns_missing": 1,
-    "modals_missing": 1,
-    "question_words_missing": 1,
-    "other_of_a_kind": 1,
-}
-_OTHERS = (
-    "aligned_heavy",
-    "aligned_content",
-    "aligned_stop",
-    "bigrams",
-    "crossings",
-    "first_aligned",
-    "last_aligned",
-    "question",
-    "rest_length",
-    "rest_to_other",
-    "rest_to_shared",
-)
-_SIDE = (*_SHARES, *_AMOUNTS, *_OTHERS)
-_PAIR = (
-    "cosine",
-    "rest_cosine",
-    "distance",
-    "soft_dice",
-    "soft_difference",
-    "weight_ratio",
-    "displacement",
-    "overlap",
-)
-FLAGS = tuple(f"{name}_conflict" for name in conflicts.CONFLICTS[:-1])
-DETAIL_FLAG = "detail_conflict"
-_UNLEARNED = ("coverage", "shorter_length", "a_in_b", "b_in_a")
-CLOSE_FEATURES = (
-    DETAIL_FLAG,
-    "closeness",
-    *(f"familiar_{name}_{end}" for name in ("share", "weight") for end in ("low", "high")),
-)
-"""Those that close reading adds. Shared names say that two texts have one topic, and shared
-familiar words that they say one thing about it."""
-
-COLUMNS = (
-    *_UNLEARNED,
-    *CLOSE_FEATURES,
-    *_PAIR,
-    *FLAGS,
-    *(f"{name}_{end}" for end in ("low", "high") for name in _SIDE),
-)
-FEATURES = COLUMNS[len(_UNLEARNED) + len(CLOSE_FEATURES) :]
-
 _F = np.float32
 _TINY, STRONG = _F(1e-6), _F(0.5)
-_SHARE_COUNT, _HALVES = len(_SHARES), np.array(list(_AMOUNTS.values()), np.float32)
+_SHARE_COUNT, _HALVES = len(SHARES), np.array(list(AMOUNTS.values()), np.float32)
 
 
 class Words(NamedTuple):
@@ -114,27 +54,44 @@ class Words(NamedTuple):
 
 class _Scratch(NamedTuple):
     sums: np.ndarray  # of the equal words' vectors, of the rest of A's, and of the rest of B's
-    sides: np.ndarray  # two records of _SIDE
+    sides: np.ndarray  # two records of SIDE
     side_values: np.ndarray  # the same memory, as numbers
+    weights: np.ndarray  # by token
+    facts: np.ndarray  # by token: the three flags below
+    rows: np.ndarray  # the vectors of one of the sums
+    scales: np.ndarray
+
+
+_LISTED, _KNOWN, _FAMILIAR = 1, 2, 4
+"""WordNet has the word, or it is a number; that, or the vectors have it whole; a common word."""
 
 
 def measure(
-    sentences: Sentences, links: Links, marks: np.ndarray, words: Words, vectors: WordVectors
+    sentences: Sentences,
+    links: Links,
+    left: Leftovers,
+    marks: np.ndarray,
+    words: Words,
+    vectors: WordVectors,
 ) -> np.ndarray:
     """One row a pair, of COLUMNS."""
-    out, sides = (
-        np.empty((sentences.tokens.pair_count, len(COLUMNS)), np.float32),
-        np.empty((2, len(_SIDE)), np.float32),
-    )
+    out = np.empty((sentences.tokens.pair_count, len(COLUMNS)), np.float32)
+    sides, count = np.empty((2, len(SIDE)), np.float32), len(marks)
     scratch = _Scratch(
-        aligned((3, vectors.rows.shape[1]), np.float32), sides.view(_SIDE_RECORD)[:, 0], sides
+        aligned((3, vectors.rows.shape[1]), np.float32),
+        sides.view(_SIDE_RECORD)[:, 0],
+        sides,
+        np.empty(count, np.float32),
+        np.empty(count, np.uint8),
+        np.empty(count + 1, np.int32),
+        np.empty(count + 1, np.float32),
     )
-    _measure(sentences, links, marks, words, vectors, scratch, out.view(_RECORD)[:, 0], out)
+    _measure(sentences, links, left, marks, words, vectors, scratch, out.view(_RECORD)[:, 0], out)
     return out
 
 
 _SIDE_RECORD, _RECORD = (
-    np.dtype([(name, np.float32) for name in names]) for names in (_SIDE, COLUMNS)
+    np.dtype([(name, np.float32) for name in names]) for names in (SIDE, COLUMNS)
 )
 
 
@@ -150,87 +107,101 @@ def _in_order(x: np.float32, y: np.float32) -> tuple[np.float32, np.float32]:
 
 
 @step
-def _measure_side(
-    sentences: Sentences,
-    links: Links,
-    words: Words,
-    lengths: np.ndarray,
-    start: int,
-    end: int,
-    side: Any,
-) -> tuple[np.float32, np.float32]:
-    """Fill in `side`. Returns its share of |A ∪ B|, and the share of its words that are known.
-
-    |A ∪ B| is a polarized soft cardinality, with weights, over the similarities across the pair.
-    """
-    squares = content = union = known = previous = _F(0)
-    for token in range(start, end):
-        role, reason, strength = (
-            sentences.roles[token],
-            links.reasons[token],
-            links.strengths[token],
-        )
-        row, missing = words.vector_rows[token], _F(1) - strength
-        weight, is_content = lengths[row], _F(role & STOP == 0)
-        listed = words.in_wordnet[sentences.tokens.words[token]] | (role & NUMBER != 0)
-        known += _F(listed | (words.pieces[row + 1] - words.pieces[row] == 1))
-        squares += weight * weight
-        content += is_content
-        union += (
-            weight * (_F(1) + _F(0.5) * _F(reason == ANTONYM)) / (_F(1) + links.likeness[token])
-        )
-
-        side.weight += weight
-        side.same_word += weight * _F(reason == SAME_WORD)
-        side.related += weight * _F((reason > UNMATCHED) & (reason <= PARAPHRASE))
-        side.aligned += weight * strength
-        side.strong += weight * _F(strength >= STRONG)
-        side.opposed += weight * _F(reason == ANTONYM)
-        side.aligned_heavy += weight * weight * strength
-        side.aligned_content += is_content * strength
-        side.aligned_stop += (_F(1) - is_content) * strength
-        side.missing_weight += weight * missing
-        side.missing_content += is_content * missing
-        side.second_missing = max(side.second_missing, min(side.heaviest_missing, weight * missing))
-        side.heaviest_missing = max(side.heaviest_missing, weight * missing)
-        side.names_missing += is_content * _F(not listed) * missing
-        side.other_of_a_kind += _F(reason == OTHER_OF_A_KIND)
-        if role & (NUMBER | NEGATOR | PRONOUN | MODAL | QUESTION_WORD):
-            side.numbers_missing += _F(role & NUMBER != 0) * missing
-            side.numbers_aligned += _F(role & NUMBER != 0) * strength
-            side.negators += _F(role & NEGATOR != 0)
-            side.pronouns_missing += _F(role & PRONOUN != 0) * missing
-            side.modals_missing += _F(role & MODAL != 0) * missing
-            side.question_words_missing += _F(role & QUESTION_WORD != 0) * missing
-        jump = links.partners[token] - links.partners[max(token - 1, start)]
-        side.bigrams += min(strength, previous) * _F(jump == 1)
-        side.crossings += min(strength, previous) * _F(jump < 0)
-        previous = strength
-
-    count = side.length = _F(end - start)
-    side.aligned_heavy = _share(side.aligned_heavy, squares)
-    side.aligned_content = _share(side.aligned_content, content)
-    side.aligned_stop = _share(side.aligned_stop, count - content)
-    side.bigrams /= max(count - _F(1), _F(1))
-    side.crossings /= max(count - _F(1), _F(1))
-    if end > start:
-        side.question = sentences.roles[start] & IN_QUESTION != 0
-        side.first_aligned, side.last_aligned = links.strengths[start], links.strengths[end - 1]
-    return union, known / max(count, _F(1))
+def _gather(sentences: Sentences, words: Words, vectors: WordVectors, scratch: _Scratch) -> None:
+    """For all tokens at once, and with no branch, so that the cache misses overlap."""
+    for token in range(len(scratch.weights)):
+        row, word = words.vector_rows[token], sentences.tokens.words[token]
+        listed = words.in_wordnet[word] | (sentences.roles[token] & NUMBER != 0)
+        known = listed | (words.pieces[row + 1] - words.pieces[row] == 1)
+        scratch.weights[token] = vectors.lengths[row]
+        scratch.facts[token] = _LISTED * listed + _KNOWN * known
+    for token in range(len(scratch.weights) if len(words.traits) else 0):
+        flags = words.traits[sentences.tokens.words[token]].flags
+        is_content = sentences.roles[token] & STOP == 0
+        scratch.facts[token] |= _FAMILIAR * (is_content & (flags & (PROPER | FAMILIAR) == FAMILIAR))
 
 
 @step
-def _measure_familiar(
-    sentences: Sentences, links: Links, words: Words, lengths: np.ndarray, start: int, end: int
-) -> tuple[np.float32, np.float32]:
-    """Of a side's familiar content words: the share that is aligned, and how much that weighs."""
-    total = said = _F(0)
+def _when(condition: bool, value: np.float32) -> np.float32:
+    return value if condition else _F(0)
+
+
+@step
+def _measure_side(
+    roles: np.ndarray,
+    links: Links,
+    left: Leftovers,
+    scratch: _Scratch,
+    text: int,
+    start: int,
+    end: int,
+    side: Any,
+) -> tuple[np.float32, np.float32, np.float32, np.float32]:
+    """Fill in `side`. Returns its share of |A ∪ B|, the share of its words that are known, the
+    weight of its familiar words, and how much of that is aligned.
+
+    |A ∪ B| is a polarized soft cardinality, with weights, over the similarities across the pair.
+    Every word is first counted as if it had an equal, and then those that have none are taken off.
+    """
+    total = squares = repeated = familiar = bigrams = crossings = previous = _F(0)
+    content = known = numbers = negators = earlier = 0
     for token in range(start, end):
-        word = sentences.tokens.words[token]
-        is_familiar = words.traits[word].flags & (PROPER | FAMILIAR) == FAMILIAR
-        weight = lengths[word] * _F(is_familiar & (sentences.roles[token] & STOP == 0))
-        total, said = total + weight, said + weight * links.strengths[token]
-    return (said + _F(0.1)) / (total + _F(0.2)), said / (said + _F(2))
+        weight, role, strength = scratch.weights[token], roles[token], links.strengths[token]
+        total, squares = total + weight, squares + weight * weight
+        repeated += _when(links.reasons[token] == REPEATED, weight)
+        familiar += _when(scratch.facts[token] & _FAMILIAR != 0, weight)
+        content += role & STOP == 0
+        known += scratch.facts[token] & _KNOWN != 0
+        numbers += role & NUMBER != 0
+        negators += role & NEGATOR != 0
+        jump, both = links.partners[token] - earlier, min(strength, previous)
+        bigrams += _when(jump == 1, both)
+        crossings += _when(jump < 0, both)
+        previous, earlier = strength, int64(links.partners[token])
+
+    union, familiar_missing = total / _F(2), _F(0)
+    different = unrelated = weak = heavy_missing = stop_missing = _F(0)
+    for k in range(left.offsets[text], left.offsets[text + 1]):
+        token = left.tokens[k]
+        weight, role, reason = scratch.weights[token], roles[token], links.reasons[token]
+        missing = _F(1) - links.strengths[token]
+        lost, content_missing = weight * missing, _when(role & STOP == 0, missing)
+        opposed = _when(reason == ANTONYM, weight)
+        union += (weight + opposed / _F(2)) / (_F(1) + links.likeness[token]) - weight / _F(2)
+        different += _when(reason != SAME_WORD, weight)
+        unrelated += _when((reason == UNMATCHED) | (reason > PARAPHRASE), weight)
+        weak += _when(links.strengths[token] < STRONG, weight)
+        heavy_missing += weight * lost
+        stop_missing += missing - content_missing
+        familiar_missing += _when(scratch.facts[token] & _FAMILIAR != 0, lost)
+        side.opposed += opposed
+        side.missing_weight += lost
+        side.missing_content += content_missing
+        side.second_missing = max(side.second_missing, min(side.heaviest_missing, lost))
+        side.heaviest_missing = max(side.heaviest_missing, lost)
+        side.names_missing += _when(scratch.facts[token] & _LISTED == 0, content_missing)
+        side.other_of_a_kind += _when(reason == OTHER_OF_A_KIND, _F(1))
+        if role & (NUMBER | PRONOUN | MODAL | QUESTION_WORD):
+            side.numbers_missing += _when(role & NUMBER != 0, missing)
+            side.pronouns_missing += _when(role & PRONOUN != 0, missing)
+            side.modals_missing += _when(role & MODAL != 0, missing)
+            side.question_words_missing += _when(role & QUESTION_WORD != 0, missing)
+
+    count = side.length = _F(end - start)
+    side.weight, side.negators = total, negators
+    side.same_word = max(total - repeated - different, _F(0))
+    side.related, side.strong = max(total - unrelated, _F(0)), max(total - weak, _F(0))
+    side.aligned = max(total - side.missing_weight, _F(0))
+    side.numbers_aligned = _F(numbers) - side.numbers_missing
+    side.aligned_heavy = _share(max(squares - heavy_missing, _F(0)), squares)
+    side.aligned_content = _share(_F(content) - side.missing_content, _F(content))
+    side.aligned_stop = _share(count - _F(content) - stop_missing, count - _F(content))
+    side.bigrams = bigrams / max(count - _F(1), _F(1))
+    side.crossings = crossings / max(count - _F(1), _F(1))
+    if end > start:
+        side.question = roles[start] & IN_QUESTION != 0
+        side.first_aligned, side.last_aligned = links.strengths[start], links.strengths[end - 1]
+    return union, _F(known) / max(count, _F(1)), familiar, max(familiar - familiar_missing, _F(0))
 
 
 @step
@@ -250,20 +221,23 @@ def _measure_sums(
     pair: Any,
 ) -> None:
     """The equal words are summed once. What is left of each side is its `rest`."""
+    for number in range(3):
+        count = 0
+        for token in range(start if number < 2 else middle, middle if number < 2 else end):
+            row = scratch.rows[count] = words.vector_rows[token]
+            scratch.scales[count] = vectors.inverse_norms[row] * scratch.weights[token]
+            count += (links.reasons[token] == SAME_WORD) == (number == 0)
+        sum_vectors(vectors, scratch.rows, scratch.scales, count, scratch.sums, number)
     shared, rest_a, rest_b = scratch.sums[0], scratch.sums[1], scratch.sums[2]
-    for k in range(len(shared)):
-        shared[k] = rest_a[k] = rest_b[k] = 0
     equal = moved = weight = _F(0)
-    for token in range(start, end):
-        row = words.vector_rows[token]
-        if links.reasons[token] != SAME_WORD:
-            add_vector(vectors, row, scratch.sums[1 + (token >= middle)])
-        elif token < middle:
-            add_vector(vectors, row, shared)
-            here = (_F(token - start) + _F(0.5)) / _F(middle - start)
-            there = (_F(links.partners[token] - middle) + _F(0.5)) / _F(end - middle)
-            equal, weight = equal + _F(1), weight + vectors.lengths[row]
-            moved += vectors.lengths[row] * abs(here - there)
+    of_a, of_b = _F(1) / _F(max(middle - start, 1)), _F(1) / _F(max(end - middle, 1))
+    for token in range(start, middle):
+        is_equal = links.reasons[token] == SAME_WORD
+        here = (_F(token - start) + _F(0.5)) * of_a
+        there = (_F(links.partners[token] - middle) + _F(0.5)) * of_b
+        own = _when(is_equal, scratch.weights[token])
+        equal, weight = equal + _when(is_equal, _F(1)), weight + own
+        moved += own * abs(here - there)
     pair.displacement = moved / (weight + _TINY)
     pair.overlap = min(equal / max(pair.shorter_length, _F(1)), _F(1))
 
@@ -289,6 +263,7 @@ def _measure_sums(
 def _measure(
     sentences: Sentences,
     links: Links,
+    left: Leftovers,
     marks: np.ndarray,
     words: Words,
     vectors: WordVectors,
@@ -299,13 +274,21 @@ def _measure(
     offsets = sentences.tokens.offsets
     a, b = scratch.sides[0], scratch.sides[1]
     values_a, values_b = scratch.side_values[0], scratch.side_values[1]
+    _gather(sentences, words, vectors, scratch)
     for number in range(len(pairs)):
         start, middle, end = pair_bounds(offsets, number)
+        for token in range(start, end):
+            prefetch_vector(vectors, words.vector_rows[token])
+            prefetch(vectors.inverse_norms, words.vector_rows[token])
         pair = pairs[number]
         for k in range(len(values_a)):
             values_a[k] = values_b[k] = 0
-        union_a, known_a = _measure_side(sentences, links, words, vectors.lengths, start, middle, a)
-        union_b, known_b = _measure_side(sentences, links, words, vectors.lengths, middle, end, b)
+        union_a, known_a, familiar_a, said_a = _measure_side(
+            sentences.roles, links, left, scratch, 2 * number, start, middle, a
+        )
+        union_b, known_b, familiar_b, said_b = _measure_side(
+            sentences.roles, links, left, scratch, 2 * number + 1, middle, end, b
+        )
         pair.coverage, pair.shorter_length = min(known_a, known_b), min(a.length, b.length)
         _measure_sums(links, words, vectors, start, middle, end, scratch, pair)
 
@@ -319,10 +302,13 @@ def _measure(
         pair.weight_ratio = _share(min(size_a, size_b), max(size_a, size_b))
 
         if len(words.closeness):
-            of_a = _measure_familiar(sentences, links, words, vectors.lengths, start, middle)
-            of_b = _measure_familiar(sentences, links, words, vectors.lengths, middle, end)
-            pair.familiar_share_low, pair.familiar_share_high = _in_order(of_a[0], of_b[0])
-            pair.familiar_weight_low, pair.familiar_weight_high = _in_order(of_a[1], of_b[1])
+            pair.familiar_share_low, pair.familiar_share_high = _in_order(
+                (said_a + _F(0.1)) / (familiar_a + _F(0.2)),
+                (said_b + _F(0.1)) / (familiar_b + _F(0.2)),
+            )
+            pair.familiar_weight_low, pair.familiar_weight_high = _in_order(
+                said_a / (said_a + _F(2)), said_b / (said_b + _F(2))
+            )
             pair.closeness = words.closeness[number]
 
         found = 0

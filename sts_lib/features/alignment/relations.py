@@ -12,9 +12,10 @@ import numpy as np
 from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
 from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
+from sts_lib.compiled.simd import prefetch
 from sts_lib.features.stems import LONGEST_WORD, stem_key
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
-from sts_lib.lexicon.strings import ABSENT, Strings, find
+from sts_lib.lexicon.strings import ABSENT, Strings, find, hash_of
 from sts_lib.lexicon.wordnet import FORM_SCRATCH, MAX_LEMMAS, WordNet, lemmatize
 from sts_lib.text import english
 from sts_lib.text.sentences import STOP
@@ -166,6 +167,10 @@ def _list_keys(
 ) -> None:
     wordnet, table = resources
     for word in range(first, last):
+        ahead = min(word + 2, last - 1)
+        code = hash_of(words.data, int64(words.offsets[ahead]), int64(words.offsets[ahead + 1]))
+        prefetch(wordnet.forms.slots, code & len(wordnet.forms.slots) - 1)
+        prefetch(table.words.slots, code & len(table.words.slots) - 1)
         start, end = int64(words.offsets[word]), int64(words.offsets[word + 1])
         out, count = keys.values[keys.offsets[word] :], 0
         if word < len(listed.offsets) - 1:

@@ -9,16 +9,25 @@ from sts_lib.features.alignment.conflicts import (
     NUMBER_CONFLICT,
     SWAP_CONFLICT,
 )
-from sts_lib.features.alignment.details import CLOSE, VERY_CLOSE, Evidence, mark_details
+from sts_lib.features.alignment.details import (
+    CLOSE,
+    FAIRLY_CLOSE,
+    QUITE_CLOSE,
+    VERY_CLOSE,
+    Evidence,
+    mark_details,
+)
 from sts_lib.features.alignment.links import SAME_WORD, Leftovers
-from sts_lib.features.alignment.slots import WIDEST_SLOT, is_anchor, shared_anchors
+from sts_lib.features.alignment.slots import LEAST_CLOSENESS, WIDEST_SLOT, is_anchor, shared_anchors
 from sts_lib.features.alignment.traits import DENIAL, NEGATIVE
 from sts_lib.text import units
+from sts_lib.text.closed_classes import CLOSED_CLASSES
 from sts_lib.text.quantities import Quantities
 from sts_lib.text.sentences import IN_QUESTION, NEGATED, NEGATOR, STARTS_CLAUSE, STOP
 from sts_lib.text.vocabulary import pair_bounds
 
 LOOSE = np.float32(0.4)
+QUANTIFIERS = 1 << list(CLOSED_CLASSES).index("quantifier")
 
 
 @step
@@ -34,18 +43,22 @@ def _negation_holds(
     is_said = has_head and links.strengths[head] >= 0.5
     if is_anchor(links, negator) and shared_anchors(slots, negator, links.partners[negator], 3):
         return False
+    if negator + 1 < end and evidence.traits[words[negator + 1]].classes & QUANTIFIERS:
+        if not is_anchor(links, negator + 1):
+            return False  # not all, only some
     if has_head and not is_anchor(links, head) and evidence.traits[words[head]].flags & NEGATIVE:
         return False  # not unlikely
     for token in other:
         is_near = slots.before[token] == slots.before[negator]
-        is_near |= slots.after[token] == slots.after[negator]
+        is_near |= slots.after[token] == slots.after[negator] or links.partners[token] == head
+        is_near |= closeness < VERY_CLOSE and evidence.traits[words[token]].flags & DENIAL != 0
         if links.strengths[token] < 0.5 and (
             roles[token] & NEGATOR
             or (is_near and evidence.traits[words[token]].flags & (DENIAL | NEGATIVE))
         ):
             return False
     is_plain = (is_said or not has_head) and not roles[negator] & IN_QUESTION
-    return closeness >= (LOOSE if is_plain else CLOSE + 0.1)
+    return closeness >= (LOOSE if is_plain else QUITE_CLOSE)
 
 
 @step
@@ -92,21 +105,27 @@ def review(evidence: Evidence, quantities: Quantities, left: Leftovers, marks: n
         start, middle, end = pair_bounds(offsets, pair)
         first, second, last = pair_bounds(left.offsets, pair)
         a, b, closeness = left.tokens[first:second], left.tokens[second:last], found.closeness[pair]
+        if closeness <= LEAST_CLOSENESS:
+            continue
         marked = 0
         for token in range(start, end):
             marked |= marks[token]
+        # `X is colder than Y` and `Y is warmer than X` say the same.
+        is_converse = marked & ANTONYM_CONFLICT != 0 and marked & SWAP_CONFLICT != 0
         for token in range(start, end if marked else start):
-            kept = SWAP_CONFLICT
+            kept = 0 if is_converse else SWAP_CONFLICT
             if marks[token] & NEGATION_CONFLICT:
                 own_end, other = (middle, b) if token < middle else (end, a)
                 kept |= NEGATION_CONFLICT * _negation_holds(
                     evidence, token, own_end, other, closeness
                 )
-            if marks[token] & ANTONYM_CONFLICT:
+            if marks[token] & ANTONYM_CONFLICT and not is_converse:
                 partner = int64(links.partners[token])
                 anchors = int(found.slots.before[token] == found.slots.before[partner])
                 anchors += int(found.slots.after[token] == found.slots.after[partner])
-                kept |= ANTONYM_CONFLICT * (closeness >= (0.8, 0.5, 0.0)[anchors])
+                kept |= ANTONYM_CONFLICT * (
+                    anchors == 2 or (anchors == 1 and closeness >= FAIRLY_CLOSE)
+                )
             marks[token] &= kept
         _mark_quantities(evidence, quantities, pair, closeness, marks)
         mark_details(evidence, a, b, closeness, marks)

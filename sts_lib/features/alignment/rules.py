@@ -6,7 +6,7 @@ the feature set. Thresholds and code are covered by that version, and guarded by
 
 from typing import Any
 
-from sts_lib.features.alignment import differences, links, relations
+from sts_lib.features.alignment import differences, links, relations, traits
 from sts_lib.text import closed_classes, english, mending, units
 
 _ENGLISH = (
@@ -14,10 +14,8 @@ _ENGLISH = (
     "MODALS PRONOUNS FORMS_OF_BE NEGATORS IMPLIED_NEGATORS SYMMETRIC_RELATIONS SAME_PRONOUN "
     "OPPOSITES EXCLUSIVE_KINDS"
 )
-_CLOSED_CLASSES = "CLOSED_CLASSES PARTICLES SPELLINGS DENIALS"
-_UNITS = (
-    "UNITS CURRENCY_SIGNS NUMBER_WORDS ORDINAL_WORDS FRACTION_WORDS MONTH_WORDS CLOCK_WORDS CUES"
-)
+_CLOSED_CLASSES = "CLOSED_CLASSES PARTICLES SPELLINGS DENIALS INFORMAL"
+_UNITS = "UNITS CURRENCY_SIGNS NUMBER_WORDS ORDINAL_WORDS FRACTION_WORDS MONTH_WORDS CLOCK_WORDS CUES DECADE_WORDS"
 
 
 def tables(reads_closely: bool) -> dict[str, Any]:
@@ -25,6 +23,7 @@ def tables(reads_closely: bool) -> dict[str, Any]:
     sources = {english: _ENGLISH}
     if reads_closely:
         sources |= {closed_classes: _CLOSED_CLASSES, units: _UNITS}
-        sources |= {mending: "SIGNS", differences: "CASES"}
+        sources |= {mending: "SIGNS", differences: "CASES AMOUNTS SORTS"}
+        sources |= {traits: "ENDINGS NEGATIVE_STARTS"}
     found = {name: getattr(module, name) for module, x in sources.items() for name in x.split()}
     return found | {"BOOSTS": links.BOOSTS.tolist(), "RELATIONS": relations.RELATIONS.tolist()}

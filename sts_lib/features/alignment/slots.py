@@ -13,6 +13,8 @@ from sts_lib.features.alignment.links import SAME_WORD, Links
 from sts_lib.text.sentences import ARTICLE
 
 SURE_LINK = np.float32(0.7)
+LEAST_CLOSENESS = np.float32(0.35)
+"""A looser pair has no slots to speak of: no conflicts are sought in it, and no differences read."""
 WIDEST_SLOT = 3
 """Words between two anchors, articles aside."""
 _START, _END = -1, -2
@@ -37,11 +39,19 @@ def is_anchor(links: Links, token: int) -> bool:
 
 
 @step
+def closeness_of(roles: np.ndarray, links: Links, start: int, end: int) -> np.float32:
+    """The share of a pair's words that are anchors, articles aside."""
+    anchors = words = 0
+    for token in range(start, end):
+        counts = roles[token] & ARTICLE == 0
+        anchors, words = anchors + (counts & is_anchor(links, token)), words + counts
+    return np.float32(anchors) / np.float32(max(words, 1))
+
+
+@step
 def find_slots(
     roles: np.ndarray, links: Links, start: int, middle: int, end: int, slots: Slots
-) -> np.float32:
-    """Fill `slots`, and return the pair's closeness: the share of its words that are anchors."""
-    anchors = words = 0
+) -> None:
     for first, last in ((start, middle), (middle, end)):
         name, width = _START, 0
         for token in range(first, last):
@@ -51,7 +61,6 @@ def find_slots(
             own = int64(links.partners[token]) if token < middle else token
             slots.after[token] = own if sure else _END
             name, width = own if sure else name, 0 if sure else width + counts
-            anchors, words = anchors + sure, words + counts
         name, width = _END, 0
         for token in range(last - 1, first - 1, -1):
             own = int64(slots.after[token])
@@ -62,7 +71,6 @@ def find_slots(
                 own if sure else name,
                 0 if sure else width + (roles[token] & ARTICLE == 0),
             )
-    return np.float32(anchors) / np.float32(max(words, 1))
 
 
 @step

@@ -1,11 +1,12 @@
 """What close reading knows of each word by itself: its letters, its classes and its senses."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
+from sts_lib.compiled.simd import count_bits
 from sts_lib.features.alignment.relations import NO_LEMMA, WordFacts
 from sts_lib.lexicon import taxonomy as lexicon
 from sts_lib.lexicon.strings import Strings, hash_of
@@ -19,7 +20,8 @@ PROPER, FAMILIAR = lexicon.PROPER, lexicon.FAMILIAR
 KNOWN, ALPHABETIC, SYMBOL, PARTICLE, DENIAL, NEGATIVE = (1 << bit for bit in range(2, 8))
 """KNOWN: WordNet has it, or the vectors have it whole. NEGATIVE: as `impossible` or `useless`."""
 ENDINGS = ("", "s", "ed", "ing", "ly", "er", "est")
-MOST_SENSES = 3
+NEGATIVE_STARTS = ("un", "in", "im", "il", "ir", "di")
+MOST_SENSES, SEVERAL_PIECES = 3, -2
 
 TRAITS = np.dtype(
     [
@@ -29,12 +31,13 @@ TRAITS = np.dtype(
         ("initial", np.uint8),
         ("flags", np.uint8),
         ("ending", np.uint8),
-        ("classes", np.uint16),  # a bit for each of CLOSED_CLASSES that it is in
-        ("sense_count", np.uint16),
+        ("classes", np.uint32),  # a bit for each of CLOSED_CLASSES that it is in
+        ("sense_count", np.uint32),
+        ("piece", np.int32),  # the one piece that it is, or SEVERAL_PIECES
     ]
 )
 _ENDINGS = np.array([int.from_bytes(ending.encode()) for ending in ENDINGS])
-_NEGATIVE_STARTS = tuple(int.from_bytes(x) for x in (b"un", b"in", b"im", b"il", b"ir", b"di"))
+_NEGATIVE_STARTS = tuple(int.from_bytes(x) for x in map(str.encode, NEGATIVE_STARTS))
 _LESS, _A = int.from_bytes(b"less"), ord("a")
 
 
@@ -87,6 +90,13 @@ class TraitRows:
 
 
 @step
+def look_alike(x: Any, y: Any) -> bool:
+    """Whether two words have nearly the same letters, as two spellings of one name do."""
+    unshared = count_bits(int64(x.letters ^ y.letters))
+    return min(x.length, y.length) >= 4 and unshared <= (2 if x.initial == y.initial else 0)
+
+
+@step
 def _packed(data: np.ndarray, start: int, end: int) -> int:
     packed = 0
     for at in range(start, end):
@@ -117,7 +127,9 @@ def _describe(
                 flags &= ~ALPHABETIC
         if is_symbol(decode(data, start)[0]):
             flags |= SYMBOL
-        if facts.in_wordnet[word] or pieces.offsets[word + 1] - pieces.offsets[word] == 1:
+        is_whole = pieces.offsets[word + 1] - pieces.offsets[word] == 1
+        traits.piece = pieces.values[pieces.offsets[word]] if is_whole else SEVERAL_PIECES
+        if facts.in_wordnet[word] or is_whole:
             flags |= KNOWN
         last = _packed(data, max(start, end - 4), end)
         if end - start > 5 and (

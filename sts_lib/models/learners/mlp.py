@@ -16,6 +16,11 @@ FEWEST_STEPS, MOST_STEPS = 400, 100_000
 """A small set gets more epochs than asked, and a huge one fewer."""
 
 
+def stored_layers(weights: list[np.ndarray], biases: list[np.ndarray]) -> dict[str, np.ndarray]:
+    arrays = {f"weights_{layer}": array for layer, array in enumerate(weights)}
+    return arrays | {f"bias_{layer}": array for layer, array in enumerate(biases)}
+
+
 @dataclass(frozen=True)
 class Mlp:
     """ReLU layers and a linear output, fitted to the squared error by Adam."""
@@ -66,8 +71,7 @@ class Mlp:
                 errors = errors @ weights[layer].T * (values[layer] > 0)
                 for optimiser, gradient in zip(optimisers[layer], gradients, strict=True):
                     optimiser.step(gradient)
-        arrays = {f"weights_{layer}": array for layer, array in enumerate(weights)}
-        return Fitted(arrays | {f"bias_{layer}": array for layer, array in enumerate(biases)})
+        return Fitted(stored_layers(weights, biases))
 
     def predictor(self, file: ArrayFile, width: int) -> Predictor:
         *layers, output = (

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import kernel, step
 from sts_lib.compiled.arrays import aligned
-from sts_lib.compiled.simd import LANES, add_weighted_rows, dot, exp2, padded
+from sts_lib.compiled.floats import WIDTH, add_product, load, store
+from sts_lib.compiled.simd import dot, exp2
 
 RELU, EXP2 = range(2)
+_CHUNK = 12
+"""Pairs that go through the layers together: a multiple of three."""
 
 
 class Layer(NamedTuple):
@@ -22,24 +25,22 @@ class Network:
     """readout · layers(x) + intercept."""
 
     def __init__(self, layers: Sequence[Layer], readout: np.ndarray, intercept: float) -> None:
-        # Each LANES outputs are one block of rows: the bias, then a row an input.
+        # Each WIDTH outputs are one block of rows: the bias, then a row an input.
         blocks = []
         for weights, bias, _ in layers:
-            stacked = np.pad(
-                np.vstack([bias, weights]), ((0, 0), (0, padded(len(bias)) - len(bias)))
-            )
-            blocks += np.split(stacked, stacked.shape[1] // LANES, axis=1)
-        self._rows = aligned((sum(map(len, blocks)), LANES), np.float32)
+            stacked = np.pad(np.vstack([bias, weights]), ((0, 0), (0, -len(bias) % WIDTH)))
+            blocks += np.split(stacked, stacked.shape[1] // WIDTH, axis=1)
+        self._rows = aligned((sum(map(len, blocks)), WIDTH), np.float32)
         self._rows[:] = np.vstack(blocks)
         self._shapes = np.array(
-            [(len(weights), padded(len(bias)), kind) for weights, bias, kind in layers]
+            [(len(weights), -(-len(bias) // WIDTH), kind) for weights, bias, kind in layers]
         )
         self._readout = np.array(readout, np.float32)
         self._intercept = np.float32(intercept)
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         out = np.empty(len(features), np.float32)
-        scratch = aligned((2, padded(self._shapes[:, :2].max())), np.float32)
+        scratch = aligned((2, _CHUNK, WIDTH * self._shapes[:, 1].max()), np.float32)
         _forward(
             np.ascontiguousarray(features, np.float32),
             self._rows,
@@ -51,6 +52,24 @@ class Network:
         return out + self._intercept
 
 
+@step
+def _apply_block(
+    values: np.ndarray, rows: np.ndarray, bias: int, inputs: int, block: int, out: np.ndarray
+) -> None:
+    """Three pairs at a time, so that a row is loaded once for all three. Each sum is its own."""
+    last, blocks = len(values) - 1, out.shape[1] // WIDTH
+    for pair in range(0, len(values), 3):
+        x, y, z = values[pair], values[min(pair + 1, last)], values[min(pair + 2, last)]
+        of_x = of_y = of_z = load(rows, bias)
+        for k in range(inputs):
+            row = load(rows, bias + 1 + k)
+            of_x, of_y = add_product(of_x, row, x[k]), add_product(of_y, row, y[k])
+            of_z = add_product(of_z, row, z[k])
+        store(out, pair * blocks + block, of_x)
+        store(out, (pair + 1) * blocks + block, of_y)
+        store(out, (pair + 2) * blocks + block, of_z)
+
+
 @kernel
 def _forward(
     features: np.ndarray,
@@ -60,21 +79,21 @@ def _forward(
     scratch: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    for pair in range(len(out)):
-        values, row = features[pair], 0
+    for first in range(0, len(out), _CHUNK):
+        values, row = features[first : first + _CHUNK], 0
         for layer in range(len(shapes)):
-            inputs, outputs = values[: shapes[layer, 0]], scratch[layer & 1, : shapes[layer, 1]]
-            for first in range(0, len(outputs), LANES):
-                block, bias = outputs[first : first + LANES], rows[row]
-                for k in range(LANES):
-                    block[k] = bias[k]
-                add_weighted_rows(inputs, rows[row + 1 :], block)
-                row += 1 + len(inputs)
-            if shapes[layer, 2] == RELU:
-                for k in range(len(outputs)):
-                    outputs[k] = max(outputs[k], np.float32(0))
-            else:
-                for k in range(len(outputs)):
-                    outputs[k] = exp2(outputs[k])
-            values = outputs
-        out[pair] = dot(readout, values)
+            inputs, blocks, outputs = shapes[layer, 0], shapes[layer, 1], scratch[layer & 1]
+            for block in range(blocks):
+                _apply_block(values, rows, row, inputs, block, outputs)
+                row += 1 + inputs
+            values = outputs[: len(values)]
+            for pair in range(len(values)):
+                own = values[pair, : blocks * WIDTH]
+                if shapes[layer, 2] == RELU:
+                    for k in range(len(own)):
+                        own[k] = max(own[k], np.float32(0))
+                else:
+                    for k in range(len(own)):
+                        own[k] = exp2(own[k])
+        for pair in range(len(values)):
+            out[first + pair] = dot(readout, values[pair])

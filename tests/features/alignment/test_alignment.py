@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sts_lib.features.alignment.columns import FEATURES, FLAGS
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
-from sts_lib.features.alignment.measures import FEATURES, FLAGS
 from sts_lib.features.featurizer import Featurizer
 from tests.contradictions import CONFLICTS, NO_CONFLICT
 from tests.reference import softalign

@@ -8,8 +8,8 @@ import edits
 from edits import WORD, Edit
 
 Labelled = tuple[str, str, float]
-HARMFUL_SHARE, JUMBLE_SHARE, OMISSION_SHARE = 0.52, 0.7, 0.85
-"""Of its score, a pair keeps this much after one harmful edit. An omission also costs by its size."""
+HARMFUL_SHARE, JUMBLE_SHARE, OMISSION_SHARE = 0.52, 0.7, 0.82
+"""Of its score, a pair keeps this much after one harmful edit. An omission also costs by size."""
 TRIES = 30
 """Texts that an edit is tried on before it is passed over."""
 
@@ -37,7 +37,7 @@ def _edits(lexical: edits.LexicalEdits) -> tuple[dict[Edit, tuple[int, float]], 
         edits.other_tense: 1,
         edits.swapped_names: 1,
         edits.exchanging(edits.OTHER_MEANING): 2,
-        edits.omitted: 6,
+        edits.omitted: 10,
         edits.jumbled: 2,
         lexical.unrelated_words: 6,
     }

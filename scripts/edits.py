@@ -213,7 +213,10 @@ def swapped_names(text: str, chance: Random) -> str | None:
 
 
 def omitted(text: str, chance: Random) -> str | None:
-    """A phrase or a clause goes, up to the next that starts or to the end."""
+    """A sentence, a clause or a phrase goes."""
+    parts = re.fullmatch(r"(.{12,}?[.?!,]) (.{12,})", text)
+    if parts and chance.random() < 0.5:
+        return chance.choice(parts.groups())
     breaks = r" ?,| (?=(?:in|on|at|for|with|by|from|and|but|because|which|who|when|after|if) )"
     cuts = [found.start() for found in re.finditer(breaks, text) if found.start() > 12]
     if not cuts:

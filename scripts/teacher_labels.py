@@ -27,9 +27,11 @@ SHIFTS = {"entailment": 0.3, "contradiction": -0.3}
 QUORA_PULL, DUPLICATE, DIFFERENT = 0.45, 4.9, 1.5
 """People's label takes a Quora pair's score that share of the way to one of the two."""
 CONTRADICTION_PULL, CONTRADICTION = 0.7, 2.2
-OMISSION_COST, USUAL_OMISSION = 1.5, 0.47
+OMISSION_COST, USUAL_OMISSION = 1.5, 0.51
 """The teacher forgives what one side leaves unsaid more than people do. So at a score of 4 a pair
 loses the first, times what its `missing_weight_high` has over the second."""
+IMBALANCE_COST, BALANCED = 2.5, 0.8
+"""Likewise, for what a good pair's `weight_ratio` has under the second: a clause is left out."""
 FLOOR, FLOOR_UP_TO = 0.8, 3.5
 """And it is harsher than they are on texts that share only a topic. A 0 is raised to the first."""
 SURE_PARAPHRASE = 4.2
@@ -134,7 +136,10 @@ def _as_people_judge(pairs: Sequence[Labelled]) -> list[Labelled]:
     features, files = AlignmentFeatures(version=2), part_files()
     parts = {name: open_part(name, files) for name in features.part_names()}
     a, b, scores = map(list, zip(*pairs, strict=True))
-    missing = np.nan_to_num(Featurizer(features, parts, ["missing_weight_high"])(a, b)[:, 0])
+    measured = Featurizer(features, parts, ["missing_weight_high", "weight_ratio"])(a, b)
+    missing, ratios = np.nan_to_num(measured).T
     raised = scores + FLOOR * np.maximum(1 - np.array(scores) / FLOOR_UP_TO, 0)
-    costs = OMISSION_COST * (missing - USUAL_OMISSION) * raised / 4
+    costs = OMISSION_COST * (missing - USUAL_OMISSION)
+    costs += IMBALANCE_COST * np.maximum(BALANCED - ratios, 0) * (raised > FLOOR_UP_TO)
+    costs *= raised / 4
     return list(zip(a, b, (raised - costs).tolist(), strict=True))

@@ -93,8 +93,8 @@ def load(typing_context: Any, table: Any, row: Any) -> Any:
     """Of a table whose memory is cut into rows of WIDTH, whatever its own shape."""
     require_array(table, types.float32, 2)
 
-    def generate(*compiling: Any) -> Any:
-        return compiling[1].load(_place(*compiling), align=4)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_place(context, builder, signature, arguments), align=4)
 
     return _FLOATS(table, types.int64), generate
 
@@ -116,8 +116,8 @@ def load_int8(typing_context: Any, table: Any, row: Any) -> Any:
     """As `load`, from a table of int8."""
     require_array(table, types.int8, 2)
 
-    def generate(*compiling: Any) -> Any:
-        place = _place(*compiling, ir.VectorType(ir.IntType(8), WIDTH))
-        return compiling[1].sitofp(compiling[1].load(place, align=1), _VECTOR)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        place = _place(context, builder, signature, arguments, ir.VectorType(ir.IntType(8), WIDTH))
+        return builder.sitofp(builder.load(place, align=1), _VECTOR)
 
     return _FLOATS(table, types.int64), generate

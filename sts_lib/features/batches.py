@@ -11,7 +11,7 @@ from sts_lib.errors import StsError
 from sts_lib.text.pairs import Pairs
 from sts_lib.text.vocabulary import Vocabulary
 
-SLICE_ROWS = 4096
+SLICE_ROWS = 8192
 """The most pairs that a thread takes at a time."""
 _LEAST_ROWS = 512
 """Fewer are not worth a thread."""

@@ -22,7 +22,7 @@ class WordVectors(NamedTuple):
 
 
 class Lacking(NamedTuple):
-    """A word of `words` gets a vector from its characters, unless WordNet has it or a piece is it."""
+    """The words get vectors from their characters, unless WordNet has them or a piece is one."""
 
     words: Strings
     in_wordnet: np.ndarray

@@ -19,12 +19,8 @@ LONGEST_PHRASE = 4
 """Words."""
 FILTER_BITS = 16
 
-NODE = np.dtype(
-    [
-        (name, np.int32)
-        for name in ("first", "end", "parent", "small_kind", "kind", "category", "is_concrete")
-    ]
-)
+NODE_FIELDS = ("first", "end", "parent", "small_kind", "kind", "category", "is_concrete")
+NODE = np.dtype([(name, np.int32) for name in NODE_FIELDS])
 """Senses are numbered depth first, so `first` to `end - 1` are a sense and all below it. Its two
 kinds are its highest ancestors under two sizes, and its category is its lexicographer file."""
 
@@ -47,7 +43,7 @@ class Taxonomy(NamedTuple):
                 "`sts lexicon build --wordnet` makes the two parts together."
             )
         lemmas = len(WordNet.from_part(wordnet_part).part_of_speech)
-        nodes = part.array("nodes", np.int32, None, len(NODE))
+        nodes = part.array("nodes", np.int32, None, len(NODE_FIELDS))
         if len(nodes) == 0:
             part.refuse("it has no senses")
         phrases = part.strings("phrases")

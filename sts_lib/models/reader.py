@@ -1,7 +1,7 @@
 """The reader of differences: a small network that looks at each word with no equal.
 
 A difference's hidden layer sums a row for each of its cases, rows for its amounts, and rows for
-itself, its counterpart and its neighbours if they are common words. The layers of a pair are pooled,
+itself, its counterpart and its neighbours if they are common words. A pair's layers are pooled,
 scaled by its gate, and join its features.
 """
 
@@ -36,7 +36,7 @@ POOLS = ("mean", "highest", "lower")
 """The mean and the lower of the two sides' sums, and the highest of any one difference."""
 COLUMNS = tuple(f"reader_{pool}_{unit}" for pool in POOLS for unit in range(HIDDEN))
 _ALIGNED, _CLOSENESS = map(columns.COLUMNS.index, ("aligned_low", "closeness"))
-FULL_CLOSENESS = np.float32(0.5)
+FULL_CLOSENESS = np.float32(0.6)
 SOFTENING = np.float32(4)
 """A sum x is pooled as x / (1 + x / SOFTENING), so that it is bounded."""
 OTHER_WORD_ROW, NO_WORD_ROW, FIRST_COMMON_ROW = range(3)
@@ -49,7 +49,7 @@ class Reader:
     common_words: int = 150
     """These many have rows of their own."""
     dropout: float = 0.3
-    """The share of training pairs that are shown without it, so that the features keep their say."""
+    """The share of training pairs that are shown without it, so that the features still count."""
 
     def __post_init__(self) -> None:
         if not (0 <= self.common_words <= 20_000 and 0 <= self.dropout < 1):
@@ -73,7 +73,8 @@ class ReaderWeights(NamedTuple):
             stored = file.array(f"reader_{name}", np.float32, height, HIDDEN)
             tables.append(aligned(stored.shape, np.float32))
             tables[-1][:] = stored
-        return cls(*tables, common)
+        cases, amounts, words = tables
+        return cls(cases, amounts, words, common)
 
     def stored(self) -> dict[str, np.ndarray]:
         return {f"reader_{name}": array for name, array in self._asdict().items()}

@@ -85,7 +85,7 @@ def _sample(sources: Sequence[SetSource], most: int) -> _Sample:
     files = (file for each in sources for source in each.pairs.sources for file in source.files)
     if limit is not None and not all(isinstance(file, File) for file in files):
         raise StsError(
-            f"Over {most:,} pairs are read twice for [tuning] or [reader], so name files, not a pipe."
+            f"Over {most:,} pairs are read twice by this recipe, so name files, not a pipe."
         )
     for name, lines in malformed.items() if limit is None else ():
         lines.tell(name)

@@ -20,6 +20,7 @@ from sts_lib.lexicon.taxonomy import (
     LONGEST_PHRASE,
     NO_SENSE,
     NODE,
+    NODE_FIELDS,
     PROPER,
     extended,
     filter_bits,
@@ -31,8 +32,8 @@ SMALL_KIND, LARGE_KIND = 100, 1500
 """The most senses in each size of kind. Names do not count."""
 CONCRETE_FILES = "animal artifact body food object person plant substance time".split()
 CONCRETE_ROOTS = ("color.n.01", "sport.n.01", "discipline.n.01", "disease.n.01", "religion.n.01")
-"""In these files, under these roots, and among names, two senses of a kind rule each other out. Elsewhere they
-are often shades of one idea, as `method` and `technique` are."""
+"""In these files, under these roots, and among names, two senses of a kind rule each other out.
+Elsewhere they are often shades of one idea, as `method` and `technique` are."""
 MOST_SENSES = 3
 USUAL_SHARE, RARE_USES = 0.1, 5
 """A sense is usual if it has this share of its spelling's uses, or if those are too few to tell."""
@@ -45,7 +46,8 @@ def build_taxonomy(wordnet: Any, wordnet_part: Part) -> Part:
     names = np.repeat(stored.forms.texts(), np.diff(stored.first_lemma)).tolist()
     lemmas = list(zip(names, (PARTS_OF_SPEECH[pos] for pos in stored.part_of_speech), strict=True))
 
-    synsets, senses = defaultdict(list), {}
+    synsets: dict[str, list[int]] = defaultdict(list)
+    senses: dict[str, int] = {}
     for name, pos, forms in _phrases(wordnet):
         own = [lemma.synset() for lemma in usage.lemmas(name, pos)]
         shared = [numbers[synset] for synset in own if len(synset.lemmas()) > 1]
@@ -81,7 +83,7 @@ def _tree(wordnet: Any) -> tuple[np.ndarray, dict[Any, int]]:
     def size(synset: Any) -> int:
         return (not synset.instance_hypernyms()) + sum(map(size, children[synset]))
 
-    rows, places = [[0] * len(NODE)], {}
+    rows, places = [[0] * len(NODE_FIELDS)], {}
     files = {name: number for number, name in enumerate(wordnet._lexnames, 1)}
 
     def visit(synset: Any, parent: int, small_kind: int, kind: int, is_concrete: bool) -> None:

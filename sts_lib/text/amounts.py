@@ -156,12 +156,16 @@ def read_unit(line: Line, at: int, unit: int, currency: int, quantity: Any) -> i
 def read_rest(line: Line, at: int, quantity: Any) -> int:
     """As in `an hour and a half`, `below zero` and `nine out of ten`. Returns the new end."""
     cues = cues_at(line, at)
-    if cues & AND and cues_at(line, at + 1) & ARTICLE and quantity.dimension >= units.FIRST_MEASURE:
-        if shape_at(line, at + 2) == shapes.FRACTION_WORD:
-            quantity.amount += 1 / value_at(line, at + 2)
-            quantity.value += quantity.size / value_at(line, at + 2)
-            quantity.is_vague = False
-            return at + 3
+    adds = (
+        cues & AND != 0
+        and cues_at(line, at + 1) & ARTICLE != 0
+        and quantity.dimension >= units.FIRST_MEASURE
+    )
+    if adds and shape_at(line, at + 2) == shapes.FRACTION_WORD:
+        quantity.amount += 1 / value_at(line, at + 2)
+        quantity.value += quantity.size / value_at(line, at + 2)
+        quantity.is_vague = False
+        return at + 3
     if cues & _UNDER and shape_at(line, at + 1) == shapes.SPELLED and value_at(line, at + 1) == 0:
         quantity.value -= 2 * quantity.amount * quantity.size
         quantity.amount = -quantity.amount

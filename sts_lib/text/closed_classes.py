@@ -92,8 +92,8 @@ SPELLINGS = {
 """Where British spelling differs from American. They count only between words of one meaning."""
 
 DENIALS = (
-    "yet too scarce unaware except excluding cease ceases ceased quit forget forgets forgot forgotten "
-    "miss misses missed ignore ignores ignored forbid forbids forbidden prohibited wrong hard "
-    "difficult less lose lost out off unless neglect neglected secret"
+    "yet too scarce unaware except excluding cease ceases ceased quit forget forgets forgot "
+    "forgotten miss misses missed ignore ignores ignored forbid forbids forbidden prohibited "
+    "wrong hard difficult less lose lost out off unless neglect neglected secret"
 ).split()
 """Beside `english.IMPLIED_NEGATORS`: words that can answer a negation on the other side."""

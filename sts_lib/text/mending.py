@@ -3,6 +3,7 @@
 from functools import cache
 from html import unescape
 from html.entities import name2codepoint
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,25 @@ _LONGEST_NAME = 10
 _THREE_BYTES = 0xE2
 SIGNS = {"≤": "<", "≥": ">", "⁄": "/"}
 """Each takes three bytes, of which the first is _THREE_BYTES."""
+
+
+_DIGITS = b"0123456789"
+_SUSPECTS = (
+    (bytes([_AMPERSAND, _THREE_BYTES]),),
+    (b"'", b" "),
+    (b" ", b"'@"),
+    (_DIGITS, b"-"),
+    (b"-", b"$"),
+    (_DIGITS, b" ", b",.:" + _DIGITS),
+)
+"""Most texts have none of these runs of bytes, and need no mending. All are sought at once, by the
+shift-and algorithm, with a bit for each place of each run."""
+*_FIRST_BITS, _BIT_COUNT = accumulate(map(len, _SUSPECTS), initial=0)
+_STARTS = sum(1 << bit for bit in _FIRST_BITS)
+_ESCAPED, _SPACED = 1, (_STARTS | 1 << _BIT_COUNT) >> 2 << 1
+_MATCHES = np.zeros(256, np.int64)
+for _bit, _allowed in enumerate(chain(*_SUSPECTS)):
+    _MATCHES[list(_allowed)] |= 1 << _bit
 
 
 class _Escapes(NamedTuple):
@@ -185,19 +205,12 @@ def _mend(texts: Texts, table: _Escapes, out: Texts) -> None:
     for text in range(len(texts.starts)):
         source = texts.data[texts.starts[text] : texts.ends[text]]
         start, target = end, out.data[end:]
-        escaped = spaced = False
+        found = waiting = 0
         for k in range(len(source)):
             byte = target[k] = source[k]
-            escaped |= (byte == _AMPERSAND) | (byte == _THREE_BYTES)
-        for k in range(len(source) - 1):
-            byte, following = source[k], source[k + 1]
-            spaced |= (byte == _QUOTE) & (following == _SPACE)
-            spaced |= (byte == _SPACE) & ((following == _QUOTE) | (following == _AT))
-            spaced |= is_digit(byte) & (following == _HYPHEN)
-            spaced |= (byte == _HYPHEN) & (following == _DOLLAR)
-        for k in range(len(source) - 2):
-            is_gap = is_digit(source[k]) & (source[k + 1] == _SPACE)
-            spaced |= is_gap & (source[k + 2] >= _COMMA) & (source[k + 2] <= _COLON)
+            waiting = (waiting << 1 | _STARTS) & _MATCHES[byte]
+            found |= waiting
+        escaped, spaced = found & _ESCAPED != 0, found & _SPACED != 0
         end = start + len(source)
         if escaped:
             end = _unescape(table, out.data, start, end)

@@ -227,11 +227,12 @@ def _join(line: Line, earlier: Any, later: Any, figure: float) -> bool:
     """Whether two are one: 2 hours 30 minutes, six thirty. A range's start gets its unit."""
     gap = later.first - earlier.end
     between = cues_at(line, int64(earlier.end)) if gap == 1 else 0
-    if earlier.dimension == later.dimension >= units.FIRST_CURRENCY:
-        if (gap == 0 or between & AND) and later.value < earlier.size:
-            earlier.value += later.value
-            earlier.size, earlier.end, earlier.bound_end = later.size, later.end, later.end
-            return True
+    is_next = gap == 0 or between & AND != 0
+    is_alike = earlier.dimension == later.dimension >= units.FIRST_CURRENCY
+    if is_next and is_alike and later.value < earlier.size:
+        earlier.value += later.value
+        earlier.size, earlier.end, earlier.bound_end = later.size, later.end, later.end
+        return True
     if gap == 0 and shape_at(line, int64(later.first)) == shapes.SPELLED:
         hour, minutes = earlier.amount, later.amount % 100 if later.dimension == PLAIN else 0
         if earlier.dimension == PLAIN and 0 < hour <= 24 and 10 <= minutes == later.amount:

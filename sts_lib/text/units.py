@@ -100,7 +100,7 @@ _CURRENCIES = (
     "pesos",
 )
 
-DIMENSIONS = ("number", "code", "month", "day", "decade", "clock", *_CURRENCIES)
+DIMENSIONS: tuple[str, ...] = ("number", "code", "month", "day", "decade", "clock", *_CURRENCIES)
 DIMENSIONS += tuple(name for name in _SIZES if name not in DIMENSIONS and "/" not in name)
 PLAIN, CODE, MONTH, DAY, DECADE, CLOCK, FIRST_CURRENCY = range(7)
 FIRST_MEASURE = FIRST_CURRENCY + len(_CURRENCIES)

@@ -17,7 +17,7 @@ MAX_SPELLINGS = 100_000
 MAX_SPELLING_BYTES = 4 << 20
 """Past either limit a vocabulary is full, and its owner starts a new one."""
 
-_RECENT_BITS, _TOKENS_A_PASS = 14, 256
+_RECENT_BITS, _TOKENS_A_PASS, _TOKENS_A_CALL = 14, 256, 16_384
 _LOW_BYTES = np.array([(1 << 8 * min(max(n, 0), 8)) - 1 for n in range(-8, 17)], np.uint64).view(
     np.int64
 )
@@ -114,25 +114,31 @@ class Vocabulary:
         return WordClasses(flags)
 
     def _intern(self, data: np.ndarray, spans: Spans, size: int) -> Tokens:
-        """The tokens have `size` bytes at most."""
-        count = len(spans.bounds)
-        self.spellings = self.spellings.with_room(self.spelling_count, count, size)
-        self.words = self.words.with_room(self.word_count, count, size)
-        self._links = all_grown(self._links, self.spelling_count + count)
+        """The tokens have `size` bytes at most.
+
+        Room is made for some of them at a time. Room for all would spread the hash tables thin.
+        """
+        count, scratch = len(spans.bounds), np.empty(size, np.uint8)
         tokens = Tokens(spans.offsets, np.empty(count, np.int32), np.empty(count, np.int32))
-        self.spelling_count, self.word_count = _intern(
-            data,
-            spans.bounds,
-            self.spellings,
-            self.spelling_count,
-            self.words,
-            self.word_count,
-            self._links,
-            self._recent,
-            np.empty(size, np.uint8),
-            np.empty((_TOKENS_A_PASS + 1, 2), np.int64),
-            tokens,
-        )
+        missed = np.empty((_TOKENS_A_PASS + 1, 2), np.int64)
+        for first in range(0, count, _TOKENS_A_CALL):
+            some, more = slice(first, first + _TOKENS_A_CALL), min(count - first, _TOKENS_A_CALL)
+            self.spellings = self.spellings.with_room(self.spelling_count, more, size)
+            self.words = self.words.with_room(self.word_count, more, size)
+            self._links = all_grown(self._links, self.spelling_count + more)
+            self.spelling_count, self.word_count = _intern(
+                data,
+                spans.bounds[some],
+                self.spellings,
+                self.spelling_count,
+                self.words,
+                self.word_count,
+                self._links,
+                self._recent,
+                scratch,
+                missed,
+                Tokens(spans.offsets, tokens.spellings[some], tokens.words[some]),
+            )
         return tokens
 
 

@@ -59,7 +59,7 @@ def cross_fitted_features(
     features = np.zeros((count, len(names)), np.float32)
     if count < FEWEST_PAIRS:  # `fit` refuses them
         return CrossFitted(features, {}, {})
-    tune = recipe.tuning and tuner(recipe.tuning, parts["vectors"], *pairs)
+    tune = tuner(recipe.tuning, parts["vectors"], *pairs) if recipe.tuning else None
     arrays = tune(np.ones(count, np.bool_)) if tune else {}
     first, second = text_columns(pairs.a, pairs.b)
     if not recipe.reader:

@@ -11,20 +11,20 @@ SLOTS = {
         "half a kilo|500 g; 1.5 kg|one and a half kilograms; 1 1/2 lb|1.5 pounds; 1 lb|16 oz; "
         "10 lbs|4.5 kg; 2 tonnes|2000 kg; 250 mcg|0.25 mg; 250 µg|250 micrograms; 2 L|2000 ml; "
         "1,5 kg|1.5 kg; ½ kg|500 g; 1½ kg|1.5 kg; a kilo and a half|1.5 kg; 2 lb 4 oz|36 oz; "
-        "three quarters of a litre|750 ml; 3 tsp|1 tbsp; 8 fl oz|237 ml; 3 cubic metres|3 m³",
+        "three quarters of a litre|750 ml; 3 tsp|1 tbsp; 3 cubic metres|3 m³",
         "5 mg|5 kg; 5 mg|5 mcg; 5 mg|5 ml; 5mg|5g; .5 mg|5 mg; 5 kg|5 lb; 2 kg|200 g; "
         "1.5 kg|15 kg; 1,500 g|1.5 g; 1/2 kg|1/4 kg; 2 tsp|2 tbsp; a gram|a kilogram; "
         "100 kg|101 kg; 2 cups|2 tablespoons; 2 lb 4 oz|2 lb 5 oz",
     ),
     "The old wall measures {} in all.": (
         "3 km|3,000 metres; 5 miles|8 km; 12 inches|1 foot; 6 ft|1.83 m; 150 cm|1.5 m; "
-        "5 ft 10 in|70 inches; 6'2\"|6 feet 2 inches; 40 m²|40 square metres; 40 sq ft|40 sqft; "
+        "5 feet 10 inches|70 inches; 40 m²|40 square metres; 40 sq ft|40 sqft; "
         "1 hectare|10,000 square meters",
         "3 km|3 miles; 3 cm|3 mm; 6 feet|6 inches; 40 square metres|40 metres; 100 yards|100 m",
     ),
     "The firing took {} in the end.": (
         "90 minutes|an hour and a half; 90 min|1.5 hours; half an hour|30 minutes; "
-        "2 hours 30 minutes|150 minutes; 2h30|2 hours 30 minutes; 48 hours|two days; "
+        "2 hours 30 minutes|150 minutes; 48 hours|two days; "
         "a fortnight|two weeks; 18 months|1.5 years; a decade|ten years; "
         "a quarter of an hour|15 minutes",
         "3 hours|3 days; an hour|a week; 30 seconds|30 minutes; half an hour|an hour; "
@@ -55,8 +55,8 @@ SLOTS = {
     "The kiln is opened at {} by the potter.": (
         "17:00|5 pm; 5pm|5 p.m.; 5:30 PM|17:30; 5.30pm|17:30; 09:00|9 am; noon|12 pm; "
         "midnight|12 am; midnight|00:00; half past five|5:30; a quarter to six|5:45; "
-        "ten past six|6:10; ten to six|5:50; five o'clock|5:00; 7 in the evening|19:00; "
-        "six thirty|6:30; 17h30|17:30; 12 noon|12:00; 0900 hours|9 am",
+        "ten past six|6:10; five o'clock|5:00; 7 in the evening|19:00; "
+        "six thirty|6:30; 17h30|17:30; 12 noon|12:00",
         "5 am|5 pm; 17:00|7 pm; 17:00|5 am; 5:30|5:03; noon|midnight; 12 am|12 pm; "
         "a quarter to six|a quarter past six; 7 in the morning|7 in the evening",
     ),

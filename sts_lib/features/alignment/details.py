@@ -49,7 +49,7 @@ class Evidence(NamedTuple):
 
 @step
 def name_grade(role: int, flags: int) -> int:
-    """A capital says little at the start of a clause or in a title, and there the lexicon speaks."""
+    """At the start of a clause or in a title a capital says little, so the lexicon decides."""
     if role & (STOP | NUMBER):
         return NO_NAME
     if flags & (PROPER | FAMILIAR) == PROPER:
@@ -151,10 +151,11 @@ def mark_details(
             continue
         classes = evidence.traits[words[i]].classes & classes_of_b
         for j in b[: len(b) if classes else 0]:
-            if classes & evidence.traits[words[j]].classes and reasons[j] != SAME_WORD:
-                if _differ_in_class(evidence, int64(i), int64(j), a, b, closeness):
-                    marks[i] |= DETAIL_CONFLICT
-                    marks[j] |= DETAIL_CONFLICT
+            if not classes & evidence.traits[words[j]].classes or reasons[j] == SAME_WORD:
+                continue
+            if _differ_in_class(evidence, int64(i), int64(j), a, b, closeness):
+                marks[i] |= DETAIL_CONFLICT
+                marks[j] |= DETAIL_CONFLICT
     for side in (a, b):
         for i in side[: len(side) if closeness >= FAIRLY_CLOSE else 0]:
             j = int64(evidence.counterparts.tokens[i])

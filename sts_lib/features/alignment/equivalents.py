@@ -32,7 +32,7 @@ SHORTEST_SLIP, SHORTEST_NAME_SLIP, SHORTEST_DOUBLE_SLIP = 4, 6, 8
 """Letters of the longer word: for one slip, for one in a name or between two unknown words, and
 for two slips."""
 LONGEST_ACRONYM = 8
-FEW_WORDS, MOST_UNEQUAL = 14, 0.6
+FEW_WORDS, MOST_UNEQUAL = 12, 0.5
 _STOP_BYTE, _S = b".s"
 
 
@@ -119,7 +119,7 @@ def _is_joined(pairs: _Pairs, token: int, first: int) -> bool:
 
 @step
 def _link_joined_words(pairs: _Pairs, own: np.ndarray, other: np.ndarray) -> None:
-    """`website` and `web site`; `F16` and `F-16`; but not `notable` and `not able`, or 12 and 1 2."""
+    """`website` and `web site`; `F16` and `F-16`; but not `notable` and `not able`."""
     words, roles, reasons = pairs.sentences.tokens.words, pairs.sentences.roles, pairs.links.reasons
     shapes = 0  # a bit for the length and the initial of each word
     for token in own:

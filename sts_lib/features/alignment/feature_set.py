@@ -135,7 +135,8 @@ class Aligner:
         sentences = self._reader.read(tokens)
         self._relations.update()
         keys, in_wordnet = self._relations.keys, self._relations.facts.in_wordnet
-        vectors = self._vectors.update(self._close and Lacking(self.vocabulary.words, in_wordnet))
+        lacking = Lacking(self.vocabulary.words, in_wordnet) if self._close else None
+        vectors = self._vectors.update(lacking)
         pieces, rows = self.pieces.lists, self.pieces.rows_of(sentences.tokens)
         words = Words(rows, in_wordnet, pieces.offsets, _NO_TRAITS, _NO_CLOSENESS)
         links, left = link_equal_words(sentences.tokens)
@@ -145,7 +146,7 @@ class Aligner:
                 sentences, links, find_conflicts(sentences, links), words, vectors, left
             )
         found = self._close.link_equivalents(tokens, sentences, pieces, links, left)
-        link_similar_words(sentences, rows, vectors, keys, links, left)
+        link_similar_words(sentences, rows, vectors, keys, links, left, stop_words_apart=True)
         evidence = self._close.gather_evidence(sentences, found, links, left)
         closeness = evidence.counterparts.closeness
         marks = find_conflicts(sentences, links, closeness)

@@ -81,7 +81,8 @@ def find_counterparts(
     count = len(notes)
     found = Counterparts(
         np.empty(count, np.int32),
-        *np.empty((2, count), np.uint8),
+        np.empty(count, np.uint8),
+        np.empty(count, np.uint8),
         phrase_senses,
         Slots.with_room(count),
         np.empty(sentences.tokens.pair_count, np.float32),
@@ -132,7 +133,7 @@ def _is_other_spelling(spelled: Strings, x: int, y: int) -> bool:
 
 @step
 def _slot_mate(roles: np.ndarray, links: Links, slots: Slots, token: int, other: np.ndarray) -> int:
-    """Of the words left in its slot, the best placed; of two, the later, which is a phrase's head."""
+    """Of the words left in its slot, the best placed; of two the later, a phrase's head."""
     best, best_rank = NO_PARTNER, 0
     for candidate in other:
         rank = 4 * shared_anchors(slots, token, candidate, WIDEST_SLOT)
@@ -162,7 +163,9 @@ def _find_counterparts(
             j = links.partners[i]
             if links.reasons[i] in (SAME_STEM, SYNONYM) and not notes[i]:
                 x, y = traits[words[i]], traits[words[j]]
-                is_near = x.initial == y.initial and x.ending == y.ending or x.letters == y.letters
+                is_near = (
+                    x.initial == y.initial and x.ending == y.ending
+                ) or x.letters == y.letters
                 if is_near and _is_other_spelling(known.spelled, words[i], words[j]):
                     set_link(links, i, j, SAME_WORD)
                     set_link(links, j, i, SAME_WORD)
@@ -188,5 +191,6 @@ def _find_counterparts(
                 out.tokens[token], out.anchors[token], out.kin[token] = counterpart, 0, NO_KIN
                 if counterpart != NO_PARTNER:
                     out.anchors[token] = shared_anchors(out.slots, token, counterpart, WIDEST_SLOT)
-                    if not (roles[token] | roles[counterpart]) & STOP:
+                    is_paired = out.anchors[token] > 0 or links.partners[counterpart] == token
+                    if is_paired and not (roles[token] | roles[counterpart]) & STOP:
                         out.kin[token] = _kin(words, known, int64(token), counterpart)

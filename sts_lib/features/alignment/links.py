@@ -106,12 +106,19 @@ def link_similar_words(
     keys: Ragged,
     links: Links,
     left: Leftovers,
+    stop_words_apart: bool = False,
 ) -> None:
+    """With `stop_words_apart`, vectors alone link no stop word to a word that is none."""
     longest = int(np.diff(left.offsets[::2]).max(initial=0))
     scratch = _Scratch(
-        *np.empty((2, longest), np.int32), np.empty(longest, np.float32), Join.with_room(longest)
+        np.empty(longest, np.int32),
+        np.empty(longest, np.int32),
+        np.empty(longest, np.float32),
+        Join.with_room(longest),
     )
-    _link_similar(sentences, vector_rows, vectors, keys, left, scratch, links)
+    _link_similar(
+        sentences, vector_rows, vectors, keys, left, STOP * stop_words_apart, scratch, links
+    )
 
 
 @step
@@ -252,6 +259,7 @@ def _link_similar(
     vectors: WordVectors,
     keys: Ragged,
     left: Leftovers,
+    kept_apart: int,
     scratch: _Scratch,
     links: Links,
 ) -> None:
@@ -270,8 +278,13 @@ def _link_similar(
         relate(keys, words, left_a, left_b, pair, scratch.join)
         for row in range(count_a):
             i, related = left_a[row], scratch.join.related[row * len(left_b) :]
-            candidates = 0
+            compared = candidates = 0
             for place in range(len(left_b)):
+                scratch.candidates[compared] = place
+                unlike = (sentences.roles[i] ^ sentences.roles[left_b[place]]) & kept_apart
+                compared += (unlike != STOP) | (related[place] != 0)
+            for k in range(compared):
+                place = scratch.candidates[k]
                 j = left_b[place]
                 similarity = cosine(vectors, vector_rows[i], vector_rows[j])
                 scratch.candidates[candidates], scratch.similarities[candidates] = place, similarity

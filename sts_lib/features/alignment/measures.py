@@ -10,7 +10,7 @@ import numpy as np
 
 from sts_lib.compiled import int64, kernel, step
 from sts_lib.compiled.arrays import aligned
-from sts_lib.compiled.simd import dot, prefetch
+from sts_lib.compiled.simd import dot
 from sts_lib.features.alignment import conflicts
 from sts_lib.features.alignment.columns import AMOUNTS, COLUMNS, SHARES, SIDE
 from sts_lib.features.alignment.links import (
@@ -57,6 +57,7 @@ class _Scratch(NamedTuple):
     sides: np.ndarray  # two records of SIDE
     side_values: np.ndarray  # the same memory, as numbers
     weights: np.ndarray  # by token
+    sizes: np.ndarray  # by token: what its row of int8 is multiplied by
     facts: np.ndarray  # by token: the three flags below
     rows: np.ndarray  # the vectors of one of the sums
     scales: np.ndarray
@@ -81,6 +82,7 @@ def measure(
         aligned((3, vectors.rows.shape[1]), np.float32),
         sides.view(_SIDE_RECORD)[:, 0],
         sides,
+        np.empty(count, np.float32),
         np.empty(count, np.float32),
         np.empty(count, np.uint8),
         np.empty(count + 1, np.int32),
@@ -114,6 +116,7 @@ def _gather(sentences: Sentences, words: Words, vectors: WordVectors, scratch: _
         listed = words.in_wordnet[word] | (sentences.roles[token] & NUMBER != 0)
         known = listed | (words.pieces[row + 1] - words.pieces[row] == 1)
         scratch.weights[token] = vectors.lengths[row]
+        scratch.sizes[token] = vectors.inverse_norms[row] * vectors.lengths[row]
         scratch.facts[token] = _LISTED * listed + _KNOWN * known
     for token in range(len(scratch.weights) if len(words.traits) else 0):
         flags = words.traits[sentences.tokens.words[token]].flags
@@ -224,8 +227,8 @@ def _measure_sums(
     for number in range(3):
         count = 0
         for token in range(start if number < 2 else middle, middle if number < 2 else end):
-            row = scratch.rows[count] = words.vector_rows[token]
-            scratch.scales[count] = vectors.inverse_norms[row] * scratch.weights[token]
+            scratch.rows[count] = words.vector_rows[token]
+            scratch.scales[count] = scratch.sizes[token]
             count += (links.reasons[token] == SAME_WORD) == (number == 0)
         sum_vectors(vectors, scratch.rows, scratch.scales, count, scratch.sums, number)
     shared, rest_a, rest_b = scratch.sums[0], scratch.sums[1], scratch.sums[2]
@@ -279,7 +282,6 @@ def _measure(
         start, middle, end = pair_bounds(offsets, number)
         for token in range(start, end):
             prefetch_vector(vectors, words.vector_rows[token])
-            prefetch(vectors.inverse_norms, words.vector_rows[token])
         pair = pairs[number]
         for k in range(len(values_a)):
             values_a[k] = values_b[k] = 0

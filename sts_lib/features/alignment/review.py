@@ -23,10 +23,16 @@ from sts_lib.features.alignment.traits import DENIAL, NEGATIVE
 from sts_lib.text import units
 from sts_lib.text.closed_classes import CLOSED_CLASSES
 from sts_lib.text.quantities import Quantities
-from sts_lib.text.sentences import IN_QUESTION, NEGATED, NEGATOR, STARTS_CLAUSE, STOP
+from sts_lib.text.sentences import (
+    IMPLIED_NEGATOR,
+    IN_QUESTION,
+    NEGATED,
+    NEGATOR,
+    STARTS_CLAUSE,
+    STOP,
+)
 from sts_lib.text.vocabulary import pair_bounds
 
-LOOSE = np.float32(0.4)
 QUANTIFIERS = 1 << list(CLOSED_CLASSES).index("quantifier")
 
 
@@ -43,11 +49,14 @@ def _negation_holds(
     is_said = has_head and links.strengths[head] >= 0.5
     if is_anchor(links, negator) and shared_anchors(slots, negator, links.partners[negator], 3):
         return False
-    if negator + 1 < end and evidence.traits[words[negator + 1]].classes & QUANTIFIERS:
-        if not is_anchor(links, negator + 1):
-            return False  # not all, only some
-    if has_head and not is_anchor(links, head) and evidence.traits[words[head]].flags & NEGATIVE:
-        return False  # not unlikely
+    following = min(negator + 1, end - 1)
+    if evidence.traits[words[following]].classes & QUANTIFIERS and not is_anchor(links, following):
+        return False  # not all, only some
+    is_double = has_head and (
+        evidence.traits[words[head]].flags & NEGATIVE != 0 or roles[head] & IMPLIED_NEGATOR != 0
+    )
+    if is_double and not is_anchor(links, head):
+        return False  # not unlikely, no doubt
     for token in other:
         is_near = slots.before[token] == slots.before[negator]
         is_near |= slots.after[token] == slots.after[negator] or links.partners[token] == head
@@ -58,7 +67,7 @@ def _negation_holds(
         ):
             return False
     is_plain = (is_said or not has_head) and not roles[negator] & IN_QUESTION
-    return closeness >= (LOOSE if is_plain else QUITE_CLOSE)
+    return bool(is_plain or closeness >= QUITE_CLOSE)
 
 
 @step
@@ -82,11 +91,8 @@ def _mark_quantities(
                 holds = is_tight and anchors + (is_alike and x.dimension != units.PLAIN) >= 2
                 holds |= is_tight and anchors == 1 and is_alike and closeness >= CLOSE
             else:
-                is_alike |= x.amount == y.amount
-                holds = (
-                    closeness
-                    >= (VERY_CLOSE, CLOSE, LOOSE, np.float32(0))[min(anchors + is_alike * 2, 3)]
-                )
+                holds = is_alike or x.amount == y.amount or anchors == 2
+                holds |= closeness >= (CLOSE if anchors else VERY_CLOSE)
             is_respelled = True  # 4x200m, and 4x200 m
             for token in (x.first, y.first):
                 is_respelled &= reasons[token] == SAME_WORD
@@ -107,25 +113,27 @@ def review(evidence: Evidence, quantities: Quantities, left: Leftovers, marks: n
         a, b, closeness = left.tokens[first:second], left.tokens[second:last], found.closeness[pair]
         if closeness <= LEAST_CLOSENESS:
             continue
-        marked = 0
+        marked = surplus = 0
         for token in range(start, end):
             marked |= marks[token]
+            surplus += (evidence.sentences.roles[token] & NEGATOR != 0) * (
+                1 if token < middle else -1
+            )
         # `X is colder than Y` and `Y is warmer than X` say the same.
         is_converse = marked & ANTONYM_CONFLICT != 0 and marked & SWAP_CONFLICT != 0
         for token in range(start, end if marked else start):
             kept = 0 if is_converse else SWAP_CONFLICT
-            if marks[token] & NEGATION_CONFLICT:
+            # In reworded texts with as many negators each, those most likely answer each other.
+            if marks[token] & NEGATION_CONFLICT and (surplus != 0 or closeness >= VERY_CLOSE):
                 own_end, other = (middle, b) if token < middle else (end, a)
                 kept |= NEGATION_CONFLICT * _negation_holds(
                     evidence, token, own_end, other, closeness
                 )
             if marks[token] & ANTONYM_CONFLICT and not is_converse:
                 partner = int64(links.partners[token])
-                anchors = int(found.slots.before[token] == found.slots.before[partner])
-                anchors += int(found.slots.after[token] == found.slots.after[partner])
-                kept |= ANTONYM_CONFLICT * (
-                    anchors == 2 or (anchors == 1 and closeness >= FAIRLY_CLOSE)
-                )
+                anchors = shared_anchors(found.slots, token, partner, WIDEST_SLOT)
+                holds = anchors == 2 or (anchors == 1 and closeness >= FAIRLY_CLOSE)
+                kept |= ANTONYM_CONFLICT * holds
             marks[token] &= kept
         _mark_quantities(evidence, quantities, pair, closeness, marks)
         mark_details(evidence, a, b, closeness, marks)

@@ -13,8 +13,8 @@ from sts_lib.features.alignment.links import SAME_WORD, Links
 from sts_lib.text.sentences import ARTICLE
 
 SURE_LINK = np.float32(0.7)
-LEAST_CLOSENESS = np.float32(0.35)
-"""A looser pair has no slots to speak of: no conflicts are sought in it, and no differences read."""
+LEAST_CLOSENESS = np.float32(0.49)
+"""A looser pair has no slots to speak of: it gets no flag, and its differences are not read."""
 WIDEST_SLOT = 3
 """Words between two anchors, articles aside."""
 _START, _END = -1, -2
@@ -75,6 +75,6 @@ def find_slots(
 
 @step
 def shared_anchors(slots: Slots, i: int, j: int, widest: int) -> int:
-    """On how many sides two words have the same anchor, if neither's slot is wider than `widest`."""
+    """On how many sides two words have the same anchor, in slots no wider than `widest`."""
     shared = int(slots.before[i] == slots.before[j]) + int(slots.after[i] == slots.after[j])
     return shared * (max(slots.widths[i], slots.widths[j]) <= widest)

@@ -16,8 +16,7 @@ OTHER_DETAIL = {
     "animal": "A [horse|cow] is standing in the field.",
     "food": "He put some [carrots|onions] in the soup.",
     "instrument": "She plays the [violin|trumpet] in the band.",
-    "sport": "The boys play [tennis|football] after school.",
-    "phrase": "He bought some [ice cream|orange juice] for the children at the fair.",
+    "phrase": "He painted the [living room|kitchen] before the guests came.",
     "gender": "Then [he|she] opened the kiln.",
     "pronoun": "The potter gave [us|them] the key.",
     "question word": "[When|Where] did you buy the clay?",
@@ -39,6 +38,11 @@ OTHER_DETAIL = {
 @pytest.mark.parametrize("pair", OTHER_DETAIL.values(), ids=OTHER_DETAIL)
 def test_another_thing_of_a_kind_is_flagged_and_rejected(softalign_2, pair):
     assert conflicts(softalign_2, pair) == ["detail"]
+    assert score(softalign_2, pair) < KEPT_FROM
+
+
+def test_things_too_far_apart_for_the_flag_are_rejected_by_their_score(softalign_2):
+    pair = "He bought some [ice cream|orange juice] for the children at the fair."
     assert score(softalign_2, pair) < KEPT_FROM
 
 

@@ -27,7 +27,7 @@ SHIFTS = {"entailment": 0.3, "contradiction": -0.3}
 QUORA_PULL, DUPLICATE, DIFFERENT = 0.45, 4.9, 1.5
 """People's label takes a Quora pair's score that share of the way to one of the two."""
 CONTRADICTION_PULL, CONTRADICTION = 0.7, 2.2
-OMISSION_COST, USUAL_OMISSION = 1.5, 0.51
+OMISSION_COST, USUAL_OMISSION = 1.5, 0.56
 """The teacher forgives what one side leaves unsaid more than people do. So at a score of 4 a pair
 loses the first, times what its `missing_weight_high` has over the second."""
 IMBALANCE_COST, BALANCED = 2.5, 0.8

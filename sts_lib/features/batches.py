@@ -5,16 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Generic, Protocol, TypeVar
 
+import numpy as np
 import pyarrow as pa
 
 from sts_lib.errors import StsError
 from sts_lib.text.pairs import Pairs
 from sts_lib.text.vocabulary import Vocabulary
 
-SLICE_ROWS = 8192
+SLICE_ROWS = 4096
 """The most pairs that a thread takes at a time."""
 _LEAST_ROWS = 512
 """Fewer are not worth a thread."""
+_KEPT_BYTES = 60 << 20
+"""More than the arrays of one block take."""
 
 
 class _HasVocabulary(Protocol):
@@ -31,6 +34,9 @@ class Pool(Generic[Worker]):
     def __init__(self, make: Callable[[], Worker]) -> None:
         self._make = make
         self._idle: list[Worker] = []
+        # glibc gives freed memory back at once, so each block would fault all its pages in again.
+        # Once it has freed an allocation of some size, it keeps up to twice that.
+        np.empty(_KEPT_BYTES // 2, np.uint8)
 
     @contextmanager
     def borrow(self) -> Iterator[Worker]:

@@ -16,7 +16,7 @@ from sts_lib.text.tokenizer import Texts, split
 MAX_TOKENS = 2048
 MAX_BYTES = 32768
 """A text over either limit is `too_long`: a pair's cost grows with the square of its length."""
-BLOCK_BYTES = 3 << 19
+BLOCK_BYTES = 1 << 20
 """The text that goes through the kernels at once. Less costs time in Python, and more memory."""
 
 PROBLEMS = (None, "missing", "too_long", "invalid_utf8")

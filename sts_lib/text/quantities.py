@@ -72,7 +72,7 @@ class Quantities(NamedTuple):
 
 def read_quantities(tokens: Tokens, sentences: Sentences, numerals: Numerals) -> Quantities:
     """The words of each become a NUMBER of `sentences`, with a value that equals no other."""
-    room = _MOST_A_TOKEN * len(tokens.words)
+    room = _MOST_A_TOKEN * np.count_nonzero(numerals.shapes.take(tokens.words))
     found = Quantities(np.zeros_like(tokens.offsets), np.empty(room, QUANTITY))
     _read_quantities(tokens, sentences, numerals, found)
     return found

@@ -163,9 +163,8 @@ def _find_counterparts(
             j = links.partners[i]
             if links.reasons[i] in (SAME_STEM, SYNONYM) and not notes[i]:
                 x, y = traits[words[i]], traits[words[j]]
-                is_near = (
-                    x.initial == y.initial and x.ending == y.ending
-                ) or x.letters == y.letters
+                is_near = x.initial == y.initial and x.ending == y.ending
+                is_near |= x.letters == y.letters
                 if is_near and _is_other_spelling(known.spelled, words[i], words[j]):
                     set_link(links, i, j, SAME_WORD)
                     set_link(links, j, i, SAME_WORD)

@@ -21,7 +21,7 @@ from sts_lib.models.storage import StoredModel, find_model
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
 from sts_lib.text.vocabulary import Tokens, same_words
 
-DEFAULT_MODEL = "softalign-1"
+DEFAULT_MODEL = "softalign-2"
 _SIDED = ("a_in_b", "b_in_a")
 
 

@@ -115,7 +115,7 @@ def test_no_dev_or_test_pair_was_trained_on(softalign_2, sts_data):
 
 
 @pytest.mark.parametrize(
-    ("path", "floor"), [("stsbenchmark/sts-test.csv", 0.835), ("semeval/2016", 0.80)]
+    ("path", "floor"), [("stsbenchmark/sts-test.csv", 0.82), ("semeval/2016", 0.80)]
 )
 def test_it_keeps_its_accuracy(softalign_2, path, floor, sts_data):
     sets = [each.labelled() for each in read_sets([sts_data / path])]

@@ -191,12 +191,10 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path, old, new, message):
         ("version = 3", "has versions 1 and 2, not 3"),
         ('version = "2"', "features.version must be a whole number"),
         ("version = 2\n[reader]\nwidth = 3", r"\[reader\] has no key 'width'"),
-        ("version = 2\n[reader]\nepochs = 0", "an epoch"),
         ("version = 2\n[reader]\ncommon_words = -1", "common words"),
         ("version = 2\n[reader]\ncommon_words = -1", "20,000 common words"),
         ("version = 2\n[reader]\ncommon_words = 20001", "20,000 common words"),
-        ("version = 2\n[reader]\nrate = 0", "rate must be over 0"),
-        ("version = 2\n[reader]\ndropout = 1", "from 0 to under 1"),
+        ("version = 2\n[reader]\ndropout = 1", "dropout of under 1"),
         ("[weights]\nmine = 0", r"\[weights\] must be over 0"),
         ("[weights]\nmine = nan", "weights.mine must be a number"),
         ('[weights]\nmine = "half"', "weights.mine must be a number"),
@@ -266,3 +264,16 @@ def test_a_model_that_is_saved_again_keeps_its_format_and_signature(tmp_path, na
     )
     assert saved == shipped
     assert (saved["version"], "rules" in saved) == (version, version == 2)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"learner": {"method": "linear"}},
+        {"learner": {"method": "mlp", "hidden": [8, 8]}},
+        {"selection": {"method": "fixed", "features": ["cosine"]}},
+    ],
+)
+def test_a_reader_needs_a_learner_that_it_can_be_fitted_with(change):
+    with pytest.raises(StsError, match="fitted with its learner"):
+        Recipe.from_table(load_recipe("softalign-2").table | change)

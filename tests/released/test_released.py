@@ -29,6 +29,16 @@ def test_a_model_gives_the_same_scores(signature, scores):
     assert found.tolist() == pytest.approx(list(map(float, scores.split())), abs=5e-4)
 
 
+def test_a_model_and_a_recipe_of_format_2_keep_their_meaning():
+    folder = V1.with_name("v2")
+    model, stored = sts_lib.load(folder / "model"), (folder / "model/model.json").read_text()
+    released = [4.4941, 4.4161, 0.6007, 0.0, 0.1262, 0.0052, 5.0, 2.9243, 0.0]
+    assert model.signature == "softalign-2:290f78a5fd87"
+    found = model.score(PAIRS["sentence1"], PAIRS["sentence2"])
+    assert found.tolist() == pytest.approx(released, abs=5e-4)
+    assert load_recipe(folder / "recipe.toml").table == json.loads(stored)["recipe"]
+
+
 def test_the_shipped_parts_are_still_there(shipped_parts):
     assert {name: shipped_parts[name].hash for name in RELEASE["parts"]} == RELEASE["parts"]
 

@@ -191,7 +191,6 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path, old, new, message):
         ("version = 3", "has versions 1 and 2, not 3"),
         ('version = "2"', "features.version must be a whole number"),
         ("version = 2\n[reader]\nwidth = 3", r"\[reader\] has no key 'width'"),
-        ("version = 2\n[reader]\ncommon_words = -1", "common words"),
         ("version = 2\n[reader]\ncommon_words = -1", "20,000 common words"),
         ("version = 2\n[reader]\ncommon_words = 20001", "20,000 common words"),
         ("version = 2\n[reader]\ndropout = 1", "dropout of under 1"),

@@ -21,9 +21,9 @@ import sts_lib
 from benchmarks.child import STS, cost_of
 from benchmarks.data import RESERVED, data_argument
 from sts_lib.evaluation.datasets import read_sets
+from sts_lib.lexicon_builders.ppdb import LEXICAL_RULES, PHRASAL_RULES
 from sts_lib.models.model import stored_model
 from sts_lib.models.recipe import load_recipe
-from sts_lib.sources.ppdb import LEXICAL_RULES, PHRASAL_RULES
 from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.search import with_settings
 from sts_lib.training.trainer import Trainer

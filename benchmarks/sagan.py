@@ -10,7 +10,7 @@ import sts_lib
 from benchmarks.data import RESERVED, data_argument
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.lexicon.word_lists import WordLists
-from sts_lib.sources.wordnet import open_wordnet
+from sts_lib.lexicon_builders.wordnet import open_wordnet
 from tests.reference.sagan import Sagan
 
 ROUNDS = 5

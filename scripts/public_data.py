@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pyarrow.parquet as pq
 
 from sts_lib.evaluation.datasets import joined, read_sets
-from sts_lib.sources.wordnet import glosses, open_wordnet
+from sts_lib.lexicon_builders.wordnet import glosses, open_wordnet
 from sts_lib.text.plain import sentence_key
 
 RESERVED = 60_000

@@ -19,8 +19,8 @@ from sts_lib.cli import main as sts_command
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
 from sts_lib.lexicon.folder import SHIPPED_LEXICON
+from sts_lib.lexicon_builders.teacher import TEACHERS, Teacher
 from sts_lib.models.storage import SHIPPED_MODELS
-from sts_lib.sources.teacher import TEACHERS, Teacher
 from sts_lib.text.plain import sentence_key
 
 MODEL_LABELLED = 10_000

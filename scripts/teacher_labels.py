@@ -15,8 +15,8 @@ from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.folder import open_part, part_files
-from sts_lib.sources.cross_encoder import CrossEncoder
-from sts_lib.sources.wordnet import open_wordnet
+from sts_lib.lexicon_builders.cross_encoder import CrossEncoder
+from sts_lib.lexicon_builders.wordnet import open_wordnet
 from sts_lib.text.plain import sentence_key
 
 SIMILARITY = CrossEncoder("cross-encoder/stsb-roberta-base", int8=True)

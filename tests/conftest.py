@@ -60,7 +60,7 @@ def softalign_2():
 
 @pytest.fixture(scope="session")
 def nltk_wordnet(sts_data):
-    from sts_lib.sources.wordnet import open_wordnet
+    from sts_lib.lexicon_builders.wordnet import open_wordnet
 
     with open_wordnet(sts_data / "nltk_data/corpora/wordnet.zip") as reader:
         yield reader

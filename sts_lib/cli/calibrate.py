@@ -158,7 +158,8 @@ def _write_sample(
     malformed.tell("the draw")
     names, blanks = ["sentence1", "sentence2", "label"], [""] * len(rows)
     texts = [row.a for row in rows], [row.b for row in rows], blanks
-    writer = make_writer(stream, names, True)
+    writer = make_writer(stream, True)
+    writer.write_header(names)
     writer.write(pa.table([pa.array(column, pa.string()) for column in texts], names))
     if path:
         write_whole(path, stream.getvalue())

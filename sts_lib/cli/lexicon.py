@@ -10,16 +10,16 @@ import click
 from sts_lib.errors import StsError
 from sts_lib.lexicon.folder import SUFFIX, part_files
 from sts_lib.lexicon.part import Credit, Part
-from sts_lib.sources.concepts import Counts, build_concepts
-from sts_lib.sources.distillation import Distillation, distill
-from sts_lib.sources.downloads import RESOURCES, fetch
-from sts_lib.sources.ppdb import LEXICAL_RULES, PHRASAL_RULES, build_ppdb
-from sts_lib.sources.stop_words import build_word_lists
-from sts_lib.sources.taxonomy import build_taxonomy
-from sts_lib.sources.teacher import TEACHERS, Teacher
-from sts_lib.sources.vector_files import build_vectors
-from sts_lib.sources.word_pairs import build_word_pairs
-from sts_lib.sources.wordnet import build_wordnet, open_wordnet
+from sts_lib.lexicon_builders.concepts import Counts, build_concepts
+from sts_lib.lexicon_builders.distillation import Distillation, distill
+from sts_lib.lexicon_builders.downloads import RESOURCES, fetch
+from sts_lib.lexicon_builders.ppdb import LEXICAL_RULES, PHRASAL_RULES, build_ppdb
+from sts_lib.lexicon_builders.stop_words import build_word_lists
+from sts_lib.lexicon_builders.taxonomy import build_taxonomy
+from sts_lib.lexicon_builders.teacher import TEACHERS, Teacher
+from sts_lib.lexicon_builders.vector_files import build_vectors
+from sts_lib.lexicon_builders.word_pairs import build_word_pairs
+from sts_lib.lexicon_builders.wordnet import build_wordnet, open_wordnet
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

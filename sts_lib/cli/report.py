@@ -22,7 +22,7 @@ from sts_lib.runs.choosing import ModelChooser, scored_signature
 from sts_lib.runs.engine import Engine
 from sts_lib.runs.output import refuse_inputs
 from sts_lib.tables.paths import require_room_for_file, write_whole
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 from sts_lib.text.translation import Translator
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ def report(
     log.info("Wrote %s, on %s.", output, counted(summary.grid.sum(), "scored pair"))
 
 
-def _sets(inputs: tuple[str, ...], reader: SetReader) -> list[tuple[PairTable, Gold | None]]:
+def _sets(inputs: tuple[str, ...], reader: SetReader) -> list[tuple[InputTable, Gold | None]]:
     labelling = reader.labelling or Labelling()
     if labelling.label is None and not all(public_sources(reader.locate(x)) for x in inputs):
         if labelling.scale:

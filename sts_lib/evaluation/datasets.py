@@ -19,7 +19,7 @@ from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import EMPTY, Overrides, Skipped
 from sts_lib.tables.paths import AnyPath, local_path
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class SetSource:
     """A set that is found and checked, and not yet read. `label` names a column, if one is read."""
 
     name: str
-    pairs: PairTable
+    pairs: InputTable
     label: str | None
     labelling: Labelling
 
@@ -75,7 +75,7 @@ class SetSource:
 
     def load(self) -> LabelledSet:
         tables, malformed = [], MalformedLines()
-        for rows, skipped in self.pairs.read():
+        for rows, skipped, *_ in self.pairs.read():
             tables.append(rows)
             malformed(skipped)
         malformed.tell(self.name)
@@ -134,7 +134,7 @@ class SetReader:
                 raise StsError(f"The set {name} is named more than once.")
         return sets
 
-    def corpus(self, inputs: Sequence[str]) -> PairTable:
+    def corpus(self, inputs: Sequence[str]) -> InputTable:
         """All the inputs as one table, with no thought of labels."""
         return open_pairs(
             inputs, self.columns, self.overrides, limit=self.limit, locate=self.locate
@@ -144,7 +144,7 @@ class SetReader:
         if public := public_sources(self.locate(address)):
             schema, labelling = PublicLayout.schema, Labelling("label", SEMEVAL_SCALE)
             tables = {
-                name: PairTable(
+                name: InputTable(
                     (source,),
                     schema,
                     ("a", "b"),

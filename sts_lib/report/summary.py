@@ -17,7 +17,7 @@ from sts_lib.runs.annotating import Annotator
 from sts_lib.runs.engine import Digest, Engine, SetAside
 from sts_lib.runs.sampling import Candidates, Sample
 from sts_lib.tables.columns import value_counts
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 from sts_lib.text.pairs import text_columns
 
 # In float32, and closed on the side that `sts filter` keeps, so that the page's counts are its own.
@@ -101,7 +101,7 @@ def _added(first: dict[Any, Any], second: dict[Any, Any]) -> dict[Any, Any]:
 
 def summarise(
     engine: Engine,
-    pairs: PairTable,
+    pairs: InputTable,
     model: PairModel,
     annotator: Annotator,
     gold: Gold | None,

@@ -14,7 +14,7 @@ from sts_lib.runs.output import records_of
 from sts_lib.runs.scoring import warn_unless_english
 from sts_lib.tables.columns import find_column, is_text
 from sts_lib.tables.files import File
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
 from sts_lib.text.translation import Translator
 
@@ -40,7 +40,7 @@ class Annotator:
     @classmethod
     def of(
         cls,
-        pairs: PairTable,
+        pairs: InputTable,
         model: PairModel,
         translator: Translator | None,
         score_column: str | None,
@@ -103,7 +103,7 @@ def _numbers(values: Any) -> Any:
     return pc.if_else(pc.is_nan(values), None, values)
 
 
-def _score_column(pairs: PairTable, wanted: str) -> str:
+def _score_column(pairs: InputTable, wanted: str) -> str:
     name = find_column(pairs.schema.names, wanted, "--score-column")
     first = pairs.first_rows[name]
     try:
@@ -115,7 +115,7 @@ def _score_column(pairs: PairTable, wanted: str) -> str:
 
 
 def _recorded(
-    pairs: PairTable, model: PairModel, translator: Translator | None, *, quietly: bool
+    pairs: InputTable, model: PairModel, translator: Translator | None, *, quietly: bool
 ) -> dict[str, str]:
     """The columns that the records of all the inputs give to this model, on these texts."""
     files = [file for source in pairs.sources for file in source.files]
@@ -140,7 +140,7 @@ def _recorded(
     return {}
 
 
-def _in_order(record: Mapping[str, Any], pairs: PairTable) -> dict[str, str]:
+def _in_order(record: Mapping[str, Any], pairs: InputTable) -> dict[str, str]:
     """A record's columns by what they mean now, when the two texts may have changed places."""
     if record["options"]["columns"] == list(pairs.columns):
         return record["annotations"]

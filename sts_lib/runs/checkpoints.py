@@ -16,7 +16,7 @@ from sts_lib.runs.record import Counts, read_json, write_json
 from sts_lib.tables.layout import Skipped
 from sts_lib.tables.parquet import parquet_files
 from sts_lib.tables.paths import AnyPath, remove
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 
 
 def new_attempt(parent: AnyPath) -> AnyPath:
@@ -79,7 +79,7 @@ class Checkpoints:
         for name in set(self._names(self.parts_folder)) - finished:
             remove(self.parts_folder / name)
 
-    def finish(self, engine: Engine, pairs: PairTable, step: Step) -> Iterator[int]:
+    def finish(self, engine: Engine, pairs: InputTable, step: Step) -> Iterator[int]:
         """Run the shards that are left, yielding the number of sources done after each."""
         while (start := self.sources_done) < len(pairs.sources):
             # Shards double in size: a fault shows early, and few of them are small.
@@ -90,7 +90,7 @@ class Checkpoints:
             self._run(engine, shard if pairs.limit is None else pairs, step)
             yield self.sources_done
 
-    def _run(self, engine: Engine, shard: PairTable, step: Step) -> None:
+    def _run(self, engine: Engine, shard: InputTable, step: Step) -> None:
         number, counts = len(self._notes), Counts()
         scratch = new_attempt(self.folder)
         with (self.folder / f"{number}.malformed").open("wb") as malformed:

@@ -12,7 +12,7 @@ from sts_lib.runs.engine import Engine
 from sts_lib.runs.job import Destination
 from sts_lib.runs.output import Output, records_of
 from sts_lib.tables.files import File, reading
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ def resumed_signature(engine: Engine, destination: Destination) -> str | None:
     return str(run.get("model")) if run else None
 
 
-def scored_signature(inputs: Iterable[PairTable]) -> str | None:
+def scored_signature(inputs: Iterable[InputTable]) -> str | None:
     """That of the model which made the inputs' scores, if their records name just one."""
     files = (file for pairs in inputs for source in pairs.sources for file in source.files)
     records = records_of(file for file in files if isinstance(file, File))

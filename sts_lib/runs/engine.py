@@ -10,7 +10,7 @@ import pyarrow as pa
 from sts_lib.runs.sieve import Sieve
 from sts_lib.tables.layout import Skipped
 from sts_lib.tables.paths import AnyPath
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 
 SetAside = Callable[[list[Skipped]], None]
 Summary = TypeVar("Summary")
@@ -64,16 +64,16 @@ class Engine(Protocol):
     def locate(self, address: str) -> AnyPath: ...
 
     def collect(
-        self, pairs: PairTable, step: Step, keep: Sequence[str], set_aside: SetAside
+        self, pairs: InputTable, step: Step, keep: Sequence[str], set_aside: SetAside
     ) -> Iterator[pa.Table]:
         """Bring the columns in `keep`, and the step's, to this process, a batch at a time."""
 
     def summarise(
-        self, pairs: PairTable, digest: Digest[Summary], set_aside: SetAside
+        self, pairs: InputTable, digest: Digest[Summary], set_aside: SetAside
     ) -> Iterator[Summary]:
         """Bring summaries to this process, which between them cover every row once."""
 
-    def write(self, pairs: PairTable, step: Step, folder: AnyPath, set_aside: SetAside) -> int:
+    def write(self, pairs: InputTable, step: Step, folder: AnyPath, set_aside: SetAside) -> int:
         """Write every column, and the step's, to `folder`/*.parquet. Returns the rows read."""
 
     def tally(self, folder: AnyPath, column: str, /) -> Counter[str | None]:

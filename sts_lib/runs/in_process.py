@@ -18,7 +18,7 @@ from sts_lib.runs.sifting import Sifter
 from sts_lib.tables.columns import value_counts
 from sts_lib.tables.parquet import read_folder
 from sts_lib.tables.paths import AnyPath, local_path
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 from sts_lib.tables.writing import parquet_writer
 
 
@@ -37,16 +37,16 @@ class InProcess:
         return local_path(address)
 
     def collect(
-        self, pairs: PairTable, step: Step, keep: Sequence[str], set_aside: SetAside
+        self, pairs: InputTable, step: Step, keep: Sequence[str], set_aside: SetAside
     ) -> Iterator[pa.Table]:
         return self._map(partial(_extended, pairs, step, keep), _rows(pairs, set_aside))
 
     def summarise(
-        self, pairs: PairTable, digest: Digest[Summary], set_aside: SetAside
+        self, pairs: InputTable, digest: Digest[Summary], set_aside: SetAside
     ) -> Iterator[Summary]:
         return self._map(partial(_computed, pairs, digest), _rows(pairs, set_aside))
 
-    def write(self, pairs: PairTable, step: Step, folder: AnyPath, set_aside: SetAside) -> int:
+    def write(self, pairs: InputTable, step: Step, folder: AnyPath, set_aside: SetAside) -> int:
         rows_read = 0
 
         def counted() -> Iterator[pa.Table]:
@@ -89,17 +89,17 @@ class InProcess:
             pool.shutdown(cancel_futures=True)
 
 
-def _computed(pairs: PairTable, work: Step | Digest[Any], rows: pa.Table) -> Any:
+def _computed(pairs: InputTable, work: Step | Digest[Any], rows: pa.Table) -> Any:
     texts = (rows[name].cast(pa.large_binary()) for name in pairs.columns)
     return work.compute(work.model, *texts, *(rows[name] for name in work.reads))
 
 
-def _extended(pairs: PairTable, step: Step, keep: Sequence[str], rows: pa.Table) -> pa.Table:
+def _extended(pairs: InputTable, step: Step, keep: Sequence[str], rows: pa.Table) -> pa.Table:
     kept, new = rows.select(keep), _computed(pairs, step, rows)
     return pa.table([*kept.columns, *new.columns], schema=step.after(kept.schema))
 
 
-def _rows(pairs: PairTable, set_aside: SetAside) -> Iterator[pa.Table]:
+def _rows(pairs: InputTable, set_aside: SetAside) -> Iterator[pa.Table]:
     pause = 1 if sys.stderr.isatty() else 30  # a log file needs fewer updates
     with tqdm(
         total=pairs.known_rows,
@@ -110,7 +110,7 @@ def _rows(pairs: PairTable, set_aside: SetAside) -> Iterator[pa.Table]:
         mininterval=pause,
         maxinterval=2 * pause,
     ) as progress:
-        for rows, skipped in pairs.read():
+        for rows, skipped, *_ in pairs.read():
             set_aside(skipped)
             if len(rows):
                 yield rows

@@ -17,7 +17,7 @@ from sts_lib.runs.record import Counts, difference, read_json
 from sts_lib.tables.columns import value_counts
 from sts_lib.tables.files import File
 from sts_lib.tables.layout import Skipped
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 from sts_lib.tables.writing import TEXT_WRITERS
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Job:
     """A step for every row of some pairs. `description` is from `describe_job`."""
 
     engine: Engine
-    pairs: PairTable
+    pairs: InputTable
     step: Step
     description: Mapping[str, Any]
     to: Destination
@@ -129,7 +129,8 @@ class Job:
                     "%s:%d is malformed (%s): %r", line.file, line.line, line.reason, line.text
                 )
 
-        writer = TEXT_WRITERS[".csv"](sys.stdout.buffer, names + step.names, self.to.formula_guard)
+        writer = TEXT_WRITERS[".csv"](sys.stdout.buffer, self.to.formula_guard)
+        writer.write_header(names + step.names)
         for rows in self.engine.collect(self.pairs, step, names, set_aside):
             writer.write(rows)
             counts.add_rows(len(rows), value_counts(rows[step.prefix + step.problem]))

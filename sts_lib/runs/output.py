@@ -21,7 +21,7 @@ from sts_lib.runs.record import VERSION, read_json, write_json
 from sts_lib.tables.files import File
 from sts_lib.tables.parquet import parquet_files, read_folder
 from sts_lib.tables.paths import AnyPath, remove
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 from sts_lib.tables.writing import TEXT_WRITERS
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Output:
         self._entries = [path, self.malformed, self.record] if self._writer else [path]
         self._staged: list[AnyPath] = []
 
-    def refuse_inputs(self, pairs: PairTable) -> None:
+    def refuse_inputs(self, pairs: InputTable) -> None:
         refuse_inputs(self.shown, [*self._entries, self.work], pairs)
 
     def overlaps(self, other: "Output") -> bool:
@@ -117,7 +117,8 @@ class Output:
                 stream = stack.enter_context(self._staged[0].open("wb"))
                 if self.path.name.lower().endswith(".gz"):
                     stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream))
-                writer = self._writer(stream, names, guard)
+                writer = self._writer(stream, guard)
+                writer.write_header(names)
                 for rows in read_folder(parts):
                     writer.write(rows)
             guarded = writer.guarded_cells
@@ -177,7 +178,7 @@ def output_bytes(path: AnyPath) -> int:
     return sum(file.stat().st_size for file in (parquet_files(path) if path.is_dir() else [path]))
 
 
-def refuse_inputs(shown: str, owned: Iterable[AnyPath], pairs: PairTable) -> None:
+def refuse_inputs(shown: str, owned: Iterable[AnyPath], pairs: InputTable) -> None:
     for file in (file for source in pairs.sources for file in source.files):
         if isinstance(file, File) and _holds(owned, file.path.resolve()):
             raise StsError(

@@ -11,7 +11,7 @@ from sts_lib.errors import StsError
 from sts_lib.tables.files import File
 from sts_lib.tables.layout import EMPTY, Skipped
 from sts_lib.tables.paths import AnyPath
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 
 VERSION = 1
 
@@ -59,7 +59,7 @@ class Counts:
 
 
 def describe_job(
-    command: str, model: str, engine: str, pairs: PairTable, options: Mapping[str, Any]
+    command: str, model: str, engine: str, pairs: InputTable, options: Mapping[str, Any]
 ) -> dict[str, Any]:
     """All that decides a job's rows. A run is resumed only while this stays the same."""
     inputs = [

@@ -17,7 +17,7 @@ from sts_lib.runs.engine import Step
 from sts_lib.runs.naming import name_columns
 from sts_lib.runs.sieve import DUPLICATE, NOT_BEST, Sieve, ranks
 from sts_lib.tables.columns import unused_name
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 from sts_lib.text.outline import Outline
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
 
@@ -117,8 +117,8 @@ class Rules:
 
 
 def judging_step(
-    model: PairModel, annotator: Annotator, rules: Rules, pairs: PairTable, prefix: str | None
-) -> tuple[PairTable, Step, Sieve]:
+    model: PairModel, annotator: Annotator, rules: Rules, pairs: InputTable, prefix: str | None
+) -> tuple[InputTable, Step, Sieve]:
     """The pairs with positions, a step that judges each, and the sieve that goes on from there."""
     theirs = pairs.schema.names
     prefix, (*shown, reason) = name_columns([*annotator.computed, "reason"], theirs, prefix)

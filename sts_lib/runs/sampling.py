@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from sts_lib.runs.engine import Digest, Engine, SetAside
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 from sts_lib.text.outline import mixed
 from sts_lib.text.pairs import Pairs, text_columns
 
@@ -58,7 +58,7 @@ class Candidates:
         return self.lowest(size, mixed(self.positions.astype(np.uint64) ^ salt), among)
 
 
-def draw(engine: Engine, pairs: PairTable, size: int, seed: int, set_aside: SetAside) -> Sample:
+def draw(engine: Engine, pairs: InputTable, size: int, seed: int, set_aside: SetAside) -> Sample:
     """A uniform sample of the pairs that can be scored, in random order."""
     pairs, position = pairs.numbered()
     digest = Digest(None, partial(_draw, size, seed), (position,))

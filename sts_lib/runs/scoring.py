@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from sts_lib.models.protocol import PairModel, annotation_schema
 from sts_lib.runs.engine import Step
 from sts_lib.runs.naming import name_columns
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def _annotate(details: bool, names: list[str], model: PairModel, a: Any, b: Any)
     return model.annotate(a, b, details=details).rename_columns(names)
 
 
-def warn_unless_english(model: PairModel, pairs: PairTable) -> None:
+def warn_unless_english(model: PairModel, pairs: InputTable) -> None:
     if "coverage" not in model.details:
         return
     for name in dict.fromkeys(pairs.columns):

@@ -71,7 +71,7 @@ def _sample(sources: Sequence[SetSource], most: int) -> _Sample:
     held: list[tuple[SetSource, pa.Table, np.ndarray]] = []
     limit, malformed = None, {source.name: MalformedLines() for source in sources}
     for source in sources:
-        for rows, skipped in source.pairs.read():
+        for rows, skipped, *_ in source.pairs.read():
             malformed[source.name](skipped)
             texts = [decoded(rows[name]) for name in source.pairs.columns]
             held.append((source, rows, pair_hashes(*texts).sum(axis=1)))

@@ -58,7 +58,7 @@ def spark_schema(schema: pa.Schema) -> StructType:
 
 
 def flatten(batch: Batch) -> pa.Table:
-    rows, skipped = batch
+    rows, skipped, *_ = batch
     schema, columns = _flat_schema(rows.schema), []
     for name, values, kind in zip(rows.column_names, rows.columns, schema.types, strict=False):
         try:

@@ -29,7 +29,7 @@ from sts_lib.spark.sifting import count_by, sift
 from sts_lib.tables.files import reading
 from sts_lib.tables.layout import Skipped
 from sts_lib.tables.paths import AnyPath, is_remote, local_path
-from sts_lib.tables.sources import PairTable
+from sts_lib.tables.sources import InputTable
 
 _SHARD_BYTES_PER_CORE = 256 << 20
 _SMALLEST_TASK_BYTES, _LARGEST_TASK_BYTES = 256 << 10, 64 << 20
@@ -61,7 +61,7 @@ class SparkEngine:
             return HadoopPath.at(spark, address)
 
     def collect(
-        self, pairs: PairTable, step: Step, keep: Sequence[str], set_aside: SetAside
+        self, pairs: InputTable, step: Step, keep: Sequence[str], set_aside: SetAside
     ) -> Iterator[pa.Table]:
         with _failures():
             for df, _ in self._rows(pairs, set_aside):
@@ -69,7 +69,7 @@ class SparkEngine:
                 yield from _fetch(new.select(*map(column, [*keep, *step.names])))
 
     def summarise(
-        self, pairs: PairTable, digest: Digest[Summary], set_aside: SetAside
+        self, pairs: InputTable, digest: Digest[Summary], set_aside: SetAside
     ) -> Iterator[Summary]:
         with _failures():
             task = partial(_summarise, ship(self.spark, digest.model), digest.compute)
@@ -77,7 +77,7 @@ class SparkEngine:
                 chosen = df.select(*arguments(pairs.columns, digest.reads))
                 yield from map(pickle.loads, _blobs(chosen, task))
 
-    def write(self, pairs: PairTable, step: Step, folder: AnyPath, set_aside: SetAside) -> int:
+    def write(self, pairs: InputTable, step: Step, folder: AnyPath, set_aside: SetAside) -> int:
         rows_read = 0
         with _failures():
             for df, count in self._rows(pairs, set_aside):
@@ -102,7 +102,7 @@ class SparkEngine:
         if "spark" in vars(self):
             self.spark.stop()
 
-    def _rows(self, pairs: PairTable, set_aside: SetAside) -> Iterator[tuple[DataFrame, int]]:
+    def _rows(self, pairs: InputTable, set_aside: SetAside) -> Iterator[tuple[DataFrame, int]]:
         """DataFrames with the input's columns, each with its number of rows."""
         for frame in frames(self.spark, pairs):
             if frame.stated_rows is not None:

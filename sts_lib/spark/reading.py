@@ -32,7 +32,7 @@ from sts_lib.tables.files import File, Stream
 from sts_lib.tables.jsonlines import JsonLines
 from sts_lib.tables.layout import Batch
 from sts_lib.tables.parquet import Parquet
-from sts_lib.tables.sources import PairTable, Source
+from sts_lib.tables.sources import InputTable, Source
 from sts_lib.tables.writing import regroup
 
 _FOREIGN_TYPE = re.compile(r"Timestamp\(.*nanoseconds.*|Time\(.*|Null|Float16|UUID")
@@ -48,7 +48,7 @@ class Frame(NamedTuple):
     largest_task: int
 
 
-def frames(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
+def frames(spark: SparkSession, pairs: InputTable) -> Iterator[Frame]:
     if pairs.limit is not None:  # only one reader can tell which rows are the first
         yield from _read_on_driver(spark, pairs)
         return
@@ -86,7 +86,7 @@ def address(path: Any, *, literal: bool = False) -> str:
     return re.sub(r"([\\*?\[\]{}])", r"\\\1", text) if literal else text
 
 
-def _read_by_spark(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
+def _read_by_spark(spark: SparkSession, pairs: InputTable) -> Iterator[Frame]:
     by_root: dict[str | None, list[Any]] = defaultdict(list)
     for source in pairs.sources:
         file: Any = source.files[0]
@@ -124,7 +124,7 @@ def _flat_frame(df: DataFrame, sources: Sequence[Source]) -> Frame:
     return Frame(df, None, sum(sizes), max(sizes))
 
 
-def _read_in_tasks(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
+def _read_in_tasks(spark: SparkSession, pairs: InputTable) -> Iterator[Frame]:
     schema, sources = pairs.schema, pairs.sources
 
     def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -136,7 +136,7 @@ def _read_in_tasks(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
     yield _flat_frame(numbers.mapInArrow(read, spark_schema(schema)), sources)
 
 
-def _stream_to_tasks(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
+def _stream_to_tasks(spark: SparkSession, pairs: InputTable) -> Iterator[Frame]:
     """Python cannot open a Hadoop path, so Spark hands it each file's bytes, line by line."""
     schema = pairs.schema
     known = {  # without the files, whose Hadoop paths cannot leave the driver
@@ -170,7 +170,7 @@ def _chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, bytes]]:
             yield unquote(uri), b"".join(line + b"\n" for _, line in run)
 
 
-def _read_on_driver(spark: SparkSession, pairs: PairTable) -> Iterator[Frame]:
+def _read_on_driver(spark: SparkSession, pairs: InputTable) -> Iterator[Frame]:
     batches = itertools.chain([Batch(pairs.schema.empty_table(), [])], pairs.read())
     for chunk in regroup(map(flatten, batches), _DRIVER_CHUNK_BYTES):
         blobs = [(to_blob(part),) for part in chunk.to_batches(8192)]

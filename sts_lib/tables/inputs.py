@@ -13,7 +13,7 @@ from sts_lib.tables.files import find_files
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.paths import AnyPath, local_path
 from sts_lib.tables.schemas import merge, respell
-from sts_lib.tables.sources import PairTable, Source
+from sts_lib.tables.sources import InputTable, Source
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ def open_pairs(
     *,
     limit: int | None = None,
     locate: Callable[[str], AnyPath] = local_path,
-) -> PairTable:
+) -> InputTable:
     """Find and describe the inputs. Every mistake that their heads can show is raised here."""
     overrides = overrides or Overrides()
     files = find_files(inputs, locate)
@@ -55,7 +55,7 @@ def open_pairs(
                 f"{source.name} has no column {name!r}, which other inputs have. "
                 "Score it separately."
             )
-    return PairTable(tuple(sources), schema, pair, first_rows, overrides, limit)
+    return InputTable(tuple(sources), schema, pair, first_rows, overrides, limit)
 
 
 def _common_schema(sources: Sequence[Source]) -> pa.Schema:

@@ -1,7 +1,8 @@
 """What every file format provides, and what a user can say about a file."""
 
 import codecs
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple, Protocol
 
@@ -46,8 +47,27 @@ class Skipped(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """Rows that follow each other in `file`, and the lines among them that gave no row."""
+
     rows: pa.Table
     skipped: list[Skipped]
+    """Their lines count from the batch's first. `LineNumbers` makes them the file's."""
+    lines: int = 0
+    """How many of the file's lines the batch used up."""
+    file: str = ""
+
+
+class LineNumbers:
+    """True line numbers, for a reader that is given batches or whole splits in their order."""
+
+    def __init__(self) -> None:
+        self.passed: Counter[str] = Counter()
+
+    def place(self, skipped: Iterable[Skipped], lines: Mapping[str, int]) -> list[Skipped]:
+        """Number the skipped lines, and then move past `lines` of each file."""
+        placed = [each._replace(line=each.line + self.passed[each.file]) for each in skipped]
+        self.passed.update(lines)
+        return placed
 
 
 class Layout(Protocol):

@@ -63,13 +63,14 @@ class Source:
     def read(self, schema: pa.Schema) -> Iterator[Batch]:
         done = 0
         with self.open() as streams:
-            for rows, skipped in self.layout.read(*streams):
+            for rows, skipped, lines, _ in self.layout.read(*streams):
                 for key, value in self.partitions.items():
                     rows = rows.append_column(key, pa.repeat(pa.scalar(value, "string"), len(rows)))
                 if self.numbering:
                     numbers = np.arange(done, done := done + len(rows)) + self.numbering.first
                     rows = rows.append_column(self.numbering.column, pa.array(numbers))
-                yield Batch(conform(rows, schema), [s._replace(file=self.name) for s in skipped])
+                skipped = [line._replace(file=self.name) for line in skipped]
+                yield Batch(conform(rows, schema), skipped, lines, self.name)
 
     def first_rows(self, schema: pa.Schema) -> pa.Table:
         """A few rows, read without using up a pipe."""
@@ -79,16 +80,16 @@ class Source:
                 heads = [io.BytesIO(file.head(1 << 18)) for file in files]
                 return conform(self.layout.first_rows(*heads), schema)
         batches = Source(tuple(files), self.layout).read(schema)
-        return next((rows[:500] for rows, _ in batches if len(rows)), schema.empty_table())
+        return next((each.rows[:500] for each in batches if len(each.rows)), schema.empty_table())
 
 
 @dataclass(frozen=True)
-class PairTable:
-    """All of a job's inputs, not yet read. `columns` names the two that hold the texts."""
+class InputTable:
+    """All of a job's inputs, not yet read. `columns` names those that hold the texts."""
 
     sources: tuple[Source, ...]
     schema: pa.Schema
-    columns: tuple[str, str]
+    columns: tuple[str, ...]
     first_rows: pa.Table = field(repr=False)
     overrides: Overrides
     limit: int | None
@@ -100,7 +101,7 @@ class PairTable:
         rows = sum(layout.rows for layout in layouts)
         return min(rows, self.limit or rows) if len(layouts) == len(self.sources) else None
 
-    def numbered(self) -> tuple["PairTable", str]:
+    def numbered(self) -> tuple["InputTable", str]:
         """With a column of positions, and its name. They rise through the input, on any engine."""
         name = unused_name(self.schema.names, "position")
         sources = tuple(
@@ -114,7 +115,7 @@ class PairTable:
         """The rows in order, up to the limit, with the lines that gave no row."""
         left = self.limit
         for source in self.sources:
-            for rows, skipped in source.read(self.schema):
+            for rows, skipped, *_ in source.read(self.schema):
                 yield Batch(rows[:left], skipped)
                 if left is not None and (left := left - len(rows)) <= 0:
                     return

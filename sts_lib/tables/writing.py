@@ -50,7 +50,11 @@ def parquet_writer(folder: AnyPath, schema: pa.Schema) -> Iterator[Callable[[pa.
 
 
 class TextWriter(Protocol):
+    """Several writers' lines can be joined into one file, under one header."""
+
     guarded_cells: int
+
+    def write_header(self, names: list[str]) -> None: ...
 
     def write(self, rows: pa.Table) -> None: ...
 
@@ -58,9 +62,11 @@ class TextWriter(Protocol):
 class _DelimitedWriter:
     """Quotes only the fields that need it, which Arrow's own writer cannot do."""
 
-    def __init__(self, delimiter: str, stream: BinaryIO, names: list[str], guard: bool) -> None:
+    def __init__(self, delimiter: str, stream: BinaryIO, guard: bool) -> None:
         self._delimiter, self._stream, self._guard = delimiter, stream, guard
         self.guarded_cells = 0
+
+    def write_header(self, names: list[str]) -> None:
         self.write(pa.table([[name] for name in names], names=names))
 
     def write(self, rows: pa.Table) -> None:
@@ -89,12 +95,15 @@ class _DelimitedWriter:
 class _JsonLinesWriter:
     guarded_cells = 0
 
-    def __init__(self, stream: BinaryIO, names: list[str], guard: bool) -> None:
-        self._stream, self._names = stream, names
+    def __init__(self, stream: BinaryIO, guard: bool) -> None:
+        self._stream = stream
+
+    def write_header(self, names: list[str]) -> None:
+        """Every line has the names."""
 
     def write(self, rows: pa.Table) -> None:
         for row in zip(*map(_values, rows.columns), strict=True):
-            self._stream.write(_json(dict(zip(self._names, row, strict=True))) + b"\n")
+            self._stream.write(_json(dict(zip(rows.column_names, row, strict=True))) + b"\n")
 
 
 def _strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -125,7 +134,7 @@ def _json(value: Any) -> bytes:
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=_text)
 
-TEXT_WRITERS: dict[str, Callable[[BinaryIO, list[str], bool], TextWriter]] = {
+TEXT_WRITERS: dict[str, Callable[[BinaryIO, bool], TextWriter]] = {
     ".csv": partial(_DelimitedWriter, ","),
     ".tsv": partial(_DelimitedWriter, "\t"),
     ".jsonl": _JsonLinesWriter,

@@ -17,8 +17,8 @@ from sts_lib.features.sagan.wordnet_measures import WordNetFeatures
 from sts_lib.lexicon.concepts import Concepts
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.word_lists import WordLists
-from sts_lib.sources.concepts import Counts, _corpus_information
-from sts_lib.sources.wordnet import synset_numbers
+from sts_lib.lexicon_builders.concepts import Counts, _corpus_information
+from sts_lib.lexicon_builders.wordnet import synset_numbers
 from tests.reference.sagan import Sagan
 
 NAMES = WordNetFeatures().names()

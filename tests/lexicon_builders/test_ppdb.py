@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from sts_lib import StsError
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
 from sts_lib.lexicon.part import Credit
-from sts_lib.sources.ppdb import build_ppdb
+from sts_lib.lexicon_builders.ppdb import build_ppdb
+from tests.lexicon_builders.damage import damaged
 from tests.reference.lexicon import read_rules
-from tests.sources.damage import damaged
 
 
 def line(first, second, score=3, costs=(1, 2), tag="[NN]"):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from sts_lib.sources import downloads
-from sts_lib.sources.downloads import Resource
+from sts_lib.lexicon_builders import downloads
+from sts_lib.lexicon_builders.downloads import Resource
 from tests.command import refusal, sts
 
 CONTENT = gzip.compress(b"dog 1 2 3\ncat 3 2 1\n")

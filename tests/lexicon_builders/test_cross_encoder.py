@@ -9,8 +9,8 @@ import pytest
 from scipy.special import expit, softmax
 
 from sts_lib import StsError
-from sts_lib.sources import cross_encoder
-from sts_lib.sources.cross_encoder import CrossEncoder
+from sts_lib.lexicon_builders import cross_encoder
+from sts_lib.lexicon_builders.cross_encoder import CrossEncoder
 
 PAIRS = [("a" * (7 * row % 11), "b" * (row % 4)) for row in range(25)]
 

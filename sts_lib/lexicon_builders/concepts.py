@@ -13,7 +13,7 @@ from sts_lib.errors import StsError
 from sts_lib.lexicon.concepts import KIND, NO_TAXONOMY, NOUN, VERB
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
-from sts_lib.sources.wordnet import CREDIT, synset_numbers
+from sts_lib.lexicon_builders.wordnet import CREDIT, synset_numbers
 from sts_lib.text.plain import plain_words
 
 SHORTEST_GLOSS_WORD = 3

@@ -10,10 +10,10 @@ from sts_lib.lexicon.paraphrase_table import ParaphraseTable
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.taxonomy import FAMILIAR, NO_SENSE, PROPER, Taxonomy
 from sts_lib.lexicon.wordnet import Senses, wordnet_part
-from sts_lib.sources.concepts import Counts, build_concepts
-from sts_lib.sources.taxonomy import build_taxonomy
-from sts_lib.sources.word_pairs import build_word_pairs
-from sts_lib.sources.wordnet import build_wordnet
+from sts_lib.lexicon_builders.concepts import Counts, build_concepts
+from sts_lib.lexicon_builders.taxonomy import build_taxonomy
+from sts_lib.lexicon_builders.word_pairs import build_word_pairs
+from sts_lib.lexicon_builders.wordnet import build_wordnet
 from tests.command import sts
 from tests.reference.lexicon import read_rules, rows
 

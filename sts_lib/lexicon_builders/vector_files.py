@@ -15,7 +15,7 @@ import numpy as np
 from sts_lib.errors import StsError
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.vectors import MAX_WIDTH, quantize, vectors_part
-from sts_lib.sources.streams import LONGEST_LINE, numbered_lines, open_resource
+from sts_lib.lexicon_builders.streams import LONGEST_LINE, numbered_lines, open_resource
 
 BLOCK_ROWS = 4096
 LARGEST_VALUE = 1e12

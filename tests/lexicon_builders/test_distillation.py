@@ -6,8 +6,8 @@ from sts_lib import StsError
 from sts_lib.cli import main
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.vectors import Vectors
-from sts_lib.sources.distillation import Distillation, distill
-from sts_lib.sources.teacher import Teacher
+from sts_lib.lexicon_builders.distillation import Distillation, distill
+from sts_lib.lexicon_builders.teacher import Teacher
 
 TOPICS = [["cat", "dog", "goat"], ["oak", "elm", "fir"], ["bus", "van", "cab"]]
 WORDS = [word for topic in TOPICS for word in topic]
@@ -57,7 +57,7 @@ def test_the_command_builds_a_part_and_encodes_no_text_twice(tmp_path, monkeypat
         piece: n for n, piece in enumerate(["[CLS]", "the", *WORDS, "##s"])
     }
     monkeypatch.setattr(Teacher, "_model", encoder)
-    monkeypatch.setattr("sts_lib.sources.teacher.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("sts_lib.lexicon_builders.teacher.cache_folder", lambda: tmp_path)
     (tmp_path / "text.txt").write_text("\n".join(TEXTS))
     arguments = [
         "lexicon",

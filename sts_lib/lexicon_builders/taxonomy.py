@@ -26,7 +26,7 @@ from sts_lib.lexicon.taxonomy import (
     filter_bits,
 )
 from sts_lib.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
-from sts_lib.sources.wordnet import CREDIT, synset_numbers
+from sts_lib.lexicon_builders.wordnet import CREDIT, synset_numbers
 
 SMALL_KIND, LARGE_KIND = 100, 1500
 """The most senses in each size of kind. Names do not count."""

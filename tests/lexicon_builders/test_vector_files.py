@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from sts_lib import StsError
 from sts_lib.lexicon.part import Credit
 from sts_lib.lexicon.vectors import Vectors
-from sts_lib.sources.vector_files import build_vectors
-from tests.sources.damage import damaged
+from sts_lib.lexicon_builders.vector_files import build_vectors
+from tests.lexicon_builders.damage import damaged
 
 WORDS = ["dog", "Dog", "1984", "\x85", ".\xa0.\xa0.", "año"]
 TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 5)).astype(np.float32)

@@ -13,8 +13,8 @@ from sts_lib.errors import StsError
 from sts_lib.lexicon.paraphrase_table import LONGEST_PHRASE, compile_rules
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.strings import ABSENT
-from sts_lib.sources.stop_words import NEGATION_WORDS
-from sts_lib.sources.streams import numbered_lines, open_resource
+from sts_lib.lexicon_builders.stop_words import NEGATION_WORDS
+from sts_lib.lexicon_builders.streams import numbered_lines, open_resource
 from sts_lib.text.plain import plain_words
 
 log = logging.getLogger(__name__)

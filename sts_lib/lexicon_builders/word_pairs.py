@@ -9,7 +9,7 @@ from typing import Any
 from sts_lib.errors import StsError
 from sts_lib.lexicon.paraphrase_table import LONGEST_PHRASE, Phrase, paraphrases_part
 from sts_lib.lexicon.part import Credit, Part
-from sts_lib.sources.stop_words import NEGATION_WORDS
+from sts_lib.lexicon_builders.stop_words import NEGATION_WORDS
 from sts_lib.text import english
 from sts_lib.text.plain import plain_words
 

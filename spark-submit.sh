@@ -15,7 +15,7 @@ usage() {
 }
 
 # The job's name is the first argument that is neither an option nor an option's value.
-spark_options=() archives='' pack_env='' deploy_mode=client
+spark_options=() archives='' pack_env='' deploy_mode=client driver_python='' remote=''
 while [[ ${1-} == -* ]]; do
   [[ $1 == --*=* ]] && set -- "${1%%=*}" "${1#*=}" "${@:2}"
   case $1 in
@@ -26,10 +26,11 @@ while [[ ${1-} == -* ]]; do
   (($# > 1)) || fail "$1 needs a value."
   case "$1 $2" in
     "--deploy-mode "* | *" spark.submit.deployMode="*) deploy_mode=${2#*=} ;;
+    *" spark.pyspark.driver.python="*) driver_python=${2#*=} ;;
   esac
-  case $1 in
-    --archives) archives=$2 ;;
-    --remote) remote=$2 ;;
+  case "$1 $2" in
+    "--archives "*) archives=$2 ;;
+    "--remote "* | "--master sc://"*) remote=$2 ;;
     *) spark_options+=("$1" "$2") ;;
   esac
   shift 2
@@ -38,8 +39,29 @@ done
 job=$1
 shift
 
+previous=''
+for argument; do
+  case "$previous $argument" in
+    "--master sc://"* | *" --master=sc://"*) remote=${argument#--master=} ;;
+    # The driver's folder on the cluster is deleted when the job ends.
+    "-o "* | "--output "* | "--rejected "* | *" --output="* | *" --rejected="*)
+      output=${argument#--*=}
+      [[ $deploy_mode != cluster || $output == /* || $output == *:/* || $output == - ]] ||
+        fail "In cluster mode, $output would be lost with the driver's folder. Name a place that
+the cluster shares, such as hdfs:///$output."
+      ;;
+  esac
+  previous=$argument
+done
+if [[ -n $remote && -n $pack_env$archives${spark_options[0]-} ]]; then
+  option=${spark_options[0]-${pack_env:+--pack-env}}
+  fail "${option:---archives} has no effect over Spark Connect, whose server is running already.
+Leave it out, and start the server with the settings and the libraries that the job needs."
+fi
+
 # Python: the site's, if it is named, and otherwise an environment of our own.
-python=${PYSPARK_DRIVER_PYTHON:-${PYSPARK_PYTHON:-}}
+[[ $deploy_mode != cluster ]] || driver_python='' # which is then a path on the cluster
+python=${driver_python:-${PYSPARK_DRIVER_PYTHON:-${PYSPARK_PYTHON:-}}}
 if [[ -z $python ]]; then
   python=$root/.venv/bin/python
   wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)
@@ -60,14 +82,6 @@ if [[ -z $python ]]; then
 fi
 command -v "$python" >/dev/null || fail "There is no Python at $python. Check PYSPARK_PYTHON."
 
-java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-java_version=$("$java" -version 2>&1 | sed -n 's/.* version "\([0-9]*\).*/\1/p' || true)
-if [[ -z ${remote-} && ${java_version:-0} -lt 17 ]]; then
-  fail "Spark needs Java 17 or later, and '$java' is missing or older.
-This does the same job on this machine without Java:
-  ${sts:-sts} $job$(printf ' %q' "$@")"
-fi
-
 # Spark: the site's, if it is named, and otherwise the pyspark that this Python has.
 export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
 if [[ -n ${SPARK_HOME-} ]]; then
@@ -78,16 +92,28 @@ missing=$("$python" -c 'import sys; from importlib.util import find_spec
 print(*(name for name in sys.argv[1:] if not find_spec(name)))' \
   chardet clevercsv click filelock jinja2 numba pandas platformdirs pyarrow pyspark tqdm)
 [[ -z $missing ]] || fail "$python lacks $missing. Install sts there, or unset PYSPARK_PYTHON."
+spark_home=${SPARK_HOME:-$("$python" -c 'from importlib.util import find_spec
+print(find_spec("pyspark").submodule_search_locations[0])')}
+
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java oldest_java=17
+if compgen -G "$spark_home/jars/spark-core_*-3.*.jar" >/dev/null; then oldest_java=8; fi
+java_version=$("$java" -version 2>&1 | sed -En 's/.* version "(1\.)?([0-9]+).*/\2/p' || true)
+if [[ -z $remote && ${java_version:-0} -lt $oldest_java ]]; then
+  fail "This Spark needs Java $oldest_java or later, and '$java' is missing or older.
+This does the same job on this machine without Java:
+  ${sts:-sts} $job$(printf ' %q' "$@")"
+fi
 
 if [[ -n $pack_env ]]; then
   archives=${archives:+$archives,}$("$python" -m sts_lib.spark.packing)#sts-env
   export PYSPARK_PYTHON=./sts-env/bin/python
   spark_options+=(--conf "spark.pyspark.python=$PYSPARK_PYTHON")
+  [[ $deploy_mode != cluster ]] || spark_options+=(--conf "spark.pyspark.driver.python=$PYSPARK_PYTHON")
 fi
 [[ -z $archives ]] || spark_options+=(--archives "$archives")
 
 if [[ $deploy_mode == cluster ]]; then
-  export SPARK_HOME=${SPARK_HOME:-$("$python" -c 'import pyspark; print(pyspark.__path__[0])')}
+  export SPARK_HOME=$spark_home
   exec "$SPARK_HOME/bin/spark-submit" "${spark_options[@]}" "$root/jobs/$job.py" "$@"
 fi
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 import warnings
 import zipfile
@@ -10,16 +9,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pyspark
 from pyspark.sql import SparkSession
 
 from sts_lib.errors import StsError
 from sts_lib.runs.in_process import usable_cores
 from sts_lib.spark.shipping import lasting_folder
+from sts_lib.spark.versions import require_distutils, require_java
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"
 
+# Where spark-submit.sh --pack-env puts it, in an executor's folder. Local mode has no such folder.
+_PACKED_PYTHON = "./sts-env/bin/python"
 _LOCAL = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?")
 _OTHER_MASTERS = re.compile(r"|yarn|local-cluster\[.+\]|\w+://.+")
 
@@ -44,12 +47,10 @@ def check_master(master: str) -> None:
             f"{master!r} is not a Spark master. "
             "Try 'local[*]', yarn, spark://HOST:PORT, k8s://URL or sc://HOST:PORT."
         )
-    java = Path(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"
-    if not master.startswith("sc://") and not shutil.which(java):
-        raise StsError(
-            f"Spark needs Java 17 or later, and there is no {java}. Install it, or leave out "
-            "--master: the job then runs in this process."
-        )
+    require_distutils(pyspark.__version__)
+    # In cluster mode, Spark's JVM has started this process.
+    if not master.startswith("sc://") and "PYSPARK_GATEWAY_PORT" not in os.environ:
+        require_java(pyspark.__version__)
 
 
 def start(master: str) -> SparkSession:
@@ -89,7 +90,6 @@ def _connect(address: str) -> SparkSession:
 def _launch(master: str) -> SparkSession:
     from pyspark import SparkConf, SparkContext  # which a client for Spark Connect alone lacks
 
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     # In local mode all tasks share the driver's heap. Spark's own options outrank this variable.
     os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{2 + usable_cores() // 4}g")
     try:
@@ -99,6 +99,10 @@ def _launch(master: str) -> SparkSession:
         raise StsError("Spark did not start; its own message is above.") from error
     conf = SparkConf()
     is_local = _LOCAL.fullmatch(master or conf.get("spark.master", "local"))
+    # PySpark reads only the variable, and leaves the setting to a launcher that we do not use.
+    python = conf.get("spark.pyspark.python", os.environ.get("PYSPARK_PYTHON") or sys.executable)
+    is_packed_in_vain = is_local and python == _PACKED_PYTHON
+    os.environ["PYSPARK_PYTHON"] = sys.executable if is_packed_in_vain else python
     if master:
         conf.setMaster(master)
     if conf.get("spark.app.name", "pyspark-shell") == "pyspark-shell":

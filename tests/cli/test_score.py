@@ -110,7 +110,7 @@ def test_a_model_folder_is_used_and_a_damaged_one_refused():
         ([EXAMPLES, "--resume"], "needs the output"),
         ([EXAMPLES, "-o", EXAMPLES / "out"], "Cannot write"),
         ([EXAMPLES, "--master", "local[2]", "--threads", 2], "without Spark"),
-        (["s3a://bucket/pairs"], "not a local path"),
+        (["hdfs:///pairs"], "not a local path"),
     ],
 )
 def test_a_mistake_is_one_message(arguments, message):

@@ -1,10 +1,15 @@
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
-from tests.command import EXAMPLES, ROOT
+from sts_lib import StsError
+from sts_lib.spark.versions import require_java
+from tests.command import EXAMPLES, ROOT, write_files
+
+CONNECT = "sc://127.0.0.1:1"
 
 
 def submit(*arguments, **variables):
@@ -39,6 +44,64 @@ def test_a_mistake_is_told_before_spark_starts(site_spark):
     run = submit("score", "nowhere.tsv", SPARK_HOME=site_spark)
     assert run.stderr == "Error: The input nowhere.tsv does not exist. Check the path.\n"
     assert run.returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "dropped"),
+    [
+        (["--remote", CONNECT, "--conf", "a=b", "score", EXAMPLES], "--conf"),
+        (["--pack-env", "--master", CONNECT, "score", EXAMPLES], "--pack-env"),
+        (["--archives", "x.zip", "score", EXAMPLES, f"--master={CONNECT}"], "--archives"),
+    ],
+)
+def test_what_spark_connect_would_drop_is_refused(arguments, dropped):
+    # The mistaken option ends any run that the script lets through, before it connects.
+    run = submit(*arguments, "--no-such-option")
+    assert run.stderr.startswith(f"Error: {dropped} has no effect over Spark Connect")
+    assert run.returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [(["-o", "model"], 2), (["--output=model"], 2), (["-o", "/nfs/m"], 7), (["-o", "hdfs:/m"], 7)],
+)
+def test_in_cluster_mode_no_output_goes_to_the_drivers_own_folder(site_spark, output, status):
+    run = submit("--deploy-mode", "cluster", "train", "hdfs:///a", *output, SPARK_HOME=site_spark)
+    assert (run.returncode, "model would be lost" in run.stderr) == (status, status == 2)
+
+
+def test_the_drivers_python_can_be_named_by_its_setting():
+    run = submit("--conf", "spark.pyspark.driver.python=/no/python", "score", EXAMPLES)
+    assert "There is no Python at /no/python" in run.stderr
+
+
+def java_home(folder, version):
+    """A stand-in, which only tells its version."""
+    write_files(folder, {"java/bin/java": f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2\n"})
+    (folder / "java/bin/java").chmod(0o755)
+    return str(folder / "java")
+
+
+@pytest.mark.parametrize(("spark", "status"), [("2.12-3.5.7", 7), ("2.13-4.0.0", 2)])
+def test_java_11_will_do_for_spark_3_alone(site_spark, tmp_path, spark, status):
+    write_files(tmp_path, {f"jars/spark-core_{spark}.jar": ""})
+    site = {"SPARK_HOME": site_spark, "JAVA_HOME": java_home(tmp_path, "11.0.2")}
+    assert submit("--deploy-mode", "cluster", "score", "hdfs:///a", **site).returncode == status
+
+
+@pytest.mark.parametrize(
+    ("spark", "java", "message"),
+    [
+        ("3.5.7", "1.8.0_472", None),
+        ("3.5.7", "21.0.1", "needs Java 8, 11 or 17, and .* is Java 21"),
+        ("4.0.0", "11.0.2", "needs Java 17 or later, and .* is Java 11"),
+        ("4.0.0", "21", None),
+    ],
+)
+def test_a_java_that_would_fail_is_refused(spark, java, message, tmp_path, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", java_home(tmp_path, java))
+    with pytest.raises(StsError, match=message) if message else nullcontext():
+        require_java(spark)
 
 
 def test_an_unknown_job_lists_the_known_ones():

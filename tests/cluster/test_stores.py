@@ -1,0 +1,102 @@
+"""S3 is MinIO here, and Google Cloud Storage is an emulator."""
+
+import io
+import pickle
+import random
+
+import pyarrow.parquet as pq
+import pytest
+
+from sts_lib import StsError
+from sts_lib.tables.stores import store_path
+from tests.cluster.files import content_of, names_in, put
+from tests.runs.corpus import corpus
+
+
+@pytest.mark.parametrize(
+    ("address", "text", "name", "parent"),
+    [
+        ("s3://b/x/y.csv", "s3://b/x/y.csv", "y.csv", "s3://b/x"),
+        ("s3a://b//x/./z/../", "s3a://b/x", "x", "s3a://b"),
+        ("gs://b/", "gs://b", "b", "gs://b"),
+    ],
+)
+def test_addresses(address, text, name, parent):
+    path = store_path(address)
+    assert (str(path), path.name, str(path.parent)) == (text, name, parent)
+
+
+def test_an_address_needs_a_bucket():
+    with pytest.raises(StsError, match="names no bucket"):
+        store_path("s3:///pairs")
+
+
+@pytest.mark.parametrize("name", ["plain", "a b+c%20é=[1].csv.gz"])
+def test_an_upload_is_found_and_replaced(on_a_store, name):
+    path = on_a_store / "deep" / name
+    assert not (path.exists() or path.is_file() or path.parent.is_dir())
+    assert names_in(path.parent) == []
+    for content in (b"first", b"", b"the second"):
+        put(path, content)
+        assert (content_of(path), path.stat().st_size) == (content, len(content))
+    assert (path.is_file(), path.is_dir()) == (True, False)
+    assert (path.parent.is_file(), path.parent.is_dir()) == (False, True)
+    assert names_in(on_a_store) == ["deep"]
+    (listed,) = path.parent.iterdir()
+    assert (listed, listed.stat()) == (path, path.stat())
+    assert content_of(pickle.loads(pickle.dumps(listed))) == b"the second"
+
+
+def test_a_file_of_several_parts_is_read_anywhere(on_a_store):
+    content = random.Random(0).randbytes(11 << 20)
+    with put(on_a_store / "big", content).open("rb") as file:
+        assert (file.seek(0, io.SEEK_END), file.read(1)) == (len(content), b"")
+        file.seek(-5, io.SEEK_CUR)
+        assert file.read(9) == content[-5:]
+        file.seek(7)
+        assert file.read() == content[7:]
+
+
+def test_parquet_is_read(on_a_store, tmp_path):
+    pq.write_table(corpus(300), tmp_path / "pairs", row_group_size=100)
+    (on_a_store / "pairs").upload(tmp_path / "pairs")
+    with (on_a_store / "pairs").open("rb") as file:
+        assert pq.ParquetFile(file).read_row_group(2) == corpus(300).slice(200)
+
+
+def test_renaming_and_deleting(on_a_store):
+    for name in ("a", "b", "tree/x", "tree/y/z", "treetop"):
+        put(on_a_store / name, name.encode())
+    (on_a_store / "a").rename(on_a_store / "b")
+    (on_a_store / "b").rename(on_a_store / "b")
+    assert content_of(on_a_store / "b") == b"a"
+    for _ in range(2):
+        (on_a_store / "tree").remove_tree()
+        assert names_in(on_a_store) == ["b", "treetop"]
+    for _ in range(2):
+        (on_a_store / "b").unlink()
+        assert names_in(on_a_store) == ["treetop"]
+
+
+def test_what_is_missing_is_an_os_error(on_a_store):
+    missing = on_a_store / "missing"
+    for action in (missing.stat, lambda: missing.open("rb"), lambda: missing.rename(on_a_store)):
+        with pytest.raises(OSError):
+            action()
+
+
+def test_a_stopped_store_is_an_os_error_and_never_an_empty_folder(s3, on_s3):
+    path = put(on_s3 / "file", b"earlier")
+    (listed,) = on_s3.iterdir()
+    with s3.stopped():
+        assert listed.stat().st_size == 7
+        for action in (path.exists, on_s3.iterdir, path.unlink, lambda: put(path, b"later")):
+            with pytest.raises(OSError):
+                action()
+    assert content_of(path) == b"earlier"
+
+
+def test_wrong_keys_are_an_os_error(on_s3, monkeypatch):
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "mistyped")
+    with pytest.raises(OSError, match="ACCESS_DENIED"):
+        (on_s3 / "file").exists()

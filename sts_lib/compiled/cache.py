@@ -2,7 +2,8 @@
 
 numba's own cache fails in a zip or a read-only folder, has no lock on its index, and misses a
 change in a function that a kernel calls. Here a kernel is one file, written atomically, and named
-by a hash of the source of its module and of all that this imports.
+by a hash of the source of its module and of all that this imports. Kernels can also come from
+another process, as Spark's executors get the driver's.
 """
 
 import contextlib
@@ -13,17 +14,39 @@ import pickle
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import llvmlite
 import numba
 import platformdirs
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 
-from sts_lib.compiled.source_hash import source_hash
+from sts_lib.compiled.cpu import Cpu
+from sts_lib.compiled.source_hash import PYTHON, source_hash
 
 _USER = os.getuid() if hasattr(os, "getuid") else 0
+_in_use: dict[str, bytes] = {}
+_adopted: dict[str, bytes] = {}
+
+
+class Kernels(NamedTuple):
+    """Machine code by its key, which covers all that it depends on but the CPU."""
+
+    cpu: Cpu
+    code: dict[str, bytes]
+
+
+def kernels_in_use() -> Kernels:
+    """Those that this process has loaded or compiled so far."""
+    return Kernels(Cpu.here(), dict(_in_use))
+
+
+def adopt(kernels: Kernels) -> None:
+    """Use another process's kernels instead of compiling, if this CPU can run them."""
+    if Cpu.here().runs_code_for(kernels.cpu):
+        _adopted.update(kernels.code)
 
 
 def cache_folder() -> Path:
@@ -51,33 +74,55 @@ class KernelCache(NullCache):
         target_context.refresh()
         if self._source is None:
             return None
-        if folder := _kernel_folder():
+        key = self._key(sig)
+        if code := _read(key) or _adopted.get(key):
             # An argument's class may have moved since, which unpickling finds out.
-            with contextlib.suppress(OSError, ImportError, AttributeError):
-                stored = (folder / self._file_name(sig, target_context.codegen())).read_bytes()
-                checksum, payload = stored[:32], stored[32:]
-                if checksum == hashlib.sha256(payload).digest():
-                    return CompileResult._rebuild(target_context, *pickle.loads(payload))
+            with contextlib.suppress(ImportError, AttributeError):
+                loaded = CompileResult._rebuild(target_context, *pickle.loads(code))
+                _in_use[key] = code
+                return loaded
         _announce_compiling()
         return None
 
     def save_overload(self, sig: Any, cres: CompileResult) -> None:
-        folder = _kernel_folder()
-        if folder is None or self._source is None or cres.library.has_dynamic_globals:
-            return
-        payload = serialize.dumps(cres._reduce())
-        with contextlib.suppress(OSError):  # A full disk costs the cache, not the job.
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-                file.write(hashlib.sha256(payload).digest() + payload)
-            Path(file.name).replace(folder / self._file_name(sig, cres.codegen))
+        if self._source is not None and not cres.library.has_dynamic_globals:
+            key = self._key(sig)
+            _in_use[key] = serialize.dumps(cres._reduce())
+            _write(key, _in_use[key])
 
-    def _file_name(self, sig: Any, codegen: Any) -> str:
+    def _key(self, sig: Any) -> str:
         function = self._function
-        toolchain = (sys.version, numba.__version__, numba.config.BOUNDSCHECK)
+        toolchain = (PYTHON, numba.__version__, llvmlite.__version__, numba.config.BOUNDSCHECK)
         place = (function.__module__, function.__qualname__, function.__code__.co_firstlineno)
         fields = [getattr(argument, "fields", "") for argument in sig]
-        key = (toolchain, codegen.magic_tuple(), self._source, place, sig, fields)
-        return f"{function.__name__}-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}"
+        return f"{function.__name__}-{_digest((toolchain, self._source, place, sig, fields))}"
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:24]
+
+
+def _file_name(key: str) -> str:
+    return f"{key}-{_digest(Cpu.here())}"
+
+
+def _read(key: str) -> bytes | None:
+    """The stored code, unless it is missing or damaged."""
+    if folder := _kernel_folder():
+        with contextlib.suppress(OSError):
+            stored = (folder / _file_name(key)).read_bytes()
+            checksum, code = stored[:32], stored[32:]
+            if checksum == hashlib.sha256(code).digest():
+                return code
+    return None
+
+
+def _write(key: str, code: bytes) -> None:
+    if folder := _kernel_folder():
+        with contextlib.suppress(OSError):  # A full disk costs the cache, not the job.
+            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+                file.write(hashlib.sha256(code).digest() + code)
+            Path(file.name).replace(folder / _file_name(key))
 
 
 def _private_folder(folder: Path) -> Path:

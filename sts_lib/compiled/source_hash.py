@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from importlib.util import resolve_name
 from typing import NamedTuple
 
+PYTHON = (sys.implementation.cache_tag, getattr(sys, "abiflags", ""))
+"""What compiled code depends on. Builds and patch releases of one Python share it."""
+
 
 class _Module(NamedTuple):
     version: str
@@ -42,7 +45,7 @@ def _library(name: str) -> _Module | None:
     """A library that states its version is not read."""
     package = _package_of(name)
     if package in sys.stdlib_module_names:
-        return _Module(sys.version)
+        return _Module(str(PYTHON))
     version = vars(sys.modules[package]).get("__version__")
     return _Module(str(version)) if version else _read(name)
 

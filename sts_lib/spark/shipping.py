@@ -1,4 +1,4 @@
-"""Getting a model to the Python workers, once."""
+"""Getting a model and its compiled kernels to the Python workers, once."""
 
 import atexit
 import hashlib
@@ -8,40 +8,35 @@ import shutil
 import tarfile
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from pyspark.sql import SparkSession
 
+from sts_lib.compiled.cache import Kernels, adopt, kernels_in_use
 from sts_lib.models.model import Model, load, stored_model
+from sts_lib.models.storage import StoredModel
+from sts_lib.models.warming import warm_up
 
 # A broadcast is a private copy for each core, and a mapped file one shared copy for each executor.
 MAX_BROADCAST_BYTES = 128 << 20
 _MODELS_PER_WORKER = 4
-_PICKLE = "model.pickle"
+_PICKLE = "value.pickle"
 
-_shipped: WeakKeyDictionary[Any, dict[str, "Shipment"]] = WeakKeyDictionary()
 _opened: dict[str, Any] = {}
+_adopted: set[str] = set()
 
 
 @dataclass(frozen=True)
-class Shipment:
-    """A small handle that tasks carry. Without a broadcast, the model is in an archive."""
+class _Parcel:
+    """One object that was sent. Without a broadcast, it is in an archive."""
 
     key: str
     broadcast: Any = None
 
-    def open(self) -> Any:
-        """On a worker. Workers are reused, so the model outlasts the task."""
-        model = _opened.pop(self.key) if self.key in _opened else self._load()
-        _opened[self.key] = model
-        if len(_opened) > _MODELS_PER_WORKER:
-            del _opened[next(iter(_opened))]
-        return model
-
-    def _load(self) -> Any:
+    def load(self) -> Any:
         if self.broadcast is not None:
             return self.broadcast.value
         from pyspark import SparkFiles  # which a client for Spark Connect alone lacks
@@ -52,26 +47,76 @@ class Shipment:
         return load(folder)
 
 
+@dataclass(frozen=True)
+class Shipment:
+    """A small handle that tasks carry."""
+
+    model: _Parcel
+    kernels: tuple[_Parcel, ...]
+
+    def open(self) -> Any:
+        """The model, on a worker. Workers are reused, so it outlasts the task."""
+        for parcel in self.kernels:  # They come first, since loading a model runs some.
+            if parcel.key not in _adopted:
+                adopt(parcel.load())
+                _adopted.add(parcel.key)
+        key = self.model.key
+        model = _opened.pop(key) if key in _opened else self.model.load()
+        _opened[key] = model
+        if len(_opened) > _MODELS_PER_WORKER:
+            del _opened[next(iter(_opened))]
+        return model
+
+
+@dataclass
+class _Sent:
+    """What one session has."""
+
+    models: dict[str, _Parcel] = field(default_factory=dict)
+    kernels: list[_Parcel] = field(default_factory=list)
+    kernel_keys: set[str] = field(default_factory=set)
+
+
+_sent: WeakKeyDictionary[Any, _Sent] = WeakKeyDictionary()
+
+
 def is_connect(spark: SparkSession) -> bool:
     return type(spark).__module__.startswith("pyspark.sql.connect")
 
 
 def ship(spark: SparkSession, model: Any) -> Shipment:
-    """Send a Model, or any object that pickles, unless this session has it already."""
+    """Send a Model, or any object that pickles, unless this session has it already.
+
+    The kernels that it needs go with it, and so do all others that this process has run.
+    """
+    sent = _sent.setdefault(spark if is_connect(spark) else spark.sparkContext, _Sent())
     stored = stored_model(model) if isinstance(model, Model) else None
     content = stored.signature.encode() if stored else pickle.dumps(model)
-    # Spark serves a stale file if a name is used twice, so the content decides the name.
-    key = f"sts-{hashlib.sha256(content).hexdigest()[:16]}"
-    shipped = _shipped.setdefault(spark if is_connect(spark) else spark.sparkContext, {})
-    if key not in shipped:
-        nbytes = stored.nbytes if stored else len(content)
-        if is_connect(spark) or nbytes > MAX_BROADCAST_BYTES:
-            files = stored.files() if stored else {_PICKLE: content}
-            _add_archive(spark, key, files)
-            shipped[key] = Shipment(key)
-        else:
-            shipped[key] = Shipment(key, spark.sparkContext.broadcast(model))
-    return shipped[key]
+    if (key := _key(content)) not in sent.models:
+        warm_up(model)
+        sent.models[key] = _send(spark, model, content, stored)
+    cpu, in_use = kernels_in_use()
+    if new := {name: code for name, code in in_use.items() if name not in sent.kernel_keys}:
+        kernels = Kernels(cpu, new)
+        sent.kernels.append(_send(spark, kernels, pickle.dumps(kernels)))
+        sent.kernel_keys.update(new)
+    return Shipment(sent.models[key], tuple(sent.kernels))
+
+
+def _key(content: bytes) -> str:
+    """Spark serves a stale file if a name is used twice, so the content decides the name."""
+    return f"sts-{hashlib.sha256(content).hexdigest()[:16]}"
+
+
+def _send(
+    spark: SparkSession, value: Any, content: bytes, stored: StoredModel | None = None
+) -> _Parcel:
+    """`content` is the value's pickle, or for a stored model its signature."""
+    key, nbytes = _key(content), stored.nbytes if stored else len(content)
+    if is_connect(spark) or nbytes > MAX_BROADCAST_BYTES:
+        _add_archive(spark, key, stored.files() if stored else {_PICKLE: content})
+        return _Parcel(key)
+    return _Parcel(key, spark.sparkContext.broadcast(value))
 
 
 def lasting_folder() -> Path:

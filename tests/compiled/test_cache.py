@@ -129,3 +129,16 @@ def test_a_cache_that_others_can_write_is_not_used(run, tmp_path):
     (tmp_path / "cache/kernels").chmod(0o777)
     assert run() == (11, True)
     assert not list((tmp_path / "cache/kernels").iterdir())
+
+
+def test_another_process_adopts_the_kernels_that_it_can_run(run, tmp_path):
+    start = "import os, pathlib, pickle; os.environ.update({}); import outer; "
+    start += "from sts_lib.compiled import cache; file = pathlib.Path('kernels'); "
+    give = f"{start}{ANSWER}; file.write_bytes(pickle.dumps(cache.kernels_in_use()))"
+    take = f"{start}cache.adopt(pickle.loads(file.read_bytes())); {ANSWER}"
+    this_cpu, plain_cpu = "", "NUMBA_CPU_NAME='generic'"
+    run(program=give.format(plain_cpu))
+    assert run(program=take.format(this_cpu), cache="/dev/null/cache") == (11, False)
+    assert run(program=take.format(this_cpu), amount=2) == (12, True)
+    run(program=give.format(this_cpu))
+    assert run(program=take.format(plain_cpu), cache=tmp_path / "empty") == (11, True)

@@ -76,7 +76,7 @@ if [[ -n ${SPARK_HOME-} ]]; then
 fi
 missing=$("$python" -c 'import sys; from importlib.util import find_spec
 print(*(name for name in sys.argv[1:] if not find_spec(name)))' \
-  chardet clevercsv click filelock jinja2 numba pandas platformdirs pyarrow pyspark tqdm)
+  chardet clevercsv click duckdb filelock jinja2 numba pandas platformdirs pyarrow pyspark tqdm)
 [[ -z $missing ]] || fail "$python lacks $missing. Install sts there, or unset PYSPARK_PYTHON."
 
 if [[ -n $pack_env ]]; then

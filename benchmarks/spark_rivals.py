@@ -11,8 +11,8 @@ import pyarrow as pa
 from pyspark.sql.functions import pandas_udf
 
 from sts_lib.models.protocol import annotation_schema
-from sts_lib.runs.engine import Step
-from sts_lib.runs.job import Destination, Job
+from sts_lib.engine.protocol import Step
+from sts_lib.outputs.job import Destination, Job
 from sts_lib.spark.engine import SparkEngine
 from sts_lib.tables.inputs import open_pairs
 

@@ -74,7 +74,7 @@ def stand_in(monkeypatch):
     def load(name=None, **options):
         return model if name == "stand-in" else sts_lib.load(name, **options)
 
-    for module in ("runs.choosing", "cli.evaluate"):
+    for module in ("scoring.choosing", "cli.evaluate"):
         monkeypatch.setattr(f"sts_lib.{module}.load", load)
     return model
 
@@ -83,6 +83,6 @@ def stand_in(monkeypatch):
 def new_default(monkeypatch):
     """The default model, once it is one that no stored file of the tests records."""
     commands()  # A module that was first imported during the patch would keep its value.
-    for module in ("models.model", "runs.choosing"):
+    for module in ("models.model", "scoring.choosing"):
         monkeypatch.setattr(f"sts_lib.{module}.DEFAULT_MODEL", "jimenez-run1")
     return sts_lib.load()

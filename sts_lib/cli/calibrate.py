@@ -25,13 +25,13 @@ from sts_lib.evaluation.labels import Labelling
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.runs import sampling
-from sts_lib.runs.choosing import ModelChooser, scored_signature
-from sts_lib.runs.engine import Engine
-from sts_lib.runs.job import tell_guarded
-from sts_lib.runs.measuring import measure, scores_by
-from sts_lib.runs.output import refuse_inputs
-from sts_lib.tables.paths import AnyPath, require_room_for_file, write_whole
+from sts_lib.evaluation import sampling
+from sts_lib.scoring.choosing import ModelChooser, scored_signature
+from sts_lib.engine.protocol import Engine
+from sts_lib.outputs.run import tell_guarded
+from sts_lib.evaluation.measuring import measure, scores_by
+from sts_lib.outputs.output import refuse_inputs
+from sts_lib.tables.paths import AnyPath, require_room_for_file, resolved, write_whole
 from sts_lib.tables.writing import TEXT_WRITERS
 from sts_lib.text.translation import Translator
 
@@ -103,7 +103,7 @@ def calibrate(
     sources = reader.open(inputs)
     if path:
         for source in sources:
-            refuse_inputs(str(path), [path.resolve()], source.pairs)
+            refuse_inputs(str(path), [resolved(path)], source.pairs)
     scored = scored_signature(source.pairs for source in sources)
     model = chooser.choose(scored=scored)
     if scored not in (None, model.signature):
@@ -152,7 +152,7 @@ def _write_sample(
         raise StsError(f"A sample is saved as one of {', '.join(TEXT_WRITERS)}. Rename {path}.")
     pairs = reader.corpus(inputs)
     if path:
-        refuse_inputs(str(path), [path.resolve()], pairs)
+        refuse_inputs(str(path), [resolved(path)], pairs)
     malformed, stream = MalformedLines(), io.BytesIO()
     rows = sampling.draw(engine, pairs, size, seed, malformed).rows
     malformed.tell("the draw")

@@ -17,9 +17,9 @@ from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.models.model import DEFAULT_MODEL, load
 from sts_lib.models.recipe import load_recipe
-from sts_lib.runs.engine import Engine
-from sts_lib.runs.in_process import InProcess
-from sts_lib.runs.measuring import measure, scores_by
+from sts_lib.engine.protocol import Engine
+from sts_lib.engine.in_process import InProcess
+from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.text.translation import Translator
 from sts_lib.training.protocols import PROTOCOLS, Experiment
 

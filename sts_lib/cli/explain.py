@@ -7,7 +7,7 @@ import click
 from sts_lib.cli.options import model_options
 from sts_lib.errors import StsError
 from sts_lib.models.drawing import as_text
-from sts_lib.runs.choosing import ModelChooser
+from sts_lib.scoring.choosing import ModelChooser
 from sts_lib.text.pairs import MAX_BYTES, MAX_TOKENS
 
 _CAUSES = {

@@ -17,11 +17,11 @@ from sts_lib.cli.training_options import recipe_option
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.recipe import load_recipe
-from sts_lib.runs.engine import Engine
-from sts_lib.runs.featurizing import featurizing_step
-from sts_lib.runs.job import Destination, Job
-from sts_lib.runs.record import describe_job
-from sts_lib.runs.translating import translated
+from sts_lib.engine.protocol import Engine
+from sts_lib.scoring.new_columns import feature_columns
+from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.record import describe_job
+from sts_lib.scoring.job import add_columns
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
 from sts_lib.text.translation import Translator
@@ -65,10 +65,10 @@ def featurize(
     chosen = names if every else recipe.selection.candidates(names)
     featurizer = Featurizer(recipe.features, parts, chosen)
     pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
-    step = translated(featurizing_step(featurizer, pairs.schema.names, prefix), translator)
+    new = feature_columns(featurizer, pairs.schema.names, prefix)
     identity = [recipe.table["features"], chosen, [part.hash for part in parts.values()]]
     signature = f"{recipe.name}:{content_hash(identity)[:12]}"
-    options = {"prefix": step.prefix, "translate": translator and translator.spec}
+    options = {"prefix": new.prefix, "translate": translator and translator.spec}
     job = describe_job("featurize", signature, engine.name, pairs, options)
-    counts = Job(engine, pairs, step, job, destination).run()
+    counts = add_columns(Job(engine, pairs, job, destination), new, translator)
     log.info("%s, with %d features of %s.", counts, len(chosen), signature)

@@ -9,17 +9,17 @@ import click
 from sts_lib.cli import options
 from sts_lib.errors import StsError
 from sts_lib.models import PairModel
-from sts_lib.runs.annotating import Annotator
-from sts_lib.runs.choosing import ModelChooser, resumed_signature, scored_signature
-from sts_lib.runs.engine import Engine
-from sts_lib.runs.filtering import run_filter
-from sts_lib.runs.job import Destination, Job
-from sts_lib.runs.record import describe_job
-from sts_lib.runs.rules import Rules, judging_step
+from sts_lib.scoring.annotating import Annotator
+from sts_lib.scoring.choosing import ModelChooser, resumed_signature, scored_signature
+from sts_lib.engine.protocol import Engine
+from sts_lib.filtering.job import Filter, run_filter
+from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.record import describe_job
+from sts_lib.filtering.rules import Rules
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
-from sts_lib.tables.paths import AnyPath
+from sts_lib.tables.paths import AnyPath, resolved
 from sts_lib.text.translation import Translator
 
 if TYPE_CHECKING:
@@ -130,19 +130,20 @@ def filter(
     rules.require_details_of(model)
     details |= rules.need_details
     annotator = Annotator.of(pairs, model, translator, score_column, details=details)
-    numbered, step, sieve = judging_step(model, annotator, rules, pairs, prefix)
+    spec = Filter.of(rules, annotator, pairs, prefix, writes_rejected=rejected is not None)
     settings = {
         **asdict(rules),
         "reused": dict(annotator.given),
-        "rejected": rejected and str(engine.locate(rejected).resolve()),
+        "rejected": rejected and str(resolved(engine.locate(rejected))),
         "details": details,
-        "prefix": step.prefix,
+        "prefix": spec.prefix,
         "translate": translator and translator.spec,
     }
     description = describe_job("filter", model.signature, engine.name, pairs, settings)
-    description["annotations"] = annotator.recorded(step.names)
-    job = Job(engine, numbered, step, description, destination)
-    log.info("%s", run_filter(job, sieve, destination.address, rejected))
+    description["annotations"] = annotator.recorded(spec.computed)
+    job = Job(engine, pairs, description, destination)
+    addresses = [destination.address, *([rejected] if rejected else [])]
+    log.info("%s", run_filter(job, spec, model, addresses))
 
 
 def _read_calibration(path: AnyPath) -> "Calibration":

@@ -12,10 +12,10 @@ import click
 
 from sts_lib.errors import StsError
 from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.runs.choosing import ModelChooser
-from sts_lib.runs.engine import Engine
-from sts_lib.runs.in_process import InProcess
-from sts_lib.runs.job import Destination
+from sts_lib.scoring.choosing import ModelChooser
+from sts_lib.engine.protocol import Engine
+from sts_lib.engine.in_process import InProcess
+from sts_lib.outputs.job import Destination
 from sts_lib.tables.layout import Overrides
 from sts_lib.text.translation import DEFAULT_TIMEOUT, Translator
 
@@ -111,7 +111,7 @@ def output_options(command: Command) -> Command:
             help="A Parquet folder, or a .csv, .tsv or .jsonl file. Default: CSV on stdout.",
         ),
         click.option("--overwrite", is_flag=True, help="Replace an earlier output, on success."),
-        click.option("--resume", is_flag=True, help="Go on after the input files that are done."),
+        click.option("--resume", is_flag=True, help="Go on with a run that was stopped."),
         click.option(
             "--formula-guard/--no-formula-guard",
             default=True,

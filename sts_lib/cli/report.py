@@ -17,11 +17,11 @@ from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.public_formats import public_sources
 from sts_lib.report.page import Subject, render
 from sts_lib.report.summary import Gold, Summary, summarise
-from sts_lib.runs.annotating import Annotator
-from sts_lib.runs.choosing import ModelChooser, scored_signature
-from sts_lib.runs.engine import Engine
-from sts_lib.runs.output import refuse_inputs
-from sts_lib.tables.paths import require_room_for_file, write_whole
+from sts_lib.scoring.annotating import Annotator
+from sts_lib.scoring.choosing import ModelChooser, scored_signature
+from sts_lib.engine.protocol import Engine
+from sts_lib.outputs.output import refuse_inputs
+from sts_lib.tables.paths import require_room_for_file, resolved, write_whole
 from sts_lib.tables.sources import InputTable
 from sts_lib.text.translation import Translator
 
@@ -57,7 +57,7 @@ def report(
     require_room_for_file(path, overwrite)
     sets = _sets(inputs, replace(reader, locate=engine.locate))
     for pairs, _ in sets:
-        refuse_inputs(output, [path.resolve()], pairs)
+        refuse_inputs(output, [resolved(path)], pairs)
     model = chooser.choose(scored=scored_signature(pairs for pairs, _ in sets))
     trained = Fingerprints.of_model(model).pairs
     annotators = [Annotator.of(p, model, translator, score_column, details=True) for p, _ in sets]

@@ -6,12 +6,12 @@ import click
 
 from sts_lib.cli import options
 from sts_lib.models.protocol import annotation_schema
-from sts_lib.runs.choosing import ModelChooser, resumed_signature
-from sts_lib.runs.engine import Engine
-from sts_lib.runs.job import Destination, Job
-from sts_lib.runs.record import describe_job
-from sts_lib.runs.scoring import scoring_step, warn_unless_english
-from sts_lib.runs.translating import translated
+from sts_lib.scoring.choosing import ModelChooser, resumed_signature
+from sts_lib.engine.protocol import Engine
+from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.record import describe_job
+from sts_lib.scoring.new_columns import score_columns, warn_unless_english
+from sts_lib.scoring.job import add_columns
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
 from sts_lib.text.translation import Translator
@@ -47,16 +47,15 @@ def score(
     """
     pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
     model = chooser.choose(resumed=resumed_signature(engine, destination))
-    step = scoring_step(model, pairs.schema.names, details=details, prefix=prefix)
-    if not translator:
-        warn_unless_english(model, pairs)
+    new = score_columns(model, pairs.schema.names, details=details, prefix=prefix)
+    warn_unless_english(model, pairs, translator)
     settings = {
         "details": details,
-        "prefix": step.prefix,
+        "prefix": new.prefix,
         "translate": translator and translator.spec,
     }
     description = describe_job("score", model.signature, engine.name, pairs, settings)
     said = annotation_schema(model.details if details else ())
-    description["annotations"] = dict(zip(said.names, step.names, strict=True))
-    counts = Job(engine, pairs, translated(step, translator), description, destination).run()
+    description["annotations"] = dict(zip(said.names, new.names, strict=True))
+    counts = add_columns(Job(engine, pairs, description, destination), new, translator)
     log.info("%s. Model %s.", counts, model.signature)

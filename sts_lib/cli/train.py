@@ -13,8 +13,8 @@ from sts_lib.evaluation.datasets import SetReader
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.storage import require_room_for_model
-from sts_lib.runs import training
-from sts_lib.runs.engine import Engine
+from sts_lib.training import job as training
+from sts_lib.engine.protocol import Engine
 from sts_lib.tables.paths import is_remote, local_path
 from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.trainer import Trainer

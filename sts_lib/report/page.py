@@ -17,7 +17,7 @@ from sts_lib.models import Model
 from sts_lib.models.drawing import alignment_picture, colour_key
 from sts_lib.models.protocol import flags_among
 from sts_lib.report.summary import BANDS, SCORE_EDGES, Summary
-from sts_lib.runs.sampling import Drawn
+from sts_lib.evaluation.sampling import Drawn
 from sts_lib.text.translation import Translator
 
 _FILES = Path(__file__).parent

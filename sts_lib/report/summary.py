@@ -13,15 +13,18 @@ from sts_lib.evaluation.datasets import decoded
 from sts_lib.evaluation.labels import Scale, to_labels
 from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.models.protocol import PairModel, flags_among
-from sts_lib.runs.annotating import Annotator
-from sts_lib.runs.engine import Digest, Engine, SetAside
-from sts_lib.runs.sampling import Candidates, Sample
-from sts_lib.tables.columns import value_counts
+from sts_lib.scoring.annotating import Annotator
+from sts_lib.engine import collecting
+from sts_lib.engine.collecting import SetAside
+from sts_lib.engine.protocol import Engine, Step
+from sts_lib.evaluation.sampling import Candidates, Sample
+from sts_lib.tables.columns import texts_of, value_counts
 from sts_lib.tables.sources import InputTable
 from sts_lib.text.pairs import text_columns
 
-# In float32, and closed on the side that `sts filter` keeps, so that the page's counts are its own.
-SCORE_EDGES = (np.arange(101) / 20).astype(np.float32)
+# Compared in the column's type, and closed on the side that `sts filter` keeps, so that the page's
+# counts are its own.
+SCORE_EDGES = np.arange(101) / 20
 OVERLAP_EDGES = (np.arange(21) / 20).astype(np.float32)
 BANDS = ((4.5, 5), (4, 4.5), (3, 4), (2, 3), (1, 2), (0, 1))
 EXAMPLES, WORST_ERRORS = 4, 12
@@ -108,24 +111,22 @@ def summarise(
     set_aside: SetAside,
     seed: int = 0,
 ) -> Summary:
-    pairs, position = pairs.numbered()
-    reads = (position, *annotator.reads, *([gold.column] if gold else []))
-    digest = Digest(model, partial(_summarise, annotator, gold, seed), reads)
-    return sum(engine.summarise(pairs, digest, set_aside), Summary())
+    step = Step(model, partial(_summarise, pairs.columns, annotator, gold, seed))
+    return collecting.summarise(engine, pairs, step, set_aside, Summary())
 
 
 def _summarise(
+    columns: tuple[str, ...],
     annotator: Annotator,
     gold: Gold | None,
     seed: int,
     model: PairModel,
-    a: Any,
-    b: Any,
-    positions: Any,
-    *read: Any,
+    table: pa.Table,
+    position: int,
+    counts: Counter[str],
 ) -> Summary:
-    a, b = text_columns(a, b)
-    found = annotator(model, a, b, *read[: len(annotator.reads)])
+    a, b = text_columns(*texts_of(table, columns))
+    found = annotator(model, a, b, table, counts)
     scores, overlaps = (found[name].fill_null(0).to_numpy() for name in ("score", "overlap"))
     outside = pc.if_else((scores < 0) | (scores > 5), OUT_OF_RANGE, None)
     problems = pc.coalesce(found["problem"], outside)
@@ -138,7 +139,7 @@ def _summarise(
     grid = _empty_grid()
     cells = (
         np.any([np.zeros_like(scored), *flags.values()], axis=0).astype(int),
-        np.searchsorted(SCORE_EDGES, scores, "right") - 1,
+        np.searchsorted(SCORE_EDGES.astype(scores.dtype), scores, "right") - 1,
         np.searchsorted(OVERLAP_EDGES, overlaps.clip(0, 1)),
     )
     np.add.at(grid, tuple(index[scored] for index in cells), 1)
@@ -147,13 +148,13 @@ def _summarise(
         (low, high): scored & (low <= scores) & ((scores < high) | (high == 5))
         for low, high in BANDS
     }
-    rows = Candidates(a, b, np.asarray(positions), scores[:, None])
+    rows = Candidates(a, b, position + np.arange(len(a)), scores[:, None])
     return Summary(
         grid,
         value_counts(problems.drop_null()),
         Counter({flag: int(marked.sum()) for flag, marked in flags.items()}),
         {key: rows.at_random(EXAMPLES, among, seed) for key, among in (groups | flags).items()},
-        {gold.name: _agreement(gold, read[-1], rows, scored)} if gold else {},
+        {gold.name: _agreement(gold, table[gold.column], rows, scored)} if gold else {},
     )
 
 

@@ -1,4 +1,4 @@
-"""A step as a UDF, and the DataFrame and SQL functions that score."""
+"""The DataFrame and SQL functions that score, as a pandas UDF with a broadcast model."""
 
 import warnings
 from collections.abc import Iterator
@@ -13,8 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from sts_lib.errors import StsError
 from sts_lib.models import PairModel, load
-from sts_lib.runs.engine import Step
-from sts_lib.runs.scoring import scoring_step
+from sts_lib.scoring.new_columns import NewColumns, score_columns
 from sts_lib.spark.shipping import ship
 from sts_lib.tables.columns import find_column, unused_name
 
@@ -40,15 +39,15 @@ def score(
     for name, kind in df.dtypes:
         if name in (a, b) and not kind.startswith(("string", "binary", "varchar", "char", "void")):
             raise StsError(f"The column {name!r} holds {kind}, not text. Cast it to string.")
-    step = scoring_step(_loaded(model), df.columns, details=details, prefix=prefix)
-    return apply_step(df, step, (a, b))
+    new = score_columns(_loaded(model), df.columns, details=details, prefix=prefix)
+    return with_new_columns(df, new, (a, b))
 
 
 def register(spark: SparkSession, name: str = "sts_score", *, model: ModelChoice = None) -> None:
     """Define the SQL function `sts_score(a, b)`, which is null where there is no score."""
-    step = scoring_step(_loaded(model), (), details=False, prefix=None)
+    new = score_columns(_loaded(model), (), details=False, prefix=None)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        spark.udf.register(name, _udf(spark, step, only="score"))
+        spark.udf.register(name, _udf(spark, new, only="score"))
 
 
 def column(name: str) -> Column:
@@ -56,35 +55,31 @@ def column(name: str) -> Column:
     return sql.col("`" + name.replace("`", "``") + "`")
 
 
-def arguments(texts: tuple[str, str], reads: tuple[str, ...]) -> list[Column]:
-    """All that goes to Python. The texts go as bytes: invalid UTF-8 would fail their decoding."""
-    return [*(column(name).cast("binary") for name in texts), *map(column, reads)]
-
-
-def apply_step(df: DataFrame, step: Step, texts: tuple[str, str]) -> DataFrame:
-    new = _udf(df.sparkSession, step)(*arguments(texts, step.reads))
-    holder = unused_name([*df.columns, *step.names], "sts")
-    fields = zip(step.schema.names, step.names, strict=True)
+def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[str, str]) -> DataFrame:
+    # The texts go as bytes: invalid UTF-8 would fail their decoding.
+    call = _udf(df.sparkSession, new)(*(column(name).cast("binary") for name in texts))
+    holder = unused_name([*df.columns, *new.names], "sts")
+    fields = zip(new.schema.names, new.names, strict=True)
     unpacked = [column(holder)[field].alias(name) for field, name in fields]
-    return df.select("*", new.alias(holder)).select("*", *unpacked).drop(holder)
+    return df.select("*", call.alias(holder)).select("*", *unpacked).drop(holder)
 
 
 def _loaded(model: ModelChoice) -> PairModel:
     return model if isinstance(model, PairModel) else load(model)
 
 
-def _udf(spark: SparkSession, step: Step, only: str | None = None) -> Any:
-    shipment, compute = ship(spark, step.model), step.compute
+def _udf(spark: SparkSession, new: NewColumns, only: str | None = None) -> Any:
+    shipment, compute = ship(spark, new.model), new.compute
 
     def run(batches: Iterator[tuple[pd.Series, ...]]) -> Iterator[pd.DataFrame]:
         model = shipment.open()
         for batch in batches:
-            a, b, *more = (pa.array(series, from_pandas=True) for series in batch)
-            new = compute(model, a.cast(pa.large_binary()), b.cast(pa.large_binary()), *more)
-            frame = new.combine_chunks().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+            a, b = (pa.array(series, from_pandas=True).cast(pa.large_binary()) for series in batch)
+            table = compute(model, a, b)
+            frame = table.combine_chunks().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
             yield frame[only] if only else frame
 
-    schema = from_arrow_schema(step.schema)
+    schema = from_arrow_schema(new.schema)
     kind = schema[only].dataType if only else schema
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pandas 3
         udf = sql.pandas_udf(run, kind)  # type: ignore[call-overload]

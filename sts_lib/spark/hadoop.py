@@ -1,14 +1,21 @@
-"""Paths on whatever file systems the cluster's Hadoop knows, for the driver to use."""
+"""Paths on whatever file systems the cluster's Hadoop knows."""
 
 import io
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
-from py4j.protocol import Py4JJavaError
+from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.errors import PySparkException
-from pyspark.sql import SparkSession
+
+from sts_lib.spark.hadoop_client import client
+from sts_lib.tables.paths import temporary_name
+
+_ATOMIC_SCHEMES = ("hdfs", "viewfs", "webhdfs", "swebhdfs")
+"""Any other file system is treated as an object store, which is safe on all of them."""
 
 
 @contextmanager
@@ -17,41 +24,51 @@ def _as_os_error() -> Iterator[None]:
         yield
     except Py4JJavaError as error:
         raise OSError(error.java_exception.toString().splitlines()[0]) from error
-    except PySparkException as error:
+    except (Py4JError, PySparkException) as error:
         raise OSError(str(error).splitlines()[0]) from error
 
 
-class HadoopPath:
-    """An `AnyPath`. One that came from a listing remembers its status, to spare a request."""
+class _Status(NamedTuple):
+    is_dir: bool
+    size: int
+    modified: float
 
-    def __init__(self, jvm: Any, system: Any, path: Any, status: Any = None) -> None:
-        self._jvm, self._system, self._path, self._listed = jvm, system, path, status
-        self._text = path.toString()
+    @classmethod
+    def of(cls, status: Any) -> "_Status":
+        return cls(status.isDirectory(), status.getLen(), status.getModificationTime() / 1e3)
+
+
+class HadoopPath:
+    """A `RemotePath`. One that came from a listing remembers its status, to spare a request."""
+
+    def __init__(self, address: str, listed: _Status | None = None) -> None:
+        self._address, self._listed = address, listed
 
     @classmethod
     @_as_os_error()
-    def at(cls, spark: SparkSession, address: str) -> "HadoopPath":
-        jvm: Any = spark._jvm
-        path = jvm.org.apache.hadoop.fs.Path(address)
-        system = path.getFileSystem(spark._jsparkSession.sessionState().newHadoopConf())
-        return cls(jvm, system, system.makeQualified(path))
+    def at(cls, address: str) -> "HadoopPath":
+        system, path = client().locate(address)
+        return cls(system.makeQualified(path).toString())
 
     def __str__(self) -> str:
-        return self._text
+        return self._address
 
     def __truediv__(self, name: str) -> "HadoopPath":
-        return self._other(self._jvm.org.apache.hadoop.fs.Path(f"{self._text}/{name}"))
-
-    def _other(self, path: Any, status: Any = None) -> "HadoopPath":
-        return HadoopPath(self._jvm, self._system, path, status)
+        return HadoopPath(f"{self._address.removesuffix('/')}/{name}")
 
     @property
     def name(self) -> str:
-        return self._text.rpartition("/")[2]
+        return self._address.rpartition("/")[2]
 
     @property
     def parent(self) -> "HadoopPath":
-        return self._other(self._path.getParent() or self._path)
+        above = self._address.rpartition("/")[0]
+        is_root = "/" not in above.replace("://", ":", 1)
+        return HadoopPath(above + "/" if is_root else above)
+
+    @property
+    def renames_atomically(self) -> bool:
+        return self._address.partition(":")[0] in _ATOMIC_SCHEMES
 
     def resolve(self) -> "HadoopPath":
         return self
@@ -59,49 +76,64 @@ class HadoopPath:
     absolute = resolve
 
     @_as_os_error()
-    def exists(self) -> bool:
-        return self._listed is not None or self._system.exists(self._path)
+    def _status(self) -> _Status | None:
+        if self._listed:
+            return self._listed
+        system, path = client().locate(self._address)
+        return _Status.of(system.getFileStatus(path)) if system.exists(path) else None
 
-    @_as_os_error()
-    def _status(self) -> Any:
-        return self._listed or self._system.getFileStatus(self._path)
+    def exists(self) -> bool:
+        return self._status() is not None
 
     def is_dir(self) -> bool:
-        return self.exists() and self._status().isDirectory()
+        return (status := self._status()) is not None and status.is_dir
 
     def is_file(self) -> bool:
-        return self.exists() and self._status().isFile()
+        return (status := self._status()) is not None and not status.is_dir
 
     def stat(self) -> SimpleNamespace:
-        status = self._status()
-        return SimpleNamespace(st_size=status.getLen(), st_mtime=status.getModificationTime() / 1e3)
+        if (status := self._status()) is None:
+            raise FileNotFoundError(f"{self} does not exist")
+        return SimpleNamespace(st_size=status.size, st_mtime=status.modified)
 
     @_as_os_error()
     def iterdir(self) -> Iterator["HadoopPath"]:
-        return iter([self._other(s.getPath(), s) for s in self._system.listStatus(self._path)])
+        system, path = client().locate(self._address)
+        listed = [(each.getPath().getName(), _Status.of(each)) for each in system.listStatus(path)]
+        return iter([HadoopPath(str(self / name), status) for name, status in listed])
 
     @_as_os_error()
-    def open(self, mode: str) -> Any:
-        if mode == "rb":
-            return io.BufferedReader(_Reader(self._system.open(self._path), self.stat().st_size))
-        return io.BufferedWriter(_Writer(self._system.create(self._path)), 1 << 20)
+    def open(self, mode: str) -> io.BufferedReader:
+        system, path = client().locate(self._address)
+        size = self.stat().st_size
+        return io.BufferedReader(_Reader(system.open(path), size), 1 << 18)
+
+    @_as_os_error()
+    def upload(self, file: Path) -> None:
+        # A store shows an object once it is whole, and HDFS a file from its first byte.
+        first = self.parent / temporary_name(self.name) if self.renames_atomically else self
+        system, path = client().locate(str(first))
+        system.copyFromLocalFile(False, True, client().locate(f"file://{file}")[1], path)
+        if first is not self:
+            client().replace(path, client().locate(self._address)[1])
 
     @_as_os_error()
     def mkdir(self, *, parents: bool, exist_ok: bool) -> None:
-        self._require(self._system.mkdirs(self._path), "create")
+        system, path = client().locate(self._address)
+        self._require(system.mkdirs(path), "create")
 
     @_as_os_error()
     def rename(self, target: "HadoopPath") -> None:
+        (system, path), (_, new) = client().locate(self._address), client().locate(str(target))
         # Onto an existing folder, Hadoop would move this one inside it.
-        self._require(not target.exists() and self._system.rename(self._path, target._path), "move")
+        self._require(not system.exists(new) and system.rename(path, new), "move")
 
     @_as_os_error()
     def unlink(self) -> None:
-        self._require(
-            self._system.delete(self._path, True) or not self._system.exists(self._path), "delete"
-        )
+        system, path = client().locate(self._address)
+        self._require(system.delete(path, True) or not system.exists(path), "delete")
 
-    rmdir = unlink
+    remove_tree = unlink
 
     def _require(self, succeeded: bool, verb: str) -> None:
         if not succeeded:
@@ -109,43 +141,34 @@ class HadoopPath:
 
 
 class _Reader(io.RawIOBase):
+    """Bytes come through a temporary file, since py4j would decode them one by one."""
+
     def __init__(self, stream: Any, size: int) -> None:
-        self._stream, self._size = stream, size
+        self._stream, self._size, self._position = stream, size, 0
 
     def readable(self) -> bool:
         return True
 
     seekable = readable
 
-    @_as_os_error()
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        position = offset + (0, self._stream.getPos(), self._size)[whence]
-        self._stream.seek(position)
-        return position
+        """Hadoop's stream moves only to read: that of gs:// refuses a seek to its end."""
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
 
     @_as_os_error()
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.readNBytes(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
+        if (count := min(len(buffer), self._size - self._position)) <= 0:
+            return 0
+        self._stream.seek(self._position)
+        with tempfile.NamedTemporaryFile(prefix="sts-") as file:
+            client().copy_to_file(self._stream, count, file.name)
+            count = file.readinto(buffer)
+        self._position += count
+        return count
 
-    def close(self) -> None:
-        if not self.closed:
-            super().close()
-            self._stream.close()
-
-
-class _Writer(io.RawIOBase):
-    def __init__(self, stream: Any) -> None:
-        self._stream = stream
-
-    def writable(self) -> bool:
-        return True
-
-    @_as_os_error()
-    def write(self, data: Any) -> int:
-        self._stream.write(bytes(data))
-        return len(data)
+    def readall(self) -> bytes:
+        return self.read(max(self._size - self._position, 0)) or b""
 
     @_as_os_error()
     def close(self) -> None:

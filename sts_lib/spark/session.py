@@ -13,7 +13,7 @@ from pathlib import Path
 from pyspark.sql import SparkSession
 
 from sts_lib.errors import StsError
-from sts_lib.runs.in_process import usable_cores
+from sts_lib.engine.in_process import usable_cores
 from sts_lib.spark.shipping import lasting_folder
 
 PACKAGE = Path(__file__).parents[1]
@@ -58,18 +58,6 @@ def start(master: str) -> SparkSession:
     for key, value in _REQUIRED.items():
         spark.conf.set(key, value)
     return spark
-
-
-@contextmanager
-def settings(spark: SparkSession, changed: dict[str, str]) -> Iterator[None]:
-    before = {key: str(spark.conf.get(key)) for key in changed}
-    try:
-        for key, value in changed.items():
-            spark.conf.set(key, value)
-        yield
-    finally:
-        for key, value in before.items():
-            spark.conf.set(key, value)
 
 
 def read_settings(name: str) -> dict[str, str]:

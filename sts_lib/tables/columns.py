@@ -102,6 +102,11 @@ def is_text(kind: pa.DataType) -> bool:
     return re.fullmatch(r"null|(large_)?(string|binary)(_view)?", str(kind)) is not None
 
 
+def texts_of(rows: pa.Table, columns: Sequence[str]) -> list[pa.ChunkedArray]:
+    """These columns as bytes, since a file's strings may be invalid UTF-8."""
+    return [rows[name].cast(pa.large_binary()) for name in columns]
+
+
 def value_counts(column: pa.Array | pa.ChunkedArray) -> Counter[Any]:
     values, counts = column.value_counts().flatten()
     return Counter(dict(zip(values.to_pylist(), counts.to_pylist(), strict=True)))

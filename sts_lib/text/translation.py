@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -62,11 +63,17 @@ class Translator:
             raise translator._missing("it is not a program on the PATH")
         return translator
 
-    def in_english(self, a: Any, b: Any) -> tuple[pa.Array, pa.Array]:
-        """The two columns, with every text that is Spanish translated, whichever side it is on."""
+    def in_english(self, a: Any, b: Any, counts: Counter[str] | None = None) -> tuple[pa.Array, pa.Array]:
+        """The two columns, with every text that is Spanish translated, whichever side it is on.
+
+        The `texts` and the `translated_texts` are added to `counts`.
+        """
         sides = [side.to_pylist() for side in text_columns(a, b)]
         distinct = dict.fromkeys(text for side in sides for text in side)
         spanish = {text: line for text in distinct if (line := _spanish_line(text))}
+        if counts is not None:
+            sent = sum(text in spanish for side in sides for text in side)
+            counts.update(texts=sum(map(len, sides)), translated_texts=sent)
         english = dict(zip(spanish, self.translate(list(spanish.values())), strict=True))
         a, b = (pa.array([english.get(x, x) for x in side], pa.large_binary()) for side in sides)
         return a, b

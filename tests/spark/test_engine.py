@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sts_lib.runs.engine import Step
-from sts_lib.runs.in_process import InProcess
+from sts_lib.engine.protocol import Step
+from sts_lib.engine.in_process import InProcess
 from sts_lib.spark.engine import SparkEngine
 from sts_lib.tables.inputs import open_pairs
 from tests.command import EXAMPLES, record, refusal, rows, score, write_files

@@ -9,7 +9,7 @@ import sts_lib
 from sts_lib import StsError
 from sts_lib import spark as sts_spark
 from sts_lib.models.model import stored_model
-from sts_lib.runs.engine import Step
+from sts_lib.engine.protocol import Step
 from sts_lib.spark.functions import apply_step
 from tests.command import ROOT
 from tests.contradictions import CONFLICTS

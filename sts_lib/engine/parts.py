@@ -1,0 +1,78 @@
+"""The files that a stage writes: a part for each split, which appears whole or not at all."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sts_lib.tables.parquet import read_parquet
+from sts_lib.tables.paths import AnyPath, writing_whole
+from sts_lib.tables.writing import TEXT_WRITERS
+
+_ROW_GROUP_BYTES = 8 << 20
+
+Write = Callable[[pa.Table], None]
+
+
+@dataclass(frozen=True)
+class Parts:
+    """A folder of parts. Those of a text format have no header, so that they can be joined."""
+
+    folder: AnyPath
+    schema: pa.Schema
+    suffix: str = ".parquet"
+    formula_guard: bool = False
+    tag: str = ""
+    """Tells these parts' names from those of another run in the same folder."""
+
+    def name(self, number: int) -> str:
+        return f"part-{number:06}{self.tag}{self.suffix}"
+
+    @contextmanager
+    def writer(self, number: int, counts: Counter[str]) -> Iterator[Write]:
+        """Once the part is written, `counts` has its `bytes` and `guarded_cells`."""
+        path = self.folder / self.name(number)
+        if self.suffix not in TEXT_WRITERS:
+            with parquet_writer(path, self.schema, counts) as write:
+                yield write
+            return
+        with writing_whole(path) as stream:
+            writer = TEXT_WRITERS[self.suffix](stream, self.formula_guard)
+            yield writer.write
+            counts.update(bytes=stream.tell(), guarded_cells=writer.guarded_cells)
+
+
+@contextmanager
+def parquet_writer(
+    path: AnyPath, schema: pa.Schema, counts: Counter[str] | None = None
+) -> Iterator[Write]:
+    """A function that adds rows to a new file, in row groups of a bounded size."""
+    held: list[pa.Table] = []
+    held_bytes = 0
+
+    def flush() -> None:
+        writer.write_table(pa.concat_tables(held))
+        held.clear()
+
+    def write(rows: pa.Table) -> None:
+        nonlocal held_bytes
+        held_bytes = rows.nbytes + (held_bytes if held else 0)
+        held.append(pa.table(rows.columns, schema=schema))
+        if held_bytes >= _ROW_GROUP_BYTES or len(held) > 1000:
+            flush()
+
+    with writing_whole(path) as stream:
+        with pq.ParquetWriter(stream, schema) as writer:
+            yield write
+            if held:
+                flush()
+        if counts is not None:
+            counts["bytes"] = stream.tell()
+
+
+def read_part(path: AnyPath) -> Iterator[pa.Table]:
+    with path.open("rb") as stream:
+        yield from read_parquet(stream)

@@ -1,0 +1,1 @@
+"""`sts filter`: its rules, stages and queries, for both engines."""

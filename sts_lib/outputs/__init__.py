@@ -1,0 +1,1 @@
+"""Claiming, resuming and publishing an output, and its run record."""

@@ -1,0 +1,68 @@
+"""The work folder beside an output, which one run at a time may hold."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import filelock
+
+from sts_lib.errors import StsError
+from sts_lib.outputs.output import Output
+from sts_lib.outputs.publishing import restore_earlier
+from sts_lib.tables.paths import remove
+from sts_lib.tables.writing import TEXT_WRITERS
+
+log = logging.getLogger(__name__)
+
+_LOCK = "lock"
+_FILE_SUFFIXES = (
+    *(".arrow", ".feather", ".gz", ".json", ".ndjson", ".parquet", ".pq"),
+    *(".tab", ".txt", ".xls", ".xlsx", ".zip"),
+)
+
+
+@contextmanager
+def claim(output: Output) -> Iterator[None]:
+    """Hold the work folder. It is removed afterwards if it holds nothing."""
+    if not output.is_text and output.path.name.lower().endswith(_FILE_SUFFIXES):
+        log.warning(
+            "%s will be a folder of Parquet files. For one text file, end its name in one of %s.",
+            output.shown,
+            ", ".join(TEXT_WRITERS),
+        )
+    work = output.work
+    work.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        lock = filelock.FileLock(work / _LOCK, timeout=0) if isinstance(work, Path) else None
+        try:
+            if lock:
+                lock.acquire()
+        except filelock.Timeout:
+            raise StsError(
+                f"Another run is writing {output.shown}. Wait for it, or name another output."
+            ) from None
+        # After the lock is closed: NFS keeps a deleted file for as long as it is open.
+        stack.callback(_remove_if_empty, output)
+        if lock:
+            stack.callback(lock.release)
+        restore_earlier(output)
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # The next run tries again.
+                restore_earlier(output)
+
+
+def clear_work(output: Output) -> None:
+    """Remove all that runs have left, and first the description, without which nothing counts."""
+    remove(output.work / "job.json")
+    for child in list(output.work.iterdir()) if output.work.is_dir() else ():
+        if child.name != _LOCK:
+            remove(child)
+
+
+def _remove_if_empty(output: Output) -> None:
+    with suppress(OSError):
+        if all(child.name == _LOCK for child in output.work.iterdir()):
+            remove(output.work)

@@ -1,0 +1,213 @@
+"""A job that writes rows, from claiming its outputs to publishing them, on any engine."""
+
+import hashlib
+import json
+import logging
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from sts_lib.engine.protocol import Engine
+from sts_lib.engine.stages import Stages, has_receipts
+from sts_lib.errors import StsError
+from sts_lib.outputs.claiming import claim, clear_work
+from sts_lib.outputs.output import Output
+from sts_lib.outputs.publishing import Contents, Publisher, publisher_of
+from sts_lib.outputs.record import difference
+from sts_lib.outputs.run import Run, tell_guarded
+from sts_lib.outputs.shards import sharded_job, splits_after_shards
+from sts_lib.tables.files import File
+from sts_lib.tables.json_files import read_json, write_json
+from sts_lib.tables.sources import InputTable
+from sts_lib.tables.splits import Split
+
+log = logging.getLogger(__name__)
+
+WORK_VERSION = 2
+
+Work = Callable[[Run], Sequence[Contents]]
+"""A command's stages. It gives the contents of each of its outputs."""
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a job's rows go. Without an address, they go to standard output as CSV."""
+
+    address: str | None = None
+    overwrite: bool = False
+    resume: bool = False
+    formula_guard: bool = True
+
+    def __post_init__(self) -> None:
+        if self.address == "":
+            raise StsError("The output's name is empty. Name a folder or a file with -o.")
+        if self.resume and self.address is None:
+            raise StsError("--resume needs the output of the run to go on with. Name it with -o.")
+
+
+@dataclass(frozen=True)
+class Job:
+    """`description` is from `describe_job`."""
+
+    engine: Engine
+    table: InputTable
+    description: Mapping[str, Any]
+    to: Destination
+
+    def run(self, schemas: Sequence[tuple[str, pa.Schema]], work: Work) -> Mapping[str, Any]:
+        """Write an output at each address, the main one first, and give that one's record."""
+        files = (file for source in self.table.sources for file in source.files)
+        if self.to.resume and not all(isinstance(file, File) for file in files):
+            raise StsError("--resume cannot tell whether a pipe holds the same rows. Name files.")
+        with writing(schemas[0][0]), ExitStack() as stack:
+            outputs = [Output(self.engine.locate(address)) for address, _ in schemas]
+            for output in outputs:
+                if any(output.overlaps(other) for other in outputs if other is not output):
+                    raise StsError("--rejected and -o need separate places, neither in the other.")
+                output.refuse_inputs(self.table)
+            for output in outputs:
+                stack.enter_context(claim(output))
+            if record := self._complete(outputs):
+                log.info("%s is already complete.", outputs[0].shown)
+                return record
+            publishers, splits = self._begin(outputs)
+            try:
+                contents = self._contents(publishers, splits, [x for _, x in schemas], work)
+                self._publish(publishers, contents)
+            except BaseException:
+                with suppress(OSError):
+                    if _is_current(publishers[0]) and not _unfinished_job(outputs[0]):
+                        _clear(publishers)
+                raise
+            _clear(publishers)
+        tell_guarded(sum(each.record["guarded_cells"] for each in contents))
+        if contents[0].record["counts"]["malformed_lines"]:
+            where = outputs[0].malformed
+            log.warning("Malformed lines are kept, each with its reason, in %s.", where)
+        return contents[0].record
+
+    def _complete(self, outputs: Sequence[Output]) -> Mapping[str, Any] | None:
+        """The record of the run that is to be resumed, if that run ended."""
+        if not self.to.resume or _unfinished_job(outputs[0]):
+            return None
+        if (record := read_json(outputs[0].record)) is None:
+            return None
+        if difference(record, self.description):
+            return None if self.to.overwrite else self._require_same(record)
+        for output in outputs:
+            if not output.is_whole(read_json(output.record) or {}):
+                if self.to.overwrite:
+                    return None
+                raise StsError(
+                    f"{output.shown} has changed since its run ended: it has lost or gained rows. "
+                    "Add --overwrite to run the job again."
+                )
+        return record
+
+    def _begin(self, outputs: Sequence[Output]) -> tuple[list[Publisher], list[Split]]:
+        """Take up the unfinished run, or start a new one."""
+        work, earlier = outputs[0].work, _unfinished_job(outputs[0])
+        if earlier and self.to.resume:
+            self._require_same(earlier)
+        elif earlier and not self.to.overwrite:
+            raise StsError(
+                f"An unfinished run of {outputs[0].shown} is in {work}. "
+                "Add --resume to go on with it, or --overwrite to start again."
+            )
+        resumed = earlier if earlier and self.to.resume else {}
+        run = resumed.get("run") or uuid.uuid4().hex[:12]
+        publishers = [publisher_of(output, run) for output in outputs]
+        self._require_room(publishers)
+        if not resumed:
+            _clear(publishers)
+        splits = splits_after_shards(work, self.table)
+        sizes = hashlib.sha256(json.dumps([split.size for split in splits]).encode()).hexdigest()
+        layout = {"work_version": WORK_VERSION, "splits": sizes[:16]}
+        if any(resumed.get(key, value) != value for key, value in layout.items()):
+            raise StsError(
+                f"Another version of sts left the unfinished run in {work}. "
+                "Resume it with that version, or start again with --overwrite for --resume."
+            )
+        write_json(work / "job.json", {**self.description, **layout, "run": run})
+        return publishers, splits
+
+    def _contents(
+        self, publishers: list[Publisher], splits: list[Split], schemas: list[pa.Schema], work: Work
+    ) -> Sequence[Contents]:
+        """Run the stages. Their end is noted, since publishing moves their parts away."""
+        folder = publishers[0].output.work / publishers[0].run
+        if ready := read_json(folder / "ready.json"):
+            return [Contents(*each) for each in ready["outputs"]]
+        targets = [
+            publisher.parts(schema, self.to.formula_guard)
+            for publisher, schema in zip(publishers, schemas, strict=True)
+        ]
+        stages = Stages(self.engine, folder)
+        contents = work(Run(stages, self.table, dict(enumerate(splits)), targets, self.description))
+        write_json(folder / "ready.json", {"outputs": contents})
+        return contents
+
+    def _publish(self, publishers: list[Publisher], contents: Sequence[Contents]) -> None:
+        main = publishers[0]
+        lines = main.output.work / main.run / Run.MALFORMED
+        malformed = [lines if lines.is_file() else None] + [None] * (len(publishers) - 1)
+        outputs = list(zip(publishers, contents, malformed, strict=True))
+        for publisher, content, file in outputs:
+            publisher.prepare(content, file)
+        # Hours may have passed, and only a local work folder is locked.
+        if not _is_current(main):
+            raise StsError(f"Another run has begun to write {main.output.shown}, so this one ends.")
+        self._require_room(publishers)
+        for publisher, content, file in reversed(outputs):  # The main one marks the end.
+            publisher.publish(content, file)
+
+    def _require_room(self, publishers: Sequence[Publisher]) -> None:
+        for publisher in publishers:
+            if not publisher.is_published:
+                publisher.output.require_room(overwrite=self.to.overwrite)
+
+    def _require_same(self, earlier: Mapping[str, Any]) -> None:
+        if change := difference(earlier, self.description):
+            raise StsError(
+                f"Cannot resume: {change}. Undo that, or start again with --overwrite for --resume."
+            )
+
+
+def earlier_run(output: Output) -> dict[str, Any] | None:
+    """The description of an unfinished run of this output, or else of the finished one."""
+    return _unfinished_job(output) or read_json(output.record)
+
+
+def _unfinished_job(output: Output) -> dict[str, Any] | None:
+    """The description of a run that has left something to go on from."""
+    job, sharded = read_json(output.work / "job.json"), sharded_job(output.work)
+    if job and (sharded or has_receipts(output.work / job["run"])):
+        return job
+    return sharded
+
+
+def _is_current(main: Publisher) -> bool:
+    return (read_json(main.output.work / "job.json") or {}).get("run") == main.run
+
+
+def _clear(publishers: Sequence[Publisher]) -> None:
+    for publisher in publishers:
+        clear_work(publisher.output)
+        publisher.discard_unfinished()
+
+
+@contextmanager
+def writing(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # as after `| head`, which is no mistake
+    except OSError as error:
+        raise StsError(
+            f"Cannot write {place}: {error.strerror or error}. "
+            "Check the path, its permissions and the free space; --resume keeps what is done."
+        ) from error

@@ -1,0 +1,147 @@
+"""Where an output's files are, and whether a job may put them there."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import Any
+
+from sts_lib.errors import StsError
+from sts_lib.outputs.record import VERSION
+from sts_lib.tables.files import UNFINISHED, File, Stream
+from sts_lib.tables.json_files import read_json
+from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, file_sizes, resolved
+from sts_lib.tables.sources import InputTable
+from sts_lib.tables.writing import TEXT_WRITERS
+
+SUCCESS = "_SUCCESS"
+PART_NAME = re.compile(r"part-\d{6}(-[0-9a-f]+)?\.parquet")
+_FIRST_PART_NAME = re.compile(r"part-\d{6}-\d{5}\.parquet")
+"""Of the outputs whose records do not list their parts."""
+
+
+class Output:
+    """A folder of Parquet files with its record inside, or a text file with its record beside."""
+
+    def __init__(self, path: AnyPath) -> None:
+        self.shown = str(path)
+        self.path = path = resolved(path)
+        # The underscore hides it from readers of the folder above.
+        self.work = path.parent / f"_{path.name}.partial"
+        suffix = PurePath(path.name.lower().removesuffix(".gz")).suffix
+        self.is_text = suffix in TEXT_WRITERS
+        self.suffix = suffix if self.is_text else ".parquet"
+        home, stem = (path.parent, f"{path.name}.") if self.is_text else (path, "_")
+        self.record, self.malformed = home / f"{stem}run.json", home / f"{stem}malformed.jsonl"
+        # The record comes last, and so marks a text file's end.
+        self.entries = [path, self.malformed, self.record] if self.is_text else [path]
+
+    def overlaps(self, other: "Output") -> bool:
+        return _holds(self.entries, other.path) or _holds(other.entries, self.path)
+
+    def parts_in(self, record: Mapping[str, Any], names: Iterable[str]) -> set[str]:
+        """Which of the folder's files hold the rows that this record describes."""
+        if "parts" in record:
+            return set(record["parts"]).intersection(names)
+        return set(filter(_FIRST_PART_NAME.fullmatch, names))
+
+    def is_whole(self, record: Mapping[str, Any]) -> bool:
+        """Whether the rows are still those that the record was written for, by their size."""
+        if self.is_text:
+            return self.path.is_file() and self.path.stat().st_size == record.get("output_bytes")
+        sizes = file_sizes(self.path)
+        tables = [name for name in sizes if name.endswith(".parquet")]
+        parts = self.parts_in(record, sizes) if UNFINISHED in sizes else tables
+        return sum(sizes[name] for name in parts) == record.get("output_bytes")
+
+    def refuse_inputs(self, table: InputTable) -> None:
+        refuse_inputs(self.shown, [*self.entries, self.work], table)
+        if re.match(r"\.|_[^.]*$", self.path.name):
+            return  # No reader takes it for a part of the folder that it is in.
+        files = (file for source in table.sources for file in source.files)
+        folders = {str(x.root): x.root for x in files if isinstance(x, File) and x.root}
+        if Output(self.path.parent).record.is_file():
+            folders[str(self.path.parent)] = self.path.parent
+        for name, folder in folders.items():
+            if _holds([folder.resolve()], self.path):
+                raise StsError(
+                    f"The output {self.shown} is inside {name}, which would then be read with "
+                    "its rows too. Name an output outside that folder."
+                )
+
+    def require_room(self, *, overwrite: bool) -> None:
+        """Only a file, or a folder in which all is ours, is ever replaced."""
+        if self.path.is_dir() and not self.is_text:
+            if not self._holds_an_output():
+                return
+        elif not self.path.exists():
+            return
+        elif not self.path.is_file():
+            raise self._not_an_output()
+        if not overwrite:
+            raise StsError(f"{self.shown} exists. Add --overwrite, or name another output.")
+
+    def _holds_an_output(self) -> bool:
+        names = {child.name for child in self.path.iterdir()}
+        record = read_json(self.record)
+        ours = {SUCCESS, UNFINISHED, self.record.name, self.malformed.name}
+        if UNFINISHED in names:
+            ours.update(filter(PART_NAME.fullmatch, names))
+        elif record:
+            ours.update(self.parts_in(record, names))
+        elif names:
+            raise self._not_an_output()
+        ours.update(filter(TEMPORARY_NAME.fullmatch, names))
+        ours.update([f".{name}.crc" for name in ours])  # Hadoop's checksums, on a local disk
+        if others := sorted(names - ours):
+            raise StsError(
+                f"{self.shown} holds {others[0]!r}, which sts did not write, so it is not "
+                "replaced. Move that file, or name another output."
+            )
+        return record is not None
+
+    def _not_an_output(self) -> StsError:
+        return StsError(
+            f"{self.shown} exists, and is not an earlier output, so it is never replaced. "
+            "Name another output."
+        )
+
+
+def records_of(files: Iterable[File]) -> list[dict[str, Any] | None]:
+    """For each file, the record of the run that wrote it, unless its output has changed since."""
+    found: dict[str, dict[str, Any] | None] = {}
+    records = []
+    for file in files:
+        path = file.path.parent if file.path.name.endswith(".parquet") else file.path
+        if str(path) not in found:
+            output = Output(path)
+            record = read_json(output.record) or {}
+            is_current = record.get("version") == VERSION and output.is_whole(record)
+            found[str(path)] = record if is_current else None
+        records.append(found[str(path)])
+    return records
+
+
+def refuse_inputs(shown: str, owned: Iterable[AnyPath], table: InputTable) -> None:
+    owned = list(owned)
+    for file in (file for source in table.sources for file in source.files):
+        if _holds(owned, file.path.resolve()) if isinstance(file, File) else _feeds(owned, file):
+            raise StsError(
+                f"The output {shown} is, or holds, the input {file.name}. Name another output."
+            )
+
+
+def _feeds(owned: Iterable[AnyPath], pipe: Stream) -> bool:
+    """Whether the shell has opened one of these files as standard input."""
+    with suppress(OSError, ValueError):
+        status = os.fstat(sys.stdin.fileno()) if pipe.name == "standard input" else None
+        paths = (path for path in owned if isinstance(path, Path) and status)
+        files = (file for path in paths for file in (path, *path.glob("*")) if file.is_file())
+        return any(status and os.path.samestat(status, file.stat()) for file in files)
+    return False
+
+
+def _holds(owned: Iterable[AnyPath], path: AnyPath) -> bool:
+    return f"{path}/".startswith(tuple(f"{str(each).rstrip('/')}/" for each in owned))

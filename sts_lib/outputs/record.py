@@ -1,0 +1,100 @@
+"""The run record: what was run, on what, and where every row went."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import pyarrow as pa
+
+from sts_lib.counting import counted
+from sts_lib.errors import StsError
+from sts_lib.tables.columns import value_counts
+from sts_lib.tables.files import File
+from sts_lib.tables.sources import InputTable
+
+VERSION = 1
+
+
+def count_values(counts: Counter[str], kind: str, column: pa.Array | pa.ChunkedArray) -> None:
+    """Add a column's values to a step's counts. Null is counted under the empty name."""
+    counts.update({f"{kind}:{value or ''}": n for value, n in value_counts(column).items()})
+
+
+def counts_of(counts: Mapping[str, int], kind: str) -> dict[str, int]:
+    """What `count_values` added."""
+    keys = sorted(key for key in counts if key.startswith(f"{kind}:"))
+    return {key.partition(":")[2]: counts[key] for key in keys}
+
+
+def require_all_rows(rows_in: int, rows_out: int) -> None:
+    if rows_in != rows_out:
+        raise StsError(
+            f"{rows_in:,} rows went in, but {rows_out:,} came out. "
+            "If an input changed during the run, run it again."
+        )
+
+
+@dataclass(frozen=True)
+class Counts:
+    """rows_in = rows_scored + the problems + malformed_lines. An empty line is not a row."""
+
+    rows_in: int
+    rows_scored: int
+    problems: dict[str, int]
+    malformed_lines: int
+    empty_lines: int
+
+    @classmethod
+    def of(cls, counts: Counter[str], malformed_lines: int) -> Self:
+        """From the counts of a step that counted each row's `problem`."""
+        problems = counts_of(counts, "problem")
+        require_all_rows(counts["rows"], sum(problems.values()))
+        scored, rows_in = problems.pop("", 0), counts["rows"] + malformed_lines
+        return cls(rows_in, scored, problems, malformed_lines, counts["empty_lines"])
+
+    def __str__(self) -> str:
+        parts = [f"{self.rows_scored:,} scored"]
+        parts += [f"{count:,} {problem}" for problem, count in self.problems.items()]
+        if self.malformed_lines:
+            parts.append(f"{self.malformed_lines:,} malformed")
+        empty = f" (and {counted(self.empty_lines, 'empty line')})" if self.empty_lines else ""
+        return f"{counted(self.rows_in, 'row')} in{empty}: {', '.join(parts)}"
+
+
+def describe_job(
+    command: str, model: str, engine: str, table: InputTable, options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """All that decides a job's rows, and its engine, which does not."""
+    inputs = [
+        {"path": str(file.path.resolve()), "bytes": file.size, "modified": file.modified}
+        if isinstance(file, File)
+        else {"path": file.name, "bytes": None, "modified": None}
+        for source in table.sources
+        for file in source.files
+    ]
+    reading = {"columns": list(table.columns), "limit": table.limit, **asdict(table.overrides)}
+    return {
+        "version": VERSION,
+        "command": command,
+        "model": model,
+        "engine": engine,
+        "options": {**reading, **options},
+        "inputs": inputs,
+    }
+
+
+def difference(earlier: Mapping[str, Any], job: Mapping[str, Any]) -> str | None:
+    """The first way in which a job is not an earlier one. Only the same job can be resumed."""
+    for key in ("version", "command", "model"):
+        if earlier.get(key) != job[key]:
+            return f"the {key} was {earlier.get(key)} and is now {job[key]}"
+    for key, value in job["options"].items():
+        if (was := earlier["options"].get(key)) != value:
+            return f"the option {key} was {was!r} and is now {value!r}"
+    before, now = ({file["path"]: file for file in run["inputs"]} for run in (earlier, job))
+    for path in before | now:
+        if before.get(path) != now.get(path):
+            change = "is new" if path not in before else "changed" if path in now else "is gone"
+            return f"the input {path} {change}"
+    return None if list(before) == list(now) else "the inputs are in another order"

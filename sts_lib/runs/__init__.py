@@ -1,1 +1,0 @@
-"""What both engines share: a job, its safe output and its record; and the in-process engine."""

@@ -1,0 +1,1 @@
+"""Choosing a model, and adding its columns to a table."""

@@ -1,0 +1,89 @@
+"""Columns that are computed from a row's two texts: a model's, or a recipe's features."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sts_lib.features.featurizer import Featurizer
+from sts_lib.models.protocol import PairModel, annotation_schema
+from sts_lib.scoring.naming import name_columns
+from sts_lib.tables.columns import choose_prefix, texts_of
+from sts_lib.tables.sources import InputTable
+from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
+from sts_lib.text.translation import Translator
+
+log = logging.getLogger(__name__)
+
+ENGLISH_COVERAGE = 0.75
+"""A column of English has about 0.95, even if it is scientific, and one of Spanish about 0.55."""
+
+
+@dataclass(frozen=True)
+class NewColumns:
+    """`compute(model, a, b)` is given the texts as Arrow arrays of bytes, and gives `schema`."""
+
+    model: Any
+    compute: Callable[[Any, Any, Any], pa.Table]
+    schema: pa.Schema
+    prefix: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.prefix + name for name in self.schema.names]
+
+    def after(self, columns: pa.Schema) -> pa.Schema:
+        """The schema of these columns followed by the new ones."""
+        return pa.schema([*columns, *zip(self.names, self.schema.types, strict=True)])
+
+
+def score_columns(
+    model: PairModel, beside: Sequence[str], *, details: bool, prefix: str | None
+) -> NewColumns:
+    """`beside` names the input's columns, which the new ones must not replace."""
+    said = annotation_schema(model.details if details else ())
+    prefix, names = name_columns(said.names, beside, prefix)
+    schema = pa.schema(zip(names, said.types, strict=True))
+    return NewColumns(model, partial(_annotate, details, names), schema, prefix)
+
+
+def _annotate(details: bool, names: list[str], model: PairModel, a: Any, b: Any) -> pa.Table:
+    return model.annotate(a, b, details=details).rename_columns(names)
+
+
+def feature_columns(
+    featurizer: Featurizer, beside: Sequence[str], prefix: str | None
+) -> NewColumns:
+    features = [(name, pa.float32()) for name in featurizer.names]
+    schema = pa.schema([*features, ("problem", pa.string())])
+    prefix = choose_prefix(schema.names, beside, prefix)
+    return NewColumns(featurizer, partial(_featurize, schema), schema, prefix)
+
+
+def _featurize(schema: pa.Schema, featurizer: Featurizer, a: Any, b: Any) -> pa.Table:
+    pairs = Pairs.of(*text_columns(a, b))
+    columns = [pa.array(column, mask=pairs.problems > 0) for column in featurizer.of_pairs(pairs).T]
+    return pa.table([*columns, pa.array(PROBLEMS).take(pairs.problems)], schema=schema)
+
+
+def warn_unless_english(model: PairModel, pairs: InputTable, translator: Translator | None) -> None:
+    """Judge the first rows, as the model will be given them."""
+    if "coverage" not in model.details:
+        return
+    sides: Sequence[Any] = texts_of(pairs.first_rows, pairs.columns)
+    if translator:
+        sides = translator.in_english(*(side[:100] for side in sides))
+    for name, texts in dict(zip(pairs.columns, sides, strict=True)).items():
+        coverage = pc.mean(model.annotate(texts, texts)["coverage"]).as_py()
+        if coverage is not None and coverage < ENGLISH_COVERAGE:
+            log.warning(
+                "The model reads English, and knows only %.0f%% of the words in the first rows of "
+                "%r, so its scores may mean little. %s",
+                100 * coverage,
+                name,
+                "--translate is for Spanish alone." if translator else "For Spanish there is --translate.",
+            )

@@ -1,0 +1,120 @@
+"""The JVM through which this process reaches Hadoop's file systems.
+
+The driver has Spark's. A Python worker cannot call its executor's, so it starts a small one, as
+libhdfs and `hadoop fs` do: with the executor's Java and jars, and the driver's configuration, user
+and delegation tokens. It listens on loopback, takes a secret, and ends with the worker.
+"""
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from py4j.java_gateway import GatewayParameters, JavaClass, JavaGateway, launch_gateway
+
+_JAVA_OPTIONS = ("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the driver sends. Spark sends the same to its own tasks."""
+
+    configuration: bytes
+    user: str
+    tokens: bytes
+
+
+class Client:
+    def __init__(self, gateway: Any, configuration: Any) -> None:
+        self._gateway, self._configuration = gateway, configuration
+
+    def _class(self, name: str) -> Any:
+        """Unlike `jvm.a.b.C`, this takes no round trip for each dot."""
+        return JavaClass(name, self._gateway._gateway_client)
+
+    def locate(self, address: str) -> tuple[Any, Any]:
+        """Hadoop's FileSystem and Path."""
+        path = self._class("org.apache.hadoop.fs.Path")(address)
+        return path.getFileSystem(self._configuration), path
+
+    def replace(self, source: Any, target: Any) -> None:
+        """Rename a file onto another, at once."""
+        kind = self._class("org.apache.hadoop.fs.Options$Rename")
+        options = self._gateway.new_array(kind, 1)
+        options[0] = kind.OVERWRITE
+        context = self._class("org.apache.hadoop.fs.FileContext")
+        context.getFileContext(target.toUri(), self._configuration).rename(source, target, options)
+
+    def copy_to_file(self, stream: Any, count: int, name: str) -> None:
+        file = self._class("java.io.FileOutputStream")(name)
+        try:
+            self._class("org.apache.commons.io.IOUtils").copyLarge(stream, file, 0, count)
+        finally:
+            file.close()
+
+    def settings(self) -> Settings:
+        user = self._class("org.apache.hadoop.security.UserGroupInformation").getCurrentUser()
+        configuration, tokens = map(self._serialised, (self._configuration, user.getCredentials()))
+        return Settings(configuration, user.getShortUserName(), tokens)
+
+    def _serialised(self, writable: Any) -> bytes:
+        written = self._class("java.io.ByteArrayOutputStream")()
+        writable.write(self._class("java.io.DataOutputStream")(written))
+        return bytes(written.toByteArray())
+
+
+_connect: Callable[[], Client] | None = None
+
+
+def client() -> Client:
+    if _connect is None:
+        raise OSError("this process has no Spark to reach Hadoop through")
+    return _connect()
+
+
+def use_driver(spark: Any) -> None:
+    global _connect
+    driver = Client(spark.sparkContext._gateway, spark._jsparkSession.sessionState().newHadoopConf())
+    _connect = lambda: driver  # noqa: E731
+
+
+def use_executor(settings: Settings, java_home: str, class_path: str) -> None:
+    """The JVM starts when a path first needs it."""
+    global _connect
+    _connect = functools.partial(_worker_client, settings, java_home, class_path)
+
+
+@functools.lru_cache(maxsize=1)
+def _worker_client(settings: Settings, java_home: str, class_path: str) -> Client:
+    gateway = _worker_gateway(java_home, class_path, settings.user)
+    hadoop, io = gateway.jvm.org.apache.hadoop, gateway.jvm.java.io
+    configuration, tokens = hadoop.conf.Configuration(False), hadoop.security.Credentials()
+    for writable, content in ((configuration, settings.configuration), (tokens, settings.tokens)):
+        writable.readFields(io.DataInputStream(io.ByteArrayInputStream(content)))
+    hadoop.security.UserGroupInformation.setConfiguration(configuration)
+    hadoop.security.UserGroupInformation.getCurrentUser().addCredentials(tokens)
+    return Client(gateway, configuration)
+
+
+@functools.cache
+def _worker_gateway(java_home: str, class_path: str, user: str) -> Any:
+    from pyspark import SparkFiles
+
+    # Spark puts the jars of --jars and --packages in these two, and not on its class path.
+    added = [f"{folder}/*" for folder in (SparkFiles.getRootDirectory(), Path.cwd())]
+    try:
+        port, secret = launch_gateway(
+            jarpath=java_home,  # It must exist. py4j's real jar is among Spark's.
+            classpath=os.pathsep.join([class_path, *added]),
+            javaopts=[*_JAVA_OPTIONS, f"-DHADOOP_USER_NAME={user}"],
+            java_path=str(Path(java_home, "bin", "java")),
+            die_on_exit=True,
+            enable_auth=True,
+            redirect_stderr=sys.stderr,
+        )
+    except ValueError as error:
+        raise OSError("Hadoop's client did not start; see the executor's log") from error
+    return JavaGateway(gateway_parameters=GatewayParameters(port=port, auth_token=secret))

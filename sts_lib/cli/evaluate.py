@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from sts_lib.cli.options import engine_options, lexicon_option, translation_options
+from sts_lib.cli.options import engine_options, lexicon_option, local_model, translation_options
 from sts_lib.cli.training_options import folds_option, labelled_options
 from sts_lib.errors import StsError
 from sts_lib.evaluation import results
@@ -101,7 +101,7 @@ def evaluate(
         scored = Experiment(sets, protocol, folds, lexicon, engine.threads).run(*recipes)
         models = [(f"{name}, {protocol}", None) for name in names]
     else:
-        loaded = [load(name, lexicon=lexicon) for name in names]
+        loaded = [load(local_model(name), lexicon=lexicon) for name in names]
         score = scores_by(loaded)
         scored = [measure(engine, source, score, len(loaded), translator) for source in sources]
         models = [(each.signature, Fingerprints.of_model(each)) for each in loaded]

@@ -16,17 +16,13 @@ from sts_lib.scoring.choosing import ModelChooser
 from sts_lib.engine.protocol import Engine
 from sts_lib.engine.in_process import InProcess
 from sts_lib.outputs.job import Destination
+from sts_lib.models.remote import fetch_lexicon, fetch_model
 from sts_lib.tables.layout import Overrides
+from sts_lib.tables.paths import is_remote
 from sts_lib.text.translation import DEFAULT_TIMEOUT, Translator
 
 Command = Callable[..., Any]
 
-lexicon_option = click.option(
-    "--lexicon",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="A folder of lexicon parts that replace the shipped ones.",
-)
 details_option = click.option(
     "--details", is_flag=True, help="Add the model's details, such as its conflict flags."
 )
@@ -51,12 +47,41 @@ def gathered(command: Command, name: str, kind: Any) -> Command:
     return wrapper
 
 
+class _LexiconFolder(click.Path):
+    """A remote one stays an address, until there is an engine to fetch it."""
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return value if is_remote(str(value)) else super().convert(value, param, ctx)
+
+
+def lexicon_option(command: Command) -> Command:
+    """Gives `lexicon`, a folder on this machine."""
+
+    @functools.wraps(command)
+    def wrapper(lexicon: Path | str | None, **options: Any) -> Any:
+        if isinstance(lexicon, str):
+            lexicon = fetch_lexicon(_current_engine().locate(lexicon))
+        return command(**options, lexicon=lexicon)
+
+    return click.option(
+        "--lexicon",
+        type=_LexiconFolder(exists=True, file_okay=False, path_type=Path),
+        metavar="DIR",
+        help="A folder of lexicon parts that replace the shipped ones.",
+    )(wrapper)
+
+
+def local_model(name: str) -> str:
+    """What `load` takes: the name or folder itself, or the copy of a remote model."""
+    return str(fetch_model(_current_engine().locate(name))) if is_remote(name) else name
+
+
 def model_options(command: Command) -> Command:
     """Gives `chooser`."""
 
     @functools.wraps(command)
     def wrapper(model: str | None, lexicon: Path | None, **options: Any) -> Any:
-        return command(**options, chooser=ModelChooser.of(model, lexicon))
+        return command(**options, chooser=ModelChooser.of(model and local_model(model), lexicon))
 
     named = click.option(
         "--model",
@@ -150,8 +175,7 @@ def engine_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def wrapper(master: str | None, threads: int | None, **options: Any) -> Any:
-        with closing(_engine(master, threads)) as engine:
-            return command(**options, engine=engine)
+        return command(**options, engine=_current_engine())
 
     return with_options(
         wrapper,
@@ -162,6 +186,15 @@ def engine_options(command: Command) -> Command:
             "--master", metavar="URL", help="Run on Spark: local[4], yarn, sc://host, ..."
         ),
     )
+
+
+def _current_engine() -> Engine:
+    """That of the running command, which closes it when it ends."""
+    context = click.get_current_context()
+    if __name__ not in context.meta:
+        engine = _engine(context.params.get("master"), context.params.get("threads"))
+        context.meta[__name__] = context.with_resource(closing(engine))
+    return context.meta[__name__]
 
 
 def _engine(master: str | None, threads: int | None) -> Engine:

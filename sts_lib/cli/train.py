@@ -12,10 +12,9 @@ from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
-from sts_lib.models.storage import require_room_for_model
+from sts_lib.models.remote import require_room, save_model
 from sts_lib.training import job as training
 from sts_lib.engine.protocol import Engine
-from sts_lib.tables.paths import is_remote, local_path
 from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.trainer import Trainer
 
@@ -50,15 +49,15 @@ def train(
 
     INPUTS are labelled tables, SemEval's folders or input files, STS-B's files, or RTE's.
     """
-    if not output or is_remote(output):
-        raise StsError("A model is saved in a folder on this machine. Name one with -o.")
-    folder = local_path(output)
-    require_room_for_model(folder, overwrite)
+    if not output:
+        raise StsError("The output's name is empty. Name a folder with -o.")
+    folder = engine.locate(output)
+    require_room(folder, overwrite)
     recipe, reader = load_recipe(recipe_name), replace(reader, locate=engine.locate)
     parts, sources = recipe_parts(recipe, lexicon), reader.open(inputs)
     tests = replace(reader, labelling=None, limit=None).open(exclude)
     model = training.train(engine, Trainer(recipe, parts, [each.load() for each in tests]), sources)
-    model.save(folder, overwrite=overwrite)
+    save_model(model, folder, overwrite)
     for note in model.training["notes"]:
         log.info(note)
     pairs = sum(each["pairs"] for each in model.training["sets"])

@@ -20,7 +20,8 @@ from sts_lib.engine.protocol import (
     gathered,
     map_in_order,
 )
-from sts_lib.tables.paths import AnyPath, local_path
+from sts_lib.tables.paths import AnyPath, is_remote, local_path
+from sts_lib.tables.stores import STORE_SCHEMES, store_path
 from sts_lib.tables.splits import Split
 
 
@@ -35,7 +36,8 @@ class InProcess:
         self.threads = threads or usable_cores()
 
     def locate(self, address: str) -> AnyPath:
-        return local_path(address)
+        is_on_a_store = address.partition("://")[0] in STORE_SCHEMES and is_remote(address)
+        return store_path(address) if is_on_a_store else local_path(address)
 
     def map(self, step: Step, splits: Mapping[int, Split]) -> Iterator[Result]:
         pool, compute = ThreadPoolExecutor(self.threads), partial(computed, step.compute, step.model)

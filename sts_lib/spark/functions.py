@@ -22,31 +22,29 @@ ModelChoice = PairModel | str | Path | None
 
 def score(
     df: DataFrame,
-    a: str,
-    b: str,
+    a: Column | str,
+    b: Column | str,
     *,
     model: ModelChoice = None,
     details: bool = False,
     prefix: str | None = None,
 ) -> DataFrame:
-    """`df` with `score` and `problem` for its text columns `a` and `b`.
+    """`df` with `score` and `problem` for the texts `a` and `b`, which are Columns or names.
 
     `model` is a model, or a name or folder for `sts_lib.load`. `details` adds the columns of
     `model.details`. None of `df`'s columns is replaced: ours then start with `sts_`, or with
     `prefix`.
     """
-    a, b = (find_column(df.columns, name, "score()") for name in (a, b))
-    for name, kind in df.dtypes:
-        if name in (a, b) and not kind.startswith(("string", "binary", "varchar", "char", "void")):
-            raise StsError(f"The column {name!r} holds {kind}, not text. Cast it to string.")
+    texts = _text_column(df, a), _text_column(df, b)
     new = score_columns(_loaded(model), df.columns, details=details, prefix=prefix)
-    return with_new_columns(df, new, (a, b))
+    return with_new_columns(df, new, texts)
 
 
 def register(spark: SparkSession, name: str = "sts_score", *, model: ModelChoice = None) -> None:
     """Define the SQL function `sts_score(a, b)`, which is null where there is no score."""
     new = score_columns(_loaded(model), (), details=False, prefix=None)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        # It stays deterministic, or Spark would refuse it in an aggregate and in a join.
         spark.udf.register(name, _udf(spark, new, only="score"))
 
 
@@ -55,13 +53,25 @@ def column(name: str) -> Column:
     return sql.col("`" + name.replace("`", "``") + "`")
 
 
-def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[str, str]) -> DataFrame:
+def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[Column, Column]) -> DataFrame:
     # The texts go as bytes: invalid UTF-8 would fail their decoding.
-    call = _udf(df.sparkSession, new)(*(column(name).cast("binary") for name in texts))
+    arguments = (text.cast("binary") for text in texts)
+    # Otherwise Spark copies the call into a later filter, and computes every pair twice.
+    call = _udf(df.sparkSession, new).asNondeterministic()(*arguments)
     holder = unused_name([*df.columns, *new.names], "sts")
     fields = zip(new.schema.names, new.names, strict=True)
     unpacked = [column(holder)[field].alias(name) for field, name in fields]
     return df.select("*", call.alias(holder)).select("*", *unpacked).drop(holder)
+
+
+def _text_column(df: DataFrame, given: Column | str) -> Column:
+    text = column(find_column(df.columns, given, "score()")) if isinstance(given, str) else given
+    if not type(text).__name__.endswith("Column"):  # In 3.5, Spark Connect has a class of its own.
+        raise StsError(f"score() takes a Column or a column's name, not {given!r}.")
+    ((name, kind),) = df.select(text).dtypes
+    if not kind.startswith(("string", "binary", "varchar", "char", "void")):
+        raise StsError(f"The column {name!r} holds {kind}, not text. Cast it to string.")
+    return text
 
 
 def _loaded(model: ModelChoice) -> PairModel:
@@ -82,6 +92,4 @@ def _udf(spark: SparkSession, new: NewColumns, only: str | None = None) -> Any:
     schema = from_arrow_schema(new.schema)
     kind = schema[only].dataType if only else schema
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pandas 3
-        udf = sql.pandas_udf(run, kind)  # type: ignore[call-overload]
-    # Otherwise Spark copies the call into a later filter, and computes every pair twice.
-    return udf.asNondeterministic()
+        return sql.pandas_udf(run, kind)  # type: ignore[call-overload]

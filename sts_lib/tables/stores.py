@@ -125,8 +125,6 @@ class StorePath:
             with suppress(FileNotFoundError):  # of a folder that ended with its last file
                 self._client.delete_dir(self._inner)
 
-    rmdir = remove_tree
-
     @property
     def _inner(self) -> str:
         return f"{self.bucket}/{self.key}".rstrip("/")

@@ -12,11 +12,13 @@ from tests.cluster import installation
 
 
 def start() -> None:
-    from tests.cluster.hadoop import Hadoop
+    from tests.cluster.hadoop import Hadoop, unmet_need
     from tests.cluster.object_stores import BUCKET, S3, GcsEmulator
 
     if not installation.is_installed():
         sys.exit(f"Error: The test cluster is not installed: {installation.HOW_TO_INSTALL}.")
+    if need := unmet_need():
+        sys.exit(f"Error: {need}.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sts-cluster-")))

@@ -35,6 +35,18 @@ def gcs(installed, tmp_path_factory):
     yield from _serving(GcsEmulator(tmp_path_factory.mktemp("gcs")))
 
 
+@pytest.fixture(scope="module")
+def site(s3, tmp_path_factory):
+    pytest.importorskip("pyspark")
+    from tests.cluster.hadoop import unmet_need
+    from tests.cluster.site import running_site
+
+    if need := unmet_need():
+        pytest.skip(need)
+    with running_site(tmp_path_factory.mktemp("site"), s3) as running:
+        yield running
+
+
 @pytest.fixture
 def on_s3(s3):
     """A new folder."""

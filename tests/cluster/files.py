@@ -3,6 +3,10 @@
 import tempfile
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
+from tests.command import malformed, record
+
 
 def put(path, content):
     with tempfile.NamedTemporaryFile() as file:
@@ -19,3 +23,35 @@ def content_of(path):
 
 def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
+
+
+def put_folder(local, folder):
+    for file in local.iterdir():
+        (folder / file.name).upload(file)
+    return folder
+
+
+def get_folder(folder, local):
+    local.mkdir()
+    for file in folder.iterdir():
+        (local / file.name).write_bytes(content_of(file))
+    return local
+
+
+def splits_done(work):
+    """How many receipts an output's work folder holds."""
+    stages = (stage for run in _folders_in(work) for stage in _folders_in(run))
+    return sum(name.removesuffix(".json").isdigit() for each in stages for name in names_in(each))
+
+
+def _folders_in(folder):
+    return [child for child in folder.iterdir() if child.is_dir()] if folder.is_dir() else []
+
+
+def assert_same_output(found, expected):
+    """Of two local folders: the same rows in the same order, the same counts and stray lines."""
+    assert (found / "_SUCCESS").exists()
+    assert pq.read_table(found) == pq.read_table(expected)
+    assert record(found)["counts"] == record(expected)["counts"]
+    lines = [[line | {"file": ""} for line in malformed(each)] for each in (found, expected)]
+    assert lines[0] == lines[1]

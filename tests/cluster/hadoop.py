@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 import pyspark
 
 from sts_lib.compiled.cache import cache_folder
-from tests.cluster.installation import jars
+from tests.cluster.installation import HADOOP_VERSION, jars
 from tests.cluster.server import LIGHT_JVM, LOOPBACK, Server, free_port
 
 PYSPARK = Path(pyspark.__path__[0])
@@ -150,6 +150,14 @@ _SCHEDULER_SETTINGS = {
     "yarn.scheduler.capacity.root.default.capacity": 100,
     "yarn.scheduler.capacity.maximum-am-resource-percent": 1,
 }
+
+
+def unmet_need() -> str | None:
+    if not shutil.which("java", path=_java_bin()):
+        return "Hadoop needs Java"
+    if not (PYSPARK / f"jars/hadoop-client-api-{HADOOP_VERSION}.jar").exists():
+        return f"The test cluster needs the pyspark of constraints.txt, with Hadoop {HADOOP_VERSION}"
+    return None
 
 
 def _free_address() -> str:

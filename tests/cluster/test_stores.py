@@ -10,7 +10,7 @@ import pytest
 from sts_lib import StsError
 from sts_lib.tables.stores import store_path
 from tests.cluster.files import content_of, names_in, put
-from tests.runs.corpus import corpus
+from tests.corpus import corpus
 
 
 @pytest.mark.parametrize(

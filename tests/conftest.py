@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import sts_lib
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.lexicon.folder import part_files
 from sts_lib.lexicon.part import Part
+from sts_lib.tables import splits
 from tests.command import commands
 from tests.stand_in import StandIn
 
@@ -24,6 +26,22 @@ settings.load_profile("seeded")
 @pytest.fixture
 def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def a_split_for_each_file(monkeypatch):
+    """Small files would otherwise share one."""
+
+    def splits_of(table):
+        return [split for x in table.sources for split in whole(replace(table, sources=(x,)))]
+
+    whole = splits.splits_of
+    monkeypatch.setattr("sts_lib.outputs.shards.splits_of", splits_of)
+
+
+@pytest.fixture
+def small_splits(monkeypatch):
+    monkeypatch.setattr(splits, "SMALLEST_SPLIT_BYTES", 20_000)
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +82,19 @@ def nltk_wordnet(sts_data):
 
     with open_wordnet(sts_data / "nltk_data/corpora/wordnet.zip") as reader:
         yield reader
+
+
+@pytest.fixture
+def scored_pairs(monkeypatch):
+    """How many pairs each call of the model has had, but for its look at the first rows."""
+    annotate, counts = sts_lib.Model.annotate, []
+
+    def counted(model, a, b, **options):
+        counts.append(len(a) * (a is not b))
+        return annotate(model, a, b, **options)
+
+    monkeypatch.setattr(sts_lib.Model, "annotate", counted)
+    return counts
 
 
 @pytest.fixture

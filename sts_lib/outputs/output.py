@@ -58,8 +58,6 @@ class Output:
 
     def refuse_inputs(self, table: InputTable) -> None:
         refuse_inputs(self.shown, [*self.entries, self.work], table)
-        if re.match(r"\.|_[^.]*$", self.path.name):
-            return  # No reader takes it for a part of the folder that it is in.
         files = (file for source in table.sources for file in source.files)
         folders = {str(x.root): x.root for x in files if isinstance(x, File) and x.root}
         if Output(self.path.parent).record.is_file():

@@ -11,7 +11,7 @@ from benchmarks.calibration import quora, trials
 from sts_lib.evaluation.calibration import STARTS, THRESHOLDS, Tally, fewest_good_pairs
 from tests.command import EXAMPLES, record, refusal, rows, sts
 from tests.evaluation.labelled import labelled_rows, write_table
-from tests.runs.corpus import corpus
+from tests.corpus import corpus
 
 
 def threshold(scores, good, precision, confidence=0.95):

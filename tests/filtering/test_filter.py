@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
@@ -11,26 +12,13 @@ from hypothesis import strategies as st
 import sts_lib
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.engine.in_process import InProcess
-from sts_lib.outputs.output import Output
-from sts_lib.runs.sieve import ranks
+from sts_lib.filtering.queries import ranks
+from sts_lib.outputs.publishing import Publisher
 from tests.command import EXAMPLES, record, refusal, rows, sts
-from tests.runs.corpus import repetitive_corpus, survivors
-from tests.runs.filter_cases import check, every_case, write_pairs
+from tests.corpus import repetitive_corpus, survivors
+from tests.filtering.filter_cases import check, every_case, write_pairs
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder")
-
-
-@pytest.fixture
-def scored_pairs(monkeypatch):
-    """How many pairs each call of the model has had, but for its look at the first rows."""
-    annotate, counts = sts_lib.Model.annotate, []
-
-    def counted(model, a, b, **options):
-        counts.append(len(a) * (a is not b))
-        return annotate(model, a, b, **options)
-
-    monkeypatch.setattr(sts_lib.Model, "annotate", counted)
-    return counts
 
 
 @every_case
@@ -39,9 +27,7 @@ def test_rules(case, tmp_path):
 
 
 @pytest.mark.parametrize("best", [1, 700, 1234, 10**6])
-def test_many_buckets_and_files_give_what_a_plain_loop_gives(best, monkeypatch):
-    monkeypatch.setattr("sts_lib.runs.sifting.BUCKET_ROWS", 1000)
-    monkeypatch.setattr("sts_lib.runs.sifting.BATCH_BYTES", 1)
+def test_many_splits_give_what_a_plain_loop_gives(best, small_splits):
     table = repetitive_corpus(20_000)
     pq.write_table(table[:9000], "1.parquet", row_group_size=777)
     pq.write_table(table[9000:], "2.parquet")
@@ -50,11 +36,26 @@ def test_many_buckets_and_files_give_what_a_plain_loop_gives(best, monkeypatch):
     assert pq.read_table("out")["id"].to_pylist() == survivors(table, best)
 
 
-@given(st.lists(st.floats(allow_nan=False, width=32), min_size=2, max_size=2))
+@given(st.lists(st.floats(allow_nan=False), min_size=2, max_size=2))
 def test_ranks_fall_as_scores_rise(scores):
-    first, second = ranks(np.array(scores, np.float32))
+    first, second = ranks(np.array(scores))
     assert (first < second, first == second) == (scores[0] > scores[1], scores[0] == scores[1])
-    assert 0 <= first < 2**32
+
+
+@pytest.mark.parametrize("name", ["in.parquet", "in.csv"])
+def test_a_users_scores_keep_all_their_digits(name):
+    table = pa.table({"s1": ["a", "b"], "s2": ["c", "d"], "p": [0.99999998, 0.999999999]})
+    (pq.write_table if name == "in.parquet" else pyarrow.csv.write_csv)(table, name)
+    for rule in (("--best", 1), ("--min-score", 0.99999999)):
+        sts("filter", name, "-o", "out", "--overwrite", "--score-column", "p", *rule)
+        assert [row["s1"] for row in rows("out")] == ["b"]
+
+
+def test_no_candidate_is_left_for_the_queries():
+    rules = ("--min-words", 99, "--drop-duplicates", "--best", 1)
+    sts("filter", EXAMPLES, "-o", "out", "--rejected", "rest", *rules)
+    assert (len(rows("out")), len(rows("rest"))) == (0, 10)
+    assert "score" in pq.read_table("out").column_names
 
 
 def test_each_pair_is_scored_once(scored_pairs):
@@ -124,10 +125,10 @@ def test_the_users_columns_keep_their_names():
     assert Path("rest.csv").read_text() == f"{header},sts_reason\na,,x,y,z,,missing,missing\n"
 
 
-@pytest.mark.parametrize("stage", ["sift", "publish"])
+@pytest.mark.parametrize("stage", ["query", "publish"])
 def test_a_stopped_filter_resumes_without_scoring_again(stage, tmp_path, monkeypatch, scored_pairs):
-    def publish_only_the_rejected(output):
-        return publish(output) if output.path.name == "rest" else stop()
+    def publish_only_the_rejected(publisher, *rest):
+        return publish(publisher, *rest) if publisher.output.path.name == "rest" else stop()
 
     def stop(*_):
         raise KeyboardInterrupt
@@ -135,11 +136,11 @@ def test_a_stopped_filter_resumes_without_scoring_again(stage, tmp_path, monkeyp
     job = ["filter", *write_pairs(tmp_path), "--drop-duplicates", "--best", 4]
     sts(*job, "-o", "unbroken", "--rejected", "unbroken rest")
     job += ["-o", "out", "--rejected", "rest"]
-    publish = Output.publish
+    publish = Publisher.publish
     with monkeypatch.context() as patch:
-        patch.setattr(Output, "publish", publish_only_the_rejected)
-        if stage == "sift":
-            patch.setattr(InProcess, "sift", stop)
+        patch.setattr(Publisher, "publish", publish_only_the_rejected)
+        if stage == "query":
+            patch.setattr(InProcess, "query", stop)
         sts(*job, status=1)
     assert not Path("out").exists()
     assert "best was 4" in refusal(*job, "--resume", "--best", 5)

@@ -1,6 +1,7 @@
 """However a run ends, the output is the earlier one or the whole new one."""
 
 import itertools
+import json
 import os
 import resource
 import signal
@@ -10,13 +11,17 @@ import time
 from pathlib import Path
 
 import filelock
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
-from sts_lib.engine.in_process import InProcess
-from tests.command import EXAMPLES, malformed, record, refusal, rows, score, write_files
-from tests.runs.corpus import corpus
-from tests.runs.file_cases import TSV
+from sts_lib.outputs import claiming
+from sts_lib.scoring import job as scoring
+from sts_lib.tables.splits import splits_of
+from tests.command import EXAMPLES, malformed, record, refusal, rows, score, sts, write_files
+from tests.corpus import corpus
+from tests.tables.file_cases import TSV
+from tests.stopping import ctrl_c_at_split
 
 STS = [sys.executable, "-c", "from sts_lib.cli import main; main()", "score"]
 
@@ -28,27 +33,19 @@ def inputs(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def interrupted(monkeypatch):
-    """A run of `in` that Ctrl-C stopped as it finished writing its third file."""
-    write, calls = InProcess.write, itertools.count(1)
-
-    def write_then_stop(*arguments):
-        count = write(*arguments)
-        if next(calls) == 3:
-            raise KeyboardInterrupt
-        return count
-
-    monkeypatch.setattr(InProcess, "write", write_then_stop)
-    score("in", "-o", "out", status=1)
-    return calls
+def interrupted(a_split_for_each_file):
+    """A run of `in` that Ctrl-C stopped at its third file."""
+    with ctrl_c_at_split(2) as calls:
+        score("in", "-o", "out", status=1)
+        yield calls
 
 
 def test_a_resumed_run_does_only_what_is_left_and_equals_an_unbroken_one(interrupted):
     assert not Path("out").exists()
     assert "--resume to go on" in refusal("score", "in", "-o", "out")
-    assert "after 2 of 3 files" in score("in", "-o", "out", "--resume").stderr
+    assert "after 2 of 3 splits" in score("in", "-o", "out", "--resume").stderr
     assert "already complete" in score("in", "-o", "out", "--resume").stderr
-    assert next(interrupted) == 5
+    assert next(interrupted) == 4
 
     score("in", "-o", "unbroken")
     assert (rows("out"), malformed("out")) == (rows("unbroken"), malformed("unbroken"))
@@ -94,7 +91,8 @@ def test_a_kill_at_any_rename_loses_nothing(output, monkeypatch):
 
     def rename_until_killed(source, target):
         if next(renames) >= fatal:  # and a killed process cleans nothing up
-            monkeypatch.setattr("sts_lib.outputs.output.remove", lambda _: None)
+            for module in ("claiming", "publishing"):
+                monkeypatch.setattr(f"sts_lib.outputs.{module}.remove", lambda _: None)
             raise Killed
         return os.rename(source, target)  # noqa: PTH104
 
@@ -115,27 +113,25 @@ def test_a_kill_at_any_rename_loses_nothing(output, monkeypatch):
         assert contents() in (old, new)
         score("in", "-o", output, "--overwrite", "--resume")
         assert contents() == new
-    assert fatal >= 5
+    assert fatal >= 2
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_signal_leaves_the_earlier_output_and_a_run_to_resume(stop):
-    Path("big").mkdir()
-    for number, count in enumerate([10, 60_000]):
-        pq.write_table(corpus(count, number * 10), f"big/{number}.parquet")
+    pq.write_table(corpus(60_000), "big", row_group_size=5000, compression="none")
     score(EXAMPLES, "-o", "out")
     with subprocess.Popen(
         [*STS, "big", "-o", "out", "--overwrite", "--threads", "1"],
         # Tests that a script starts in the background inherit an ignored SIGINT.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
-        while not Path("_out.partial/shards/1.malformed").exists() and run.poll() is None:
+        while not any(Path().glob("_out.partial/*/scored/0.json")) and run.poll() is None:
             time.sleep(0.002)
         run.send_signal(stop)
     assert run.returncode != 0
     assert len(rows("out")) == 10
-    assert "after 1 of 2" in score("big", "-o", "out", "--overwrite", "--resume").stderr
-    assert pq.read_table("out")["id"].to_pylist() == list(range(60_010))
+    assert "Resuming after" in score("big", "-o", "out", "--overwrite", "--resume").stderr
+    assert pq.read_table("out")["id"].to_pylist() == list(range(60_000))
 
 
 def test_a_write_that_fails_is_one_message_and_spares_the_earlier_output():
@@ -176,13 +172,128 @@ def test_two_runs_cannot_write_one_output():
         assert "Another run" in refusal("score", "in", "-o", "out")
 
 
-def test_rows_lost_by_an_engine_fail_the_run(monkeypatch):
-    write = InProcess.write
-    monkeypatch.setattr(InProcess, "write", lambda *arguments: write(*arguments) + 1)
-    assert "11 rows went in, but 10 came out" in refusal("score", EXAMPLES, "-o", "out")
+def test_rows_lost_by_a_step_fail_the_run(monkeypatch):
+    extend = scoring._extend
+
+    def without_a_row(*arguments):
+        *first, table, position, counts = arguments
+        return extend(*first, table[1:], position, counts)
+
+    monkeypatch.setattr(scoring, "_extend", without_a_row)
+    assert "10 rows went in, but 9 came out" in refusal("score", EXAMPLES, "-o", "out")
     assert not Path("out").exists()
 
 
-def test_a_name_that_promises_another_format_gets_a_warning():
-    assert "out.xlsx will be a folder of Parquet" in score(EXAMPLES, "-o", "out.xlsx").stderr
+@pytest.mark.parametrize("name", ["out.xlsx", "out.parquet"])
+def test_a_name_that_promises_a_file_gets_a_warning(name):
+    assert f"{name} will be a folder of Parquet" in score(EXAMPLES, "-o", name).stderr
     assert "Parquet" not in score(EXAMPLES, "-o", "out.csv.gz").stderr
+
+
+@pytest.mark.parametrize("name", ["big.tsv", "big.jsonl", "big.parquet"])
+def test_a_run_goes_on_inside_a_file_with_true_line_numbers(name, small_splits, stand_in):
+    table, strays = corpus(2000), [3, 700, 1999]
+    if name == "big.parquet":
+        pq.write_table(table, name, row_group_size=300, compression="none", use_dictionary=False)
+        strays = []
+    else:
+        cells = [(n, a or "", b) for n, a, b in zip(*table.to_pydict().values(), strict=True)]
+        lines = [json.dumps(row) for row in table.to_pylist()]
+        if name == "big.tsv":
+            lines = ["\t".join(map(str, row)) for row in (table.column_names, *cells)]
+        for number in strays:
+            lines.insert(number - 1, "stray")
+        Path(name).write_text("\n".join(lines), "utf-8")
+    job = (name, "--model", "stand-in", "-o")
+    with ctrl_c_at_split(5):
+        score(*job, "out", status=1)
+    with ctrl_c_at_split(None) as calls:
+        told = score(*job, "out", "--resume").stderr
+    assert f"Resuming after 5 of {5 + next(calls)} splits" in told
+    score(*job, "unbroken")
+    assert [int(row["id"]) for row in rows("out")] == list(range(2000))
+    assert rows("out") == rows("unbroken")
+    assert [line["line"] for line in malformed("out")] == strays
+
+
+def test_a_part_that_was_lost_or_cut_short_is_written_again(interrupted):
+    first, second = sorted(Path("_out.partial").rglob("part-*"))
+    first.unlink()
+    second.write_bytes(second.read_bytes()[:-9])
+    score("in", "-o", "out", "--resume")
+    assert len(rows("out")) == 9
+
+
+def test_resume_notices_that_a_finished_output_has_lost_a_part(a_split_for_each_file):
+    score("in", "-o", "out")
+    next(Path("out").glob("part-*")).unlink()
+    assert "has changed since" in refusal("score", "in", "-o", "out", "--resume")
+    score("in", "-o", "out", "--resume", "--overwrite")
+    assert len(rows("out")) == 9
+
+
+def test_a_run_that_was_split_otherwise_is_left_whole(interrupted, monkeypatch):
+    monkeypatch.setattr("sts_lib.outputs.shards.splits_of", splits_of)
+    assert "Another version" in refusal("score", "in", "-o", "out", "--resume")
+    assert len(list(Path("_out.partial").rglob("part-*"))) == 2
+
+
+def test_an_input_that_changes_during_the_run_fails_it(monkeypatch):
+    def extend_and_append(*arguments):
+        write_files(Path(), {"in/0.tsv": TSV * 9})
+        return extend(*arguments)
+
+    extend = scoring._extend
+    monkeypatch.setattr(scoring, "_extend", extend_and_append)
+    monkeypatch.setattr("sts_lib.outputs.run._CHECKED_FROM_BYTES", 1)
+    assert "0.tsv changed during the run" in refusal("score", "in/0.tsv", "-o", "out")
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "mine/a.csv", "part-000009.parquet", ".hidden"])
+def test_a_users_file_in_our_folder_is_never_deleted(name):
+    score(EXAMPLES, "-o", "out")
+    write_files(Path("out"), {name: "mine"})
+    assert repr(name.partition("/")[0]) in refusal("score", EXAMPLES, "-o", "out", "--overwrite")
+    assert Path("out", name).read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [("scored", "scored/kept"), ("in", "in/a/kept.csv"), (EXAMPLES, "scored/kept")],
+)
+def test_an_output_inside_a_folder_that_is_read_as_one_table_is_refused(source, output):
+    score(EXAMPLES, "-o", "scored")
+    assert "is inside" in refusal("filter", source, "-o", output, "--best", 1)
+
+
+def test_the_file_behind_standard_input_is_not_replaced():
+    with Path("in/0.tsv").open("rb") as stream:
+        command = [*STS, "-", "-o", "in/0.tsv", "--overwrite"]
+        run = subprocess.run(command, stdin=stream, capture_output=True, text=True)
+    assert "is, or holds, the input standard input" in run.stderr
+    assert "stray 0" in Path("in/0.tsv").read_text()
+
+
+@pytest.mark.parametrize("job", ["score", "report"])
+def test_a_loop_of_links_is_one_message(job):
+    Path("loop").symlink_to("loop")
+    assert "loop" in refusal(job, EXAMPLES, "-o", "loop/out")
+
+
+def test_the_lock_is_closed_before_its_folder_goes(monkeypatch):
+    """On NFS, a file that is deleted while open stays, and its folder cannot be removed."""
+
+    def remove(path):
+        held = [Path(file.path) for file in psutil.Process().open_files()]
+        assert not any(file.is_relative_to(path) for file in held)
+        return real_remove(path)
+
+    real_remove = claiming.remove
+    monkeypatch.setattr(claiming, "remove", remove)
+    score(EXAMPLES, "-o", "out")
+    assert not Path("_out.partial").exists()
+
+
+@pytest.mark.parametrize("address", ["hdfs:/x", "dbfs:/x", "hdfs:///x"])
+def test_an_address_with_a_scheme_never_becomes_a_local_folder(address):
+    assert "not a local path" in refusal("score", EXAMPLES, "-o", address)

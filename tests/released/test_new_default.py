@@ -43,14 +43,14 @@ def unfinished():
 
 
 @pytest.mark.parametrize("output", UNFINISHED)
-def test_an_unfinished_run_goes_on_with_its_model(output, unfinished):
+def test_an_unfinished_run_goes_on_with_its_model(output, unfinished, scored_pairs):
     job = UNFINISHED[output]
     assert "the model was softalign-1" in refusal(
         *job, "-o", output, "--resume", "--model", "sagan-run1"
     )
     told = sts(*job, "-o", output, "--resume").stderr
     assert "The model is softalign-1, as in the resumed run." in told
-    assert "Resuming after 1 of 2" in told
+    assert sum(scored_pairs) == 5  # those of the second file
     assert "already complete" in sts(*job, "-o", output, "--resume").stderr
     sts(*job, "-o", "unbroken", "--model", "softalign-1")
     assert rows(output) == [pytest.approx(row, abs=1e-4) for row in rows("unbroken")] != []

@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.command import EXAMPLES, refusal, sts
-from tests.runs.corpus import corpus
+from tests.corpus import corpus
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.command import ROOT, record, refusal, rows, sts
-from tests.runs.filter_cases import SHARES, check
+from tests.filtering.filter_cases import SHARES, check
 from tests.stand_in import FIRST_DETAILS, LATER_DETAILS
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder", "stand_in")

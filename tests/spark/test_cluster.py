@@ -9,7 +9,7 @@ import pytest
 
 from sts_lib.compiled.cache import cache_folder
 from tests.command import ROOT, malformed, record, score
-from tests.runs.corpus import corpus
+from tests.corpus import corpus
 from tests.spark.servers import (
     SPARK_HOME,
     descendant,

@@ -8,8 +8,8 @@ import pytest
 
 from tests.command import EXAMPLES, rows, sts
 from tests.evaluation.labelled import labelled_rows, write_table
-from tests.runs.corpus import corpus, repetitive_corpus, survivors
-from tests.runs.filter_cases import CASES, check, write_pairs
+from tests.corpus import corpus, repetitive_corpus, survivors
+from tests.filtering.filter_cases import CASES, check, write_pairs
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
@@ -27,12 +27,12 @@ def test_rules_on_a_hadoop_file_system(on_spark, hadoop, tmp_path):
     check(case, tmp_path, *on_spark, address=lambda path: hadoop(path.name))
 
 
-def test_a_shuffled_corpus_keeps_what_a_plain_loop_keeps(on_spark):
-    table = repetitive_corpus(60_000)
+def test_a_split_corpus_keeps_what_a_plain_loop_keeps(on_spark, small_splits):
+    table = repetitive_corpus(20_000)
     pq.write_table(table, "in.parquet", compression="none", use_dictionary=False)
     rules = ("--score-column", "mine", "--drop-duplicates", "--best", 1234)
     sts("filter", "in.parquet", "-o", "out", *rules, *on_spark)
-    assert sorted(pq.read_table("out")["id"].to_pylist()) == survivors(table, 1234)
+    assert pq.read_table("out")["id"].to_pylist() == survivors(table, 1234)
 
 
 def test_scores_with_problems_are_reused(on_spark, tmp_path):

@@ -9,11 +9,11 @@ import sts_lib
 from sts_lib import StsError
 from sts_lib import spark as sts_spark
 from sts_lib.models.model import stored_model
-from sts_lib.engine.protocol import Step
-from sts_lib.spark.functions import apply_step
+from sts_lib.scoring.new_columns import NewColumns
+from sts_lib.spark.functions import with_new_columns
 from tests.command import ROOT
 from tests.contradictions import CONFLICTS
-from tests.runs.corpus import corpus
+from tests.corpus import corpus
 
 PAIRS = corpus(30)
 SCHEMA = "id long, sentence1 string, sentence2 string"
@@ -112,7 +112,7 @@ def test_a_worker_loads_a_model_once_and_starts_no_process(spark, as_file, monke
         monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)
     schema = pa.schema([("pid", pa.int64()), ("load", pa.string()), ("children", pa.int64())])
     tiny = spark.range(50, numPartitions=50).selectExpr("string(id) text")
-    rows = apply_step(tiny, Step(Probe(), compute, schema), ("text", "text")).collect()
+    rows = with_new_columns(tiny, NewColumns(Probe(), compute, schema), ("text", "text")).collect()
     assert len({row.load for row in rows}) == len({row.pid for row in rows}) < 10
     assert {row.children for row in rows} == {0}
 
@@ -125,7 +125,7 @@ def test_a_big_model_is_mapped_from_a_shipped_file(spark, pairs, monkeypatch):
     monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)
     monkeypatch.setattr("sts_lib.models.storage.StoredModel.signature", "not shipped before")
     schema = pa.schema([("score", pa.float32()), ("files", pa.list_(pa.string()))])
-    scored = apply_step(pairs, Step(sts_lib.load(), compute, schema), ("sentence1", "sentence2"))
+    scored = with_new_columns(pairs, NewColumns(sts_lib.load(), compute, schema), ("sentence1", "sentence2"))
     assert scores(scored) == expected()
     assert all(".tar/" in file and Path(file).exists() for file in scored.first().files)
 

@@ -26,17 +26,18 @@ def inputs(tmp_path):
 def test_training_collects_no_text_and_gives_the_same_model(
     inputs, on_spark, tmp_path, monkeypatch
 ):
-    collect, kept = SparkEngine.collect, []
+    run, kept = SparkEngine.map, []
 
-    def watched(engine, pairs, step, keep, set_aside):
-        kept.extend(keep)
-        return collect(engine, pairs, step, keep, set_aside)
+    def watched(engine, step, splits):
+        for result in run(engine, step, splits):
+            kept.extend(result.value[0].column_names)
+            yield result
 
-    monkeypatch.setattr(SparkEngine, "collect", watched)
+    monkeypatch.setattr(SparkEngine, "map", watched)
     for name, engine in (("here", []), ("spark", on_spark)):
         sts("train", *inputs, "--recipe", "jimenez-run1", "-o", tmp_path / name, *engine)
     assert description(tmp_path / "spark") == description(tmp_path / "here")
-    assert set(kept) == {"label", "line"}
+    assert set(kept) == {"label"}
 
 
 def test_evaluation_is_the_same(inputs, on_spark):

@@ -10,7 +10,7 @@ import sts_lib
 from sts_lib.evaluation.datasets import read_sets
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.recipe import SHIPPED_RECIPES, load_recipe
-from sts_lib.runs import training
+from sts_lib.training import job as training
 from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.trainer import Trainer
 from tests.command import refusal, sts

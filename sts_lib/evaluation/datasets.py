@@ -17,7 +17,7 @@ from sts_lib.evaluation.labels import SEMEVAL_SCALE, Labelling, to_labels
 from sts_lib.evaluation.public_formats import PublicLayout, public_sources
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
-from sts_lib.tables.layout import EMPTY, Overrides, Skipped
+from sts_lib.tables.layout import NOTICE, Overrides, Skipped
 from sts_lib.tables.paths import AnyPath, local_path
 from sts_lib.tables.sources import InputTable
 
@@ -94,10 +94,13 @@ class MalformedLines:
         self.count = 0
 
     def __call__(self, lines: list[Skipped]) -> None:
-        for line in (line for line in lines if line.reason != EMPTY):
-            self.count += 1
-            if self.count <= _MALFORMED_SHOWN:
-                log.warning("%s:%d is malformed (%s).", line.file, line.line, line.reason)
+        for line in lines:
+            if line.reason.startswith(NOTICE):
+                log.warning("%s:%d %s", line.file, line.line, line.reason.removeprefix(NOTICE))
+            elif line.is_malformed:
+                self.count += 1
+                if self.count <= _MALFORMED_SHOWN:
+                    log.warning("%s:%d is malformed (%s).", line.file, line.line, line.reason)
 
     def tell(self, name: str) -> None:
         if self.count:

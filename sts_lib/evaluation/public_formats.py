@@ -16,7 +16,7 @@ import pyarrow as pa
 from sts_lib.errors import StsError
 from sts_lib.evaluation.labels import SEMEVAL_SCALE, to_labels
 from sts_lib.tables.files import File, reading
-from sts_lib.tables.layout import Batch
+from sts_lib.tables.layout import Block
 from sts_lib.tables.paths import AnyPath
 from sts_lib.tables.sources import Source
 
@@ -36,13 +36,13 @@ class PublicLayout:
     )
     notes: tuple[str, ...] = ()
 
-    def read(self, *streams: BinaryIO) -> Iterator[Batch]:
+    def read(self, *streams: BinaryIO) -> Iterator[Block]:
         rows = self.rows(*streams)
         if not rows:
             raise StsError("it holds no pairs.")
         a, b, gold = zip(*rows, strict=True)
         labels = pa.array(to_labels(pa.array(gold), SEMEVAL_SCALE), from_pandas=True)
-        yield Batch(pa.table([range(1, len(a) + 1), a, b, labels], schema=self.schema), [])
+        yield Block(pa.table([range(1, len(a) + 1), a, b, labels], schema=self.schema))
 
     def rows(self, *streams: BinaryIO) -> Sequence[tuple[str, str, str]]:
         """The two texts, and the label as it is written."""

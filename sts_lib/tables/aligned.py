@@ -8,8 +8,8 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from sts_lib.errors import StsError
-from sts_lib.tables.layout import BATCH_ROWS, Batch
-from sts_lib.tables.lines import Lines
+from sts_lib.tables.layout import BATCH_BYTES, BATCH_ROWS, Block
+from sts_lib.tables.lines import Lines, count_lines, one_row_a_line
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Aligned:
     def check(self, *streams: BinaryIO) -> None:
         """Count the lines first, since reading would show a mismatch only at the very end."""
         a, b = (
-            sum(block.count("\n") for block in side.blocks(stream))
+            sum(map(count_lines, side.blocks(stream)))
             for side, stream in zip(self.sides, streams, strict=True)
         )
         if a != b:
@@ -36,38 +36,45 @@ class Aligned:
     def first_rows(self, *heads: BinaryIO) -> pa.Table:
         a, b = (list(self._sentences(*side)) for side in zip(self.sides, heads, strict=True))
         count = min(len(a), len(b), 500)
-        return self._batch(a[:count], b[:count], 1).rows
+        return self._block(a[:count], b[:count]).rows
 
-    def read(self, *streams: BinaryIO) -> Iterator[Batch]:
-        first, second = map(self._sentences, self.sides, streams)
-        done = self.skip
+    def read(self, *streams: BinaryIO) -> Iterator[Block]:
+        pairs = itertools.zip_longest(*map(self._sentences, self.sides, streams))
+        done, above = self.skip, self.skip
         while True:
-            a, b = (list(itertools.islice(side, BATCH_ROWS)) for side in (first, second))
-            if len(a) != len(b):
-                rests = (
-                    sum(1 for _ in itertools.chain(*side)) for side in ((a, first), (b, second))
-                )
-                raise _mismatch(*(done + rest for rest in rests))
+            a: list[str] = []
+            b: list[str] = []
+            size = 0
+            for first, second in itertools.islice(pairs, BATCH_ROWS):
+                if first is None or second is None:
+                    shorter = done + len(a)
+                    longer = shorter + 1 + sum(1 for _ in pairs)
+                    raise _mismatch(*((shorter, longer) if first is None else (longer, shorter)))
+                a.append(first)
+                b.append(second)
+                if (size := size + len(first) + len(second)) > BATCH_BYTES:
+                    break
             if not a:
                 return
-            yield self._batch(a, b, done + 1)
-            done += len(a)
+            yield self._block(a, b).below(above)
+            done, above = done + len(a), 0
 
     def _sentences(self, side: Lines, stream: BinaryIO) -> Iterator[str]:
-        for block in side.blocks(stream, self.skip):
-            yield from block.replace("\r\n", "\n")[:-1].split("\n")
+        for text in side.texts(stream, self.skip):
+            yield from text.replace("\r\n", "\n")[:-1].split("\n")
 
-    def _batch(self, a: list[str], b: list[str], first_line: int) -> Batch:
+    def _block(self, a: list[str], b: list[str]) -> Block:
         try:
-            return Batch(pa.table([a, b], schema=self.schema), [])
+            return Block(pa.table([a, b], schema=self.schema), len(a))
         except UnicodeEncodeError:
             faults = [
                 self.sides[0].undecodable(line, "\t".join(pair))
-                for line, pair in enumerate(zip(a, b, strict=True), first_line)
+                for line, pair in enumerate(zip(a, b, strict=True), 1)
             ]
         sound = [fault is None for fault in faults]
         columns = [list(itertools.compress(side, sound)) for side in (a, b)]
-        return Batch(pa.table(columns, schema=self.schema), list(filter(None, faults)))
+        skipped = one_row_a_line(filter(None, faults))
+        return Block(pa.table(columns, schema=self.schema), len(a), skipped)
 
 
 def _mismatch(a: int, b: int) -> StsError:

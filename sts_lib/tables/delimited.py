@@ -5,9 +5,9 @@ silence, so such a block is taken a record at a time, where a stray quote or a r
 its own line and no other.
 """
 
+import codecs
 import itertools
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -16,70 +16,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from sts_lib.counting import counted
-from sts_lib.tables.layout import EMPTY, Batch, Skipped
-from sts_lib.tables.lines import BLOCK_CHARACTERS, Lines, skipped
+from sts_lib.tables import dialect
+from sts_lib.tables.dialect import BLANKS, Dialect, is_empty
+from sts_lib.tables.layout import EMPTY, NOTICE, Block, Skipped
+from sts_lib.tables.lines import Lines, count_lines, skipped
 
-
-@dataclass(frozen=True)
-class Dialect:
-    delimiter: str
-    quoting: bool
-
-    @property
-    def escaped(self) -> str:
-        return f"\\x{ord(self.delimiter):02x}"
-
-    def records(
-        self, text: str, fits: Callable[[list[str]], bool] = bool, *, final: bool = True
-    ) -> Iterator[tuple[str, list[str]]]:
-        """Each record's own text and its fields.
-
-        Quotes are undone where they follow RFC 4180 and the result fits; elsewhere they are text.
-        Unless `final`, this stops before a record that the next block may complete.
-        """
-        mark, opened = self.escaped, r'"(?:[^"]++|"")*+'
-        cell = rf'{opened}"|(?!")[^{mark}\n]*?'
-        whole = re.compile(rf"((?:(?:{cell}){mark})*+(?:{cell}))\r?\n")
-        unfinished = re.compile(rf"(?:(?:{cell}){mark})*+{opened}\Z")
-        cells = re.compile(rf"({cell}){mark}")
-        start, may_wait_from = 0, len(text) - (0 if final else BLOCK_CHARACTERS)
-        while start < len(text):
-            record = text[start : text.index("\n", start) + 1]
-            fields = record[:-1].removesuffix("\r").split(self.delimiter)
-            if self.quoting and '"' in record:
-                if match := whole.match(text, start):
-                    unquoted = [
-                        field[1:-1].replace('""', '"') if field.startswith('"') else field
-                        for field in cells.findall(match[1] + self.delimiter)
-                    ]
-                    if fits(unquoted) and not self._swallows_rows(match[1], len(unquoted)):
-                        record, fields = match[0], unquoted
-                elif start > may_wait_from and unfinished.match(text, start):
-                    return
-            yield record, fields
-            start += len(record)
-
-    def _swallows_rows(self, record: str, width: int) -> bool:
-        """Two stray quotes can look like one field. Sentences hold commas, but hardly tabs."""
-        lines = record.split("\n")
-        full_rows = all(line.count("\t") == width - 1 for line in lines)
-        return self.delimiter == "\t" and len(lines) > 1 and full_rows
-
-    def is_plain(self, text: str) -> bool:
-        """Whether Arrow reads these lines as `records` does."""
-        mark = self.escaped
-        cell = rf"[^{mark}\r\n]*"
-        if self.quoting:
-            inside = r'[^"\t]' if self.delimiter == "\t" else '[^"]'
-            cell = rf'(?:"(?:{inside}|"")*"|[^"{mark}\r\n]{cell})?'
-        block = pa.scalar(text)
-        well_formed = pc.match_substring_regex(block, rf"^(?:{cell}(?:{mark}{cell})*\r?\n)*$")
-        empty_row = pc.match_substring_regex(block, rf'^\x{{feff}}|(?:^|\n)[\s\pZ"{mark}]*\n')
-        return well_formed.as_py() and not empty_row.as_py()
-
-
-def is_empty(fields: list[str]) -> bool:
-    return not "".join(fields).strip(" \t\r\n\xa0")
+MANY_LINES = 50
+"""A record of more lines than this may be rows between two stray quotes."""
 
 
 @dataclass(frozen=True)
@@ -100,21 +43,23 @@ class Delimited:
     def fits(self, fields: list[str]) -> bool:
         return len(fields) >= self.fewest_fields and is_empty(fields[len(self.names) :])
 
-    def read(self, *streams: BinaryIO) -> Iterator[Batch]:
-        line, text = self.skip + 1, ""
-        for block in itertools.chain(self.lines.blocks(streams[0], self.skip), [""]):
-            text += block
-            if not text:
+    def read(self, *streams: BinaryIO) -> Iterator[Block]:
+        above, left = self.skip, b""
+        for data in itertools.chain(self.lines.blocks(streams[0], self.skip), [b""]):
+            if not (left := left + data):
                 return
-            batch, used = self._at_once(text) or self._by_record(text, line, final=not block)
-            yield batch
-            line, text = line + text.count("\n", 0, used), text[used:]
+            if block := self._at_once(left):
+                left = b""
+            else:
+                block, left = self._by_record(left, final=not data)
+            yield block.below(above)
+            above = 0
 
-    def _at_once(self, text: str) -> tuple[Batch, int] | None:
+    def _at_once(self, data: bytes) -> Block | None:
+        if data.startswith(codecs.BOM_UTF8) or not self.dialect.is_plain(data):
+            return None
+        is_quoted = self.dialect.quoting and b'"' in data
         try:
-            if not self.dialect.is_plain(text):
-                return None
-            data = text.encode()
             rows = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
                 pyarrow.csv.ReadOptions(
@@ -122,30 +67,63 @@ class Delimited:
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.dialect.delimiter,
-                    quote_char=self.dialect.quoting and '"',
-                    newlines_in_values=True,
+                    quote_char=is_quoted and '"',
+                    newlines_in_values=is_quoted,
+                    ignore_empty_lines=False,
                 ),
                 pyarrow.csv.ConvertOptions(column_types=self.schema),
             )
-        except (pa.ArrowInvalid, UnicodeEncodeError):
+        except pa.ArrowInvalid:
             return None
-        return Batch(rows, []), len(text)
+        lines = count_lines(data)
+        if lines != len(rows):  # Arrow also ends a row at a lone carriage return.
+            is_short = len(data) <= dialect.LONGEST_RECORD_BYTES
+            if not (is_quoted and is_short and _most_line_breaks(rows) < MANY_LINES):
+                return None
+        return None if _has_empty_row(rows) else Block(rows, lines)
 
-    def _by_record(self, text: str, line: int, *, final: bool) -> tuple[Batch, int]:
-        width, used = len(self.names), 0
+    def _by_record(self, data: bytes, *, final: bool) -> tuple[Block, bytes]:
+        """The records that are complete, and the bytes after them."""
+        text, width, line, used = self.lines.decode(data), len(self.names), 1, 0
         rows: list[list[str]] = []
-        left_out: list[Skipped] = []
+        left_out: list[tuple[int, Skipped]] = []
         for record, fields in self.dialect.records(text, self.fits, final=final):
-            if is_empty(fields):
-                left_out.append(skipped(line, EMPTY, record))
-            elif undecodable := self.lines.undecodable(line, record):
-                left_out.append(undecodable)
-            elif self.fits(fields):
-                rows.append(fields[:width])
+            lines = record.count("\n")
+            if fault := self._fault(line, record, fields):
+                left_out.append((len(rows), fault))
             else:
-                reason = f"{counted(len(fields), 'field')}, not {width}"
-                left_out.append(skipped(line, reason, record))
-            line += record.count("\n")
+                if lines > MANY_LINES:
+                    reason = (
+                        f"{NOTICE}starts a row of {lines:,} lines, joined by quotes. "
+                        "If a quote is stray, mend it or add --no-quoting."
+                    )
+                    left_out.append((len(rows), Skipped(line, reason, "")))
+                rows.append(fields[:width])
+            line += lines
             used += len(record)
         columns = [list(column[1:]) for column in itertools.zip_longest(self.names, *rows)]
-        return Batch(pa.table(columns, schema=self.schema), left_out), used
+        block = Block(pa.table(columns, schema=self.schema), line - 1, left_out)
+        return block, self.lines.encode(text[used:])
+
+    def _fault(self, line: int, record: str, fields: list[str]) -> Skipped | None:
+        if is_empty(fields):
+            return skipped(line, EMPTY, record)
+        if (undecodable := self.lines.undecodable(line, record)) or self.fits(fields):
+            return undecodable
+        reason = f"{counted(len(fields), 'field')}, not {len(self.names)}"
+        if len(fields) < self.fewest_fields:
+            reason += "; if a line break cut it, the next line may be its tail"
+        return skipped(line, reason, record)
+
+
+def _most_line_breaks(rows: pa.Table) -> int:
+    return sum(pc.count_substring(column, "\n").to_numpy() for column in rows.columns).max()
+
+
+def _has_empty_row(rows: pa.Table) -> bool:
+    for position in range(rows.num_columns):
+        blank = pc.equal(pc.utf8_ltrim(rows[position], BLANKS), pa.scalar("", pa.string()))
+        if not pc.any(blank).as_py():
+            return False
+        rows = rows.filter(blank)
+    return True

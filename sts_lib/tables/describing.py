@@ -9,6 +9,7 @@ import chardet
 
 from sts_lib.errors import StsError
 from sts_lib.tables.aligned import Aligned
+from sts_lib.tables.delimited import Delimited
 from sts_lib.tables.files import File, Stream, reading
 from sts_lib.tables.jsonlines import JsonLines
 from sts_lib.tables.layout import Overrides
@@ -38,16 +39,21 @@ def describe(
         head = file.head(1 << 16)
         if not head.removeprefix(b"\xef\xbb\xbf").strip():
             return None
+        is_plain = isinstance(file, File) and not file.is_gzipped()
         if head.startswith(b"PAR1"):
             if isinstance(file, Stream):
                 raise StsError("Parquet cannot be read from a pipe. Name the file instead.")
             with file.open() as stream:
-                return Source((file,), Parquet.inspect(stream))
+                return Source((file,), Parquet.inspect(stream), first_cut=0 if is_plain else None)
         lines = _lines(head, overrides)
+        layout: JsonLines | Delimited
         if overrides.delimiter is None and _is_json(file.name, head, lines):
             layout = JsonLines.infer(file.head(head_bytes), lines, overrides.skip_lines)
-            return Source((file,), layout)
-        return Source((file,), sniff(file.head(min(head_bytes, 1 << 20)), lines, overrides, wanted))
+        else:
+            layout = sniff(file.head(min(head_bytes, 1 << 20)), lines, overrides, wanted)
+        above = re.match(rb"(?:[^\n]*\n){%d}" % layout.skip, head)
+        can_be_cut = is_plain and lines.can_be_cut
+        return Source((file,), layout, first_cut=above.end() if above and can_be_cut else None)
 
 
 def describe_aligned(files: Sequence[File | Stream], overrides: Overrides) -> Source:
@@ -81,7 +87,7 @@ def _lines(head: bytes, overrides: Overrides) -> Lines:
 
 
 def _is_json(name: str, head: bytes, lines: Lines) -> bool:
-    first = next(lines.blocks(io.BytesIO(head)), "").lstrip()
+    first = next(lines.texts(io.BytesIO(head)), "").lstrip()
     return bool(
         re.search(r"\.(jsonl?|ndjson)(\.gz)?$", name, re.IGNORECASE)
         or re.match(r'(\[\s*)?\{\s*"[^"\n]*"\s*:', first)

@@ -87,7 +87,7 @@ class Stream:
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        yield io.BufferedReader(_Chunks(itertools.chain([self.first], self.rest)))
+        yield stream_of(itertools.chain([self.first], self.rest))
 
     def head(self, size: int) -> bytes:
         return self.first[:size]
@@ -106,6 +106,10 @@ class _Chunks(io.RawIOBase):
         size = min(len(left), len(buffer))
         buffer[:size], self._left = left[:size], left[size:]
         return size
+
+
+def stream_of(chunks: Iterable[bytes]) -> BinaryIO:
+    return io.BufferedReader(_Chunks(chunks))
 
 
 def _unzipped(stream: Any) -> Any:
@@ -134,7 +138,7 @@ def find_files(inputs: Sequence[str], locate: Callable[[str], AnyPath]) -> list[
 
 
 def _pipe(name: str, stream: BinaryIO) -> Stream:
-    stream = _unzipped(stream if hasattr(stream, "peek") else io.BufferedReader(_Chunks(stream)))
+    stream = _unzipped(stream if hasattr(stream, "peek") else stream_of(stream))
     return Stream(name, stream.read(PIPE_HEAD_BYTES), iter(lambda: stream.read(1 << 20), b""))
 
 

@@ -1,8 +1,9 @@
-"""From what a user names to a checked table of pairs."""
+"""From what a user names to a checked table."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import pyarrow as pa
 
@@ -29,7 +30,25 @@ def open_pairs(
     limit: int | None = None,
     locate: Callable[[str], AnyPath] = local_path,
 ) -> InputTable:
-    """Find and describe the inputs. Every mistake that their heads can show is raised here."""
+    """A table of two texts a row: the `columns` that the user named, or else the likely two."""
+    choose = partial(pair_columns, wanted=columns)
+    return open_table(inputs, choose, overrides, named=columns, limit=limit, locate=locate)
+
+
+def open_table(
+    inputs: Sequence[str],
+    choose_columns: Callable[[pa.Table], tuple[str, ...]],
+    overrides: Overrides | None = None,
+    *,
+    named: Sequence[str] = (),
+    limit: int | None = None,
+    locate: Callable[[str], AnyPath] = local_path,
+) -> InputTable:
+    """Find and describe the inputs. Every mistake that their heads can show is raised here.
+
+    `choose_columns` picks the texts' columns, given the first rows. A row of a delimited file
+    that holds the `named` columns is its header.
+    """
     overrides = overrides or Overrides()
     files = find_files(inputs, locate)
     if overrides.aligned:
@@ -37,7 +56,7 @@ def open_pairs(
     else:
         sources, head_bytes = [], max(_HEAD_BYTES // len(files), 1 << 16)
         for file in files:
-            if source := describe(file, overrides, columns, head_bytes):
+            if source := describe(file, overrides, named, head_bytes):
                 sources.append(source)
             elif len(files) > 1:
                 log.warning("%s is empty.", file.name)
@@ -48,14 +67,14 @@ def open_pairs(
     schema = _common_schema(sources)
     samples = (source.first_rows(schema) for source in sources)
     first_rows = next(filter(len, samples), schema.empty_table())
-    pair = pair_columns(first_rows, columns)
+    texts = choose_columns(first_rows)
     for source in sources:
-        for name in sorted(set(pair) - set(respell(source.schema.names, schema.names))):
+        for name in sorted(set(texts) - set(respell(source.schema.names, schema.names))):
             raise StsError(
                 f"{source.name} has no column {name!r}, which other inputs have. "
                 "Score it separately."
             )
-    return InputTable(tuple(sources), schema, pair, first_rows, overrides, limit)
+    return InputTable(tuple(sources), schema, texts, first_rows, overrides, limit)
 
 
 def _common_schema(sources: Sequence[Source]) -> pa.Schema:

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.json
 
 from sts_lib.errors import StsError
-from sts_lib.tables.layout import EMPTY, Batch, Skipped
-from sts_lib.tables.lines import Lines, skipped
+from sts_lib.tables.layout import EMPTY, Block, Skipped
+from sts_lib.tables.lines import Lines, count_lines, one_row_a_line, skipped
 from sts_lib.tables.schemas import map_leaves
 
 
@@ -34,7 +34,7 @@ class JsonLines:
     @classmethod
     def infer(cls, head: bytes, lines: Lines, skip: int) -> "JsonLines":
         values = defaultdict(list)
-        for block in lines.blocks(io.BytesIO(head), skip):
+        for block in lines.texts(io.BytesIO(head), skip):
             for record in filter(None, map(_parse_object, block.split("\n"))):
                 for key, value in record.items():
                     values[key.encode(errors="replace").decode()].append(value)
@@ -46,14 +46,13 @@ class JsonLines:
         schema = pa.schema([(key, _column_type(column)) for key, column in values.items()])
         return cls(lines, schema, skip, lines.notes)
 
-    def read(self, *streams: BinaryIO) -> Iterator[Batch]:
-        line = self.skip + 1
-        for block in self.lines.blocks(streams[0], self.skip):
-            yield self._at_once(block) or self._by_line(block, line)
-            line += block.count("\n")
+    def read(self, *streams: BinaryIO) -> Iterator[Block]:
+        above = self.skip
+        for data in self.lines.blocks(streams[0], self.skip):
+            yield (self._at_once(data) or self._by_line(self.lines.decode(data))).below(above)
+            above = 0
 
-    def _parse(self, text: str) -> pa.Table:
-        data = text.encode()
+    def _parse(self, data: bytes) -> pa.Table:
         return pyarrow.json.read_json(
             pa.BufferReader(data),
             pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
@@ -62,23 +61,23 @@ class JsonLines:
             ),
         )
 
-    def _at_once(self, block: str) -> Batch | None:
+    def _at_once(self, data: bytes) -> Block | None:
         # Arrow also takes a bare null, and objects that share or span lines.
-        count = block.count("\n")
-        if not block.startswith("{") or block.count("\n{") != count - 1:
+        count = count_lines(data)
+        if not data.startswith(b"{") or data.count(b"\n{") != count - 1:
             return None
         try:
-            rows = self._parse(block)
+            rows = self._parse(data)
             rows.validate(full=True)
-        except (pa.ArrowInvalid, UnicodeEncodeError):
+        except pa.ArrowInvalid:
             return None
-        return Batch(rows, []) if len(rows) == count else None
+        return Block(rows, count) if len(rows) == count else None
 
-    def _by_line(self, block: str, first_line: int) -> Batch:
+    def _by_line(self, block: str) -> Block:
         texts = {field.name for field in self.schema if field.type == pa.string()}
         objects: list[tuple[int, str, str]] = []
         left_out: list[Skipped] = []
-        for line, text in enumerate(block[:-1].split("\n"), first_line):
+        for line, text in enumerate(block[:-1].split("\n"), 1):
             if not text.strip():
                 left_out.append(skipped(line, EMPTY, text))
             elif undecodable := self.lines.undecodable(line, text):
@@ -91,7 +90,8 @@ class JsonLines:
                         record[key] = json.dumps(record[key], ensure_ascii=False)
                 objects.append((line, text, json.dumps(record, ensure_ascii=False)))
         tables = [self.schema.empty_table(), *self._bisect(objects, left_out)]
-        return Batch(pa.concat_tables(tables).combine_chunks(), sorted(left_out))
+        rows = pa.concat_tables(tables).combine_chunks()
+        return Block(rows, block.count("\n"), one_row_a_line(left_out))
 
     def _bisect(
         self, objects: list[tuple[int, str, str]], left_out: list[Skipped]
@@ -99,7 +99,7 @@ class JsonLines:
         """Parse the objects that fit the schema, and set aside each that does not."""
         try:
             if objects:
-                yield self._parse("\n".join(mended for _, _, mended in objects))
+                yield self._parse("\n".join(mended for _, _, mended in objects).encode())
         except (pa.ArrowInvalid, UnicodeEncodeError) as error:
             if len(objects) > 1:
                 yield from self._bisect(objects[: len(objects) // 2], left_out)

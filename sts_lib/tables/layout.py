@@ -2,7 +2,7 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple, Protocol
 
@@ -11,7 +11,9 @@ import pyarrow as pa
 from sts_lib.errors import StsError
 
 BATCH_ROWS = 8192
+BATCH_BYTES = 16 << 20
 EMPTY = "empty"
+NOTICE = "notice: "
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,38 @@ class Overrides:
 
 
 class Skipped(NamedTuple):
-    """A line that gave no row: it is malformed, or `reason` is EMPTY. `line` counts from 1."""
+    """A line to tell of, counted from 1. It is malformed, or `reason` is EMPTY.
+
+    A `reason` that starts with NOTICE is a warning about a line that did give a row.
+    """
 
     line: int
     reason: str
     text: str
     file: str = ""
+
+    @property
+    def is_malformed(self) -> bool:
+        return self.reason != EMPTY and not self.reason.startswith(NOTICE)
+
+
+class Block(NamedTuple):
+    """What a layout makes of some `lines` of its file. Its source turns that into a batch."""
+
+    rows: pa.Table
+    lines: int = 0
+    skipped: Sequence[tuple[int, Skipped]] = ()
+    """Each line, numbered from the block's first, after the number of rows that precede it."""
+
+    def below(self, lines: int) -> "Block":
+        """The same rows, in a block that starts this many lines earlier."""
+        skipped = [(row, each._replace(line=each.line + lines)) for row, each in self.skipped]
+        return Block(self.rows, self.lines + lines, skipped)
+
+    def first(self, count: int) -> "Block":
+        """At most this many rows, and no skipped line that follows them."""
+        skipped = [(row, each) for row, each in self.skipped if row < count]
+        return Block(self.rows[:count], self.lines, skipped)
 
 
 class Batch(NamedTuple):
@@ -80,4 +108,4 @@ class Layout(Protocol):
     def notes(self) -> tuple[str, ...]:
         """The guesses that a user should know of, each completing "FILE ..."."""
 
-    def read(self, *streams: BinaryIO) -> Iterator[Batch]: ...
+    def read(self, *streams: BinaryIO) -> Iterator[Block]: ...

@@ -1,16 +1,19 @@
-"""Bytes to text, in blocks of whole lines."""
+"""A text file's bytes, as blocks of whole lines."""
 
 import codecs
 import io
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import IO, Any, AnyStr, BinaryIO
+
+import numpy as np
 
 from sts_lib.errors import StsError
-from sts_lib.tables.layout import EMPTY, Skipped
+from sts_lib.tables.layout import BATCH_ROWS, EMPTY, Skipped
 
-BLOCK_CHARACTERS = 1 << 20
+BLOCK_BYTES = 2 << 20
 MAX_LINE_CHARACTERS = 16 << 20
 
 _UNDECODED = re.compile("[\udc00-\udcff]")
@@ -30,11 +33,17 @@ class Lines:
 
     encoding: str
     carriage_returns: bool
+    starts_file: bool = True
+    """Elsewhere a byte-order mark is text."""
+
+    @property
+    def can_be_cut(self) -> bool:
+        """Whether a line can be found and decoded from any byte of the file."""
+        return self.encoding in ("utf-8", "cp1252") and not self.carriage_returns
 
     @property
     def end_at_byte_10(self) -> bool:
-        """Whether a reader that knows nothing of the encoding can find the lines."""
-        return self.encoding in ("utf-8", "cp1252") and not self.carriage_returns
+        return self.can_be_cut
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -42,22 +51,57 @@ class Lines:
             return ()
         return (f"is read as {self.encoding}, not UTF-8 (--encoding sets another)",)
 
-    def blocks(self, stream: BinaryIO, skip: int = 0) -> Iterator[str]:
-        """The text after the first `skip` lines. Every block ends with a line feed."""
-        encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
-        text = io.TextIOWrapper(
-            stream, encoding, "sts-mark", newline=None if self.carriage_returns else "\n"
-        )
-        for _ in range(skip):
-            if not _rest_of_line(text):
-                return
-        while block := text.read(BLOCK_CHARACTERS) + _rest_of_line(text):
-            yield block if block.endswith("\n") else block + "\n"
+    def blocks(self, stream: BinaryIO, skip: int = 0) -> Iterator[bytes]:
+        """The lines after the first `skip`, as UTF-8, in blocks that end with a line feed.
+
+        A block has at most BATCH_ROWS lines. What could not be decoded is invalid UTF-8 in it.
+        """
+        for number, chunk in enumerate(self._chunks(stream)):
+            if number == 0 and self.starts_file:
+                chunk = chunk.removeprefix(codecs.BOM_UTF8)
+            if chunk and not chunk.endswith(b"\n"):
+                chunk += b"\n"
+            starts = np.append(0, np.flatnonzero(np.frombuffer(chunk, np.uint8) == 10) + 1)
+            starts, skip = starts[skip:], max(skip - (len(starts) - 1), 0)
+            if (count := len(starts) - 1) > 0:
+                pieces = -(-count // BATCH_ROWS)
+                cuts = [starts[count * piece // pieces] for piece in range(pieces + 1)]
+                yield from (chunk[start:stop] for start, stop in itertools.pairwise(cuts))
+
+    def decode(self, block: bytes) -> str:
+        """A block's text, with a lone surrogate for each byte that could not be decoded."""
+        return block.decode(errors=self._errors)
+
+    def encode(self, text: str) -> bytes:
+        """The reverse of `decode`."""
+        return text.encode(errors=self._errors)
+
+    def texts(self, stream: BinaryIO, skip: int = 0) -> Iterator[str]:
+        return map(self.decode, self.blocks(stream, skip))
 
     def undecodable(self, line: int, text: str) -> Skipped | None:
         if text.isascii() or not _UNDECODED.search(text):
             return None
         return skipped(line, f"not valid {self.encoding}; see --encoding", text)
+
+    @property
+    def _is_stored_as_blocks(self) -> bool:
+        return self.encoding == "utf-8" and not self.carriage_returns
+
+    @property
+    def _errors(self) -> str:
+        return "surrogateescape" if self._is_stored_as_blocks else "surrogatepass"
+
+    def _chunks(self, stream: BinaryIO) -> Iterator[bytes]:
+        if self._is_stored_as_blocks:
+            return _whole_lines(stream)
+        newline = None if self.carriage_returns else "\n"
+        text = io.TextIOWrapper(stream, self.encoding, "sts-mark", newline)
+        return map(self.encode, _whole_lines(text))
+
+
+def count_lines(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
 
 
 def skipped(line: int, reason: str, text: str) -> Skipped:
@@ -68,10 +112,17 @@ def skipped(line: int, reason: str, text: str) -> Skipped:
     return Skipped(line, reason, text.removesuffix("\n").removesuffix("\r"))
 
 
-def _rest_of_line(text: io.TextIOWrapper) -> str:
-    rest = text.readline(MAX_LINE_CHARACTERS)
-    if len(rest) == MAX_LINE_CHARACTERS:
-        raise StsError(
-            f"it has a line of over {MAX_LINE_CHARACTERS:,} characters. Save it with a pair a line."
-        )
-    return rest
+def one_row_a_line(lines: Iterable[Skipped]) -> list[tuple[int, Skipped]]:
+    """A block's `skipped`, where each of its other lines gave one row."""
+    return [(each.line - number, each) for number, each in enumerate(sorted(lines), 1)]
+
+
+def _whole_lines(stream: IO[AnyStr]) -> Iterator[AnyStr]:
+    while chunk := stream.read(BLOCK_BYTES):
+        rest = stream.readline(MAX_LINE_CHARACTERS)
+        if len(rest) == MAX_LINE_CHARACTERS:
+            raise StsError(
+                f"it has a line of over {MAX_LINE_CHARACTERS:,} characters. "
+                "Save it with a pair a line."
+            )
+        yield chunk + rest

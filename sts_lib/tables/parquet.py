@@ -1,15 +1,17 @@
 """Reading Parquet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sts_lib.errors import StsError
-from sts_lib.tables.layout import BATCH_ROWS, Batch
+from sts_lib.tables.layout import BATCH_BYTES, BATCH_ROWS, Block
 from sts_lib.tables.paths import AnyPath
+
+_TRIAL_ROWS = 32
 
 
 def _open(stream: BinaryIO) -> pq.ParquetFile:
@@ -21,12 +23,57 @@ def _open(stream: BinaryIO) -> pq.ParquetFile:
 
 
 def read_parquet(stream: BinaryIO, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    """A file's rows, in tables that are bounded in rows and in bytes."""
     file = _open(stream)
+    return _joined(_pieces(file, range(file.num_row_groups), columns))
+
+
+def read_row_groups(stream: BinaryIO, groups: range, rows: range | None) -> Iterator[pa.Table]:
+    """As `read_parquet`, for some row groups, or for some `rows` counted from their first."""
+    pieces = _pieces(_open(stream), groups, None)
+    return _joined(pieces if rows is None else _sliced(pieces, rows))
+
+
+def _pieces(
+    file: pq.ParquetFile, groups: range, columns: Sequence[str] | None
+) -> Iterator[pa.Table]:
+    """A few rows come first to show their width, since a repeated value is stored only once."""
     schema = _plain_schema(file)
     schema = schema if columns is None else pa.schema(map(schema.field, columns))
-    for group in range(file.num_row_groups):
-        for batch in file.iter_batches(BATCH_ROWS, [group], columns, use_threads=False):
+    for group in groups:
+        stored = file.metadata.row_group(group)
+        stored_width = stored.total_byte_size // max(stored.num_rows, 1)
+        wanted = BATCH_ROWS - _TRIAL_ROWS
+        for batch in file.iter_batches(_TRIAL_ROWS, [group], columns, use_threads=False):
+            width = max(batch.nbytes // max(len(batch), 1), stored_width, 1)
+            file.reader.set_batch_size(max(min(BATCH_BYTES // width, wanted), 1))
+            wanted = BATCH_ROWS
             yield pa.table(batch.select(schema.names).columns, schema=schema)
+
+
+def _sliced(pieces: Iterable[pa.Table], rows: range) -> Iterator[pa.Table]:
+    done = 0
+    for piece in pieces:
+        if done + len(piece) > rows.start:
+            yield piece[max(rows.start - done, 0) : rows.stop - done]
+        if (done := done + len(piece)) >= rows.stop:
+            return
+
+
+def _joined(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    held: list[pa.Table] = []
+    rows = size = 0
+    for piece in pieces:
+        if held and rows + len(piece) > BATCH_ROWS:
+            yield pa.concat_tables(held)
+            held, rows, size = [], 0, 0
+        held.append(piece)
+        rows, size = rows + len(piece), size + piece.nbytes
+        if rows >= BATCH_ROWS or size >= BATCH_BYTES // 2:
+            yield pa.concat_tables(held)
+            held, rows, size = [], 0, 0
+    if held:
+        yield pa.concat_tables(held)
 
 
 def parquet_files(folder: AnyPath) -> list[AnyPath]:
@@ -45,11 +92,16 @@ def _plain_schema(file: pq.ParquetFile) -> pa.Schema:
     return pa.schema([(field.name, field.type) for field in file.schema_arrow])
 
 
+class RowGroup(NamedTuple):
+    rows: int
+    unpacked_bytes: int
+
+
 @dataclass(frozen=True)
 class Parquet:
     schema: pa.Schema
     rows: int
-    row_groups: int
+    groups: tuple[RowGroup, ...]
     logical_types: frozenset[str]
     notes: tuple[str, ...] = ()
 
@@ -60,7 +112,9 @@ class Parquet:
         if len(set(schema.names)) < len(schema):
             raise StsError("two of its columns have the same name. Rename one.")
         logical_types = frozenset(str(column.logical_type) for column in file.schema)
-        return cls(schema, file.metadata.num_rows, file.num_row_groups, logical_types)
+        stored = map(file.metadata.row_group, range(file.num_row_groups))
+        groups = tuple(RowGroup(group.num_rows, group.total_byte_size) for group in stored)
+        return cls(schema, file.metadata.num_rows, groups, logical_types)
 
-    def read(self, *streams: BinaryIO) -> Iterator[Batch]:
-        return (Batch(rows, []) for rows in read_parquet(streams[0]))
+    def read(self, *streams: BinaryIO) -> Iterator[Block]:
+        return map(Block, read_parquet(streams[0]))

@@ -12,7 +12,8 @@ import clevercsv
 from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.tables.columns import is_number, names_pair, unique_names
-from sts_lib.tables.delimited import Delimited, Dialect, is_empty
+from sts_lib.tables.delimited import Delimited
+from sts_lib.tables.dialect import Dialect, is_empty
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.lines import Lines
 
@@ -27,7 +28,7 @@ class _Row(NamedTuple):
 
 def sniff(head: bytes, lines: Lines, overrides: Overrides, wanted: Sequence[str]) -> Delimited:
     """`wanted` holds the columns that the user named, which mark a header as the usual ones do."""
-    text = next(lines.blocks(io.BytesIO(head), overrides.skip_lines), "")
+    text = "".join(lines.texts(io.BytesIO(head), overrides.skip_lines))
     delimiter = overrides.delimiter or _delimiter(text)
     quoting = _is_quoted(text, delimiter) if overrides.quoting is None else overrides.quoting
     dialect = Dialect(delimiter, quoting)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from sts_lib.tables.aligned import Aligned
 from sts_lib.tables.columns import unused_name
 from sts_lib.tables.files import File, Stream, reading
-from sts_lib.tables.layout import Batch, Layout, Overrides
+from sts_lib.tables.layout import Batch, Block, Layout, LineNumbers, Overrides
 from sts_lib.tables.parquet import Parquet
 from sts_lib.tables.schemas import conform
 
@@ -34,6 +34,8 @@ class Source:
     files: tuple[File | Stream, ...]
     layout: Layout
     numbering: Numbering | None = None
+    first_cut: int | None = None
+    """Splits may start after this byte, where the header ends. None if the file stays whole."""
 
     @property
     def name(self) -> str:
@@ -60,17 +62,32 @@ class Source:
         with reading(self.name), ExitStack() as stack:
             yield [stack.enter_context(file.open()) for file in self.files]
 
-    def read(self, schema: pa.Schema) -> Iterator[Batch]:
+    def blocks(self) -> Iterator[Block]:
         done = 0
         with self.open() as streams:
-            for rows, skipped, lines, _ in self.layout.read(*streams):
-                for key, value in self.partitions.items():
-                    rows = rows.append_column(key, pa.repeat(pa.scalar(value, "string"), len(rows)))
+            for block in self.layout.read(*streams):
                 if self.numbering:
-                    numbers = np.arange(done, done := done + len(rows)) + self.numbering.first
-                    rows = rows.append_column(self.numbering.column, pa.array(numbers))
-                skipped = [line._replace(file=self.name) for line in skipped]
-                yield Batch(conform(rows, schema), skipped, lines, self.name)
+                    numbers = np.arange(done, done := done + len(block.rows)) + self.numbering.first
+                    rows = block.rows.append_column(self.numbering.column, pa.array(numbers))
+                    block = block._replace(rows=rows)
+                yield block
+
+    def batch(self, block: Block, schema: pa.Schema) -> Batch:
+        """One of its blocks, under its name and in the table's schema."""
+        rows = block.rows
+        for key, value in self.partitions.items():
+            rows = rows.append_column(key, pa.repeat(pa.scalar(value, "string"), len(rows)))
+        skipped = [line._replace(file=self.name) for _, line in block.skipped]
+        return Batch(conform(rows, schema), skipped, block.lines, self.name)
+
+    def read(self, schema: pa.Schema, limit: int | None = None) -> Iterator[Batch]:
+        """Its rows, or the first `limit` of them and the skipped lines among those."""
+        for block in self.blocks():
+            with reading(self.name):
+                batch = self.batch(block if limit is None else block.first(limit), schema)
+            yield batch
+            if limit is not None and (limit := limit - len(batch.rows)) <= 0:
+                return
 
     def first_rows(self, schema: pa.Schema) -> pa.Table:
         """A few rows, read without using up a pipe."""
@@ -112,10 +129,11 @@ class InputTable:
         return replace(self, sources=sources, schema=schema), name
 
     def read(self) -> Iterator[Batch]:
-        """The rows in order, up to the limit, with the lines that gave no row."""
+        """The rows in order, up to the limit. Skipped lines have their numbers in the file."""
         left = self.limit
         for source in self.sources:
-            for rows, skipped, *_ in source.read(self.schema):
-                yield Batch(rows[:left], skipped)
+            numbers = LineNumbers()
+            for rows, skipped, lines, name in source.read(self.schema, left):
+                yield Batch(rows, numbers.place(skipped, {name: lines}), 0, name)
                 if left is not None and (left := left - len(rows)) <= 0:
                     return

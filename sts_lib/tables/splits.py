@@ -1,16 +1,25 @@
 """A table as a list of splits, which are the units of work."""
 
+import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
+from typing import BinaryIO, Protocol
 
 import pyarrow as pa
 
-from sts_lib.tables.files import File
-from sts_lib.tables.layout import Batch
+from sts_lib.tables.boundaries import boundary
+from sts_lib.tables.delimited import Delimited
+from sts_lib.tables.files import File, stream_of
+from sts_lib.tables.jsonlines import JsonLines
+from sts_lib.tables.layout import Batch, Block
+from sts_lib.tables.parquet import Parquet, RowGroup, read_row_groups
 from sts_lib.tables.sources import InputTable, Source
 
+SMALLEST_SPLIT_BYTES = 1 << 20
 LARGEST_SPLIT_BYTES = 64 << 20
+WANTED_SPLITS = 64
+# Each range of a row group decodes the rows before it.
+_MOST_RANGES_IN_ROW_GROUP = 4
 
 
 class Split(Protocol):
@@ -28,20 +37,69 @@ class Split(Protocol):
 
 
 @dataclass(frozen=True)
-class _Whole:
-    source: Source
+class _WholeFiles:
+    sources: tuple[Source, ...]
     schema: pa.Schema
 
     @property
     def size(self) -> int:
-        return self.source.size
+        return sum(source.size for source in self.sources)
 
     @property
     def is_portable(self) -> bool:
-        return all(isinstance(file, File) for file in self.source.files)
+        return all(isinstance(file, File) for source in self.sources for file in source.files)
 
     def read(self) -> Iterator[Batch]:
-        return self.source.read(self.schema)
+        for source in self.sources:
+            yield from source.read(self.schema)
+
+
+@dataclass(frozen=True)
+class _ByteRange:
+    """The records from the boundary at `start` to that at `stop`, which the next split shares."""
+
+    source: Source
+    layout: Delimited | JsonLines
+    schema: pa.Schema
+    start: int
+    stop: int
+    is_portable = True
+
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
+    def read(self) -> Iterator[Batch]:
+        with self.source.open() as (stream,):
+            for block in self._blocks(stream):
+                yield self.source.batch(block, self.schema)
+
+    def _blocks(self, stream: BinaryIO) -> Iterator[Block]:
+        layout, delimiter, stop = self.layout, None, self.stop
+        if isinstance(layout, Delimited) and layout.dialect.quoting:
+            delimiter = layout.dialect.delimiter.encode()
+        if stop < self.source.size:
+            stop = boundary(stream, stop, delimiter)
+        if start := boundary(stream, self.start, delimiter):
+            layout = replace(layout, skip=0, lines=replace(layout.lines, starts_file=False))
+        return layout.read(stream_of(_chunks(stream, start, stop)))
+
+
+@dataclass(frozen=True)
+class _RowGroups:
+    """Whole row groups, or the `rows` of one."""
+
+    source: Source
+    schema: pa.Schema
+    size: int
+    groups: range
+    rows: range | None = None
+    is_portable = True
+
+    def read(self) -> Iterator[Batch]:
+        with self.source.open() as (stream,):
+            for rows in read_row_groups(stream, self.groups, self.rows):
+                yield self.source.batch(Block(rows), self.schema)
 
 
 @dataclass(frozen=True)
@@ -58,4 +116,72 @@ def splits_of(table: InputTable) -> list[Split]:
     """In the input's order. They depend on the input alone, so engines and runs agree on them."""
     if table.limit is not None:
         return [_FirstRows(table)]
-    return [_Whole(source, table.schema) for source in table.sources]
+    total = sum(source.size for source in table.sources)
+    target = min(max(total // WANTED_SPLITS, SMALLEST_SPLIT_BYTES), LARGEST_SPLIT_BYTES)
+    splits: list[Split] = []
+    # A pipe has no size, and shares a split with no file.
+    sizes = [source.size or target for source in table.sources]
+    for run in _runs(sizes, target):
+        sources = table.sources[run.start : run.stop]
+        parts = _parts(sources[0], table.schema, target) if len(sources) == 1 else []
+        splits += parts or [_WholeFiles(tuple(map(_without_row_groups, sources)), table.schema)]
+    return splits
+
+
+def _runs(sizes: list[int], target: int) -> Iterator[range]:
+    """Consecutive positions whose sizes add up to at most `target`, or one that is bigger."""
+    start, held = 0, 0
+    for position, size in enumerate(sizes):
+        if position > start and held + size > target:
+            yield range(start, position)
+            start, held = position, 0
+        held += size
+    if sizes:
+        yield range(start, len(sizes))
+
+
+def _parts(source: Source, schema: pa.Schema, target: int) -> list[Split]:
+    """A big file's splits. There are none if it stays whole."""
+    layout = source.layout
+    if source.first_cut is None or source.size <= target:
+        return []
+    if isinstance(layout, Parquet):
+        return list(_row_groups(_without_row_groups(source), layout.groups, schema, target))
+    assert isinstance(layout, Delimited | JsonLines)
+    cuts = _evenly(source.size, -(-source.size // target))
+    cuts = [0, *(cut for cut in cuts[1:-1] if cut > source.first_cut), source.size]
+    return [_ByteRange(source, layout, schema, *ends) for ends in itertools.pairwise(cuts)]
+
+
+def _row_groups(
+    source: Source, groups: tuple[RowGroup, ...], schema: pa.Schema, target: int
+) -> Iterator[Split]:
+    unpacked = max(sum(group.unpacked_bytes for group in groups), 1)
+    sizes = [source.size * group.unpacked_bytes // unpacked for group in groups]
+    for run in _runs(sizes, target):
+        size, rows = sum(sizes[run.start : run.stop]), groups[run.start].rows
+        count = min(size // target, _MOST_RANGES_IN_ROW_GROUP, rows)
+        if count < 2:
+            yield _RowGroups(source, schema, size, run)
+        else:
+            for ends in itertools.pairwise(_evenly(rows, count)):
+                yield _RowGroups(source, schema, size // count, run, range(*ends))
+
+
+def _without_row_groups(source: Source) -> Source:
+    """Reading needs no list of them, and a split would grow with it."""
+    if not isinstance(source.layout, Parquet):
+        return source
+    return replace(source, layout=replace(source.layout, groups=()))
+
+
+def _evenly(total: int, count: int) -> list[int]:
+    """The ends of `count` equal parts, from 0 to `total`."""
+    return [total * part // count for part in range(count + 1)]
+
+
+def _chunks(stream: BinaryIO, start: int, stop: int) -> Iterator[bytes]:
+    stream.seek(start)
+    while start < stop and (chunk := stream.read(min(stop - start, 1 << 20))):
+        start += len(chunk)
+        yield chunk

@@ -14,7 +14,7 @@ import sts_lib
 from sts_lib.models.protocol import annotation_schema
 from tests.command import EXAMPLES, record, refusal, rows, score, write_files
 from tests.runs.corpus import corpus
-from tests.runs.file_cases import TSV, parquet
+from tests.tables.file_cases import TSV, parquet
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 

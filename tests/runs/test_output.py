@@ -16,7 +16,7 @@ import pytest
 from sts_lib.runs.in_process import InProcess
 from tests.command import EXAMPLES, malformed, record, refusal, rows, score, write_files
 from tests.runs.corpus import corpus
-from tests.runs.file_cases import TSV
+from tests.tables.file_cases import TSV
 
 STS = [sys.executable, "-c", "from sts_lib.cli import main; main()", "score"]
 

@@ -13,7 +13,7 @@ from sts_lib.spark.engine import SparkEngine
 from sts_lib.tables.inputs import open_pairs
 from tests.command import EXAMPLES, record, refusal, rows, score, write_files
 from tests.runs.corpus import corpus
-from tests.runs.file_cases import CASES, TSV, check, every_case, parquet
+from tests.tables.file_cases import CASES, TSV, check, every_case, parquet
 
 
 @every_case

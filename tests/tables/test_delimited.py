@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sts_lib.tables.delimited import Delimited, Dialect, is_empty
+from sts_lib.tables.delimited import Delimited
+from sts_lib.tables.dialect import Dialect, is_empty
+from sts_lib.tables.layout import LineNumbers
 from sts_lib.tables.lines import Lines
 
 awkward = st.text('ab ,;\t"\n\r\\é\0\u2028', max_size=6)
@@ -15,10 +17,12 @@ delimiters = st.sampled_from(",;\t")
 
 def read(text, delimiter, quoting=True, block=1 << 20):
     layout = Delimited(Lines("utf-8", False), Dialect(delimiter, quoting), ("a", "b"), 2, 0, ())
-    with mock.patch("sts_lib.tables.lines.BLOCK_CHARACTERS", block):
+    with mock.patch("sts_lib.tables.lines.BLOCK_BYTES", block):
         batches = list(layout.read(io.BytesIO(text.encode())))
     rows = [tuple(row.values()) for batch in batches for row in batch.rows.to_pylist()]
-    return rows, [line for batch in batches for line in batch.skipped]
+    numbers = LineNumbers()
+    placed = (numbers.place((line for _, line in b.skipped), {"": b.lines}) for b in batches)
+    return rows, [line for lines in placed for line in lines]
 
 
 @given(

@@ -10,7 +10,7 @@ from sts_lib import StsError
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
 from tests.command import write_files
-from tests.runs.file_cases import TSV, parquet
+from tests.tables.file_cases import TSV, parquet
 
 LONG = "A small dog runs to the park."
 

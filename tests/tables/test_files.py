@@ -1,7 +1,7 @@
 import pytest
 
 from tests.command import rows, score
-from tests.runs.file_cases import check, every_case
+from tests.tables.file_cases import check, every_case
 
 
 @every_case

@@ -12,7 +12,9 @@ import pyarrow as pa
 from sts_lib.cli import options
 from sts_lib.cli.training_options import labelled_options
 from sts_lib.counting import counted
+from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
+from sts_lib.evaluation import sampling
 from sts_lib.evaluation.calibration import (
     THRESHOLDS,
     Calibration,
@@ -23,14 +25,12 @@ from sts_lib.evaluation.calibration import (
 from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling
 from sts_lib.evaluation.measured import MeasuredSet
+from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.evaluation import sampling
-from sts_lib.scoring.choosing import ModelChooser, scored_signature
-from sts_lib.engine.protocol import Engine
-from sts_lib.outputs.run import tell_guarded
-from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.outputs.output import refuse_inputs
+from sts_lib.outputs.run import tell_guarded
+from sts_lib.scoring.choosing import ModelChooser, scored_signature
 from sts_lib.tables.paths import AnyPath, require_room_for_file, resolved, write_whole
 from sts_lib.tables.writing import TEXT_WRITERS
 from sts_lib.text.translation import Translator

@@ -14,14 +14,14 @@ from sts_lib.cli.options import (
     translation_options,
 )
 from sts_lib.cli.training_options import recipe_option
+from sts_lib.engine.protocol import Engine
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.recipe import load_recipe
-from sts_lib.engine.protocol import Engine
-from sts_lib.scoring.new_columns import feature_columns
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
 from sts_lib.scoring.job import add_columns
+from sts_lib.scoring.new_columns import feature_columns
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
 from sts_lib.text.translation import Translator

@@ -38,7 +38,10 @@ class InProcess:
         return local_path(address)
 
     def map(self, step: Step, splits: Mapping[int, Split]) -> Iterator[Result]:
-        pool, compute = ThreadPoolExecutor(self.threads), partial(computed, step.compute, step.model)
+        pool, compute = (
+            ThreadPoolExecutor(self.threads),
+            partial(computed, step.compute, step.model),
+        )
         try:
             batches = _with_progress(splits)
             yield from gathered(step, map_in_order(pool, compute, batches, self.threads + 5))

@@ -100,7 +100,9 @@ class Stages:
         written = [_written(target, index, receipts) for index, target in enumerate(targets)]
         return WriteStage(folder, receipts, written)
 
-    def query(self, name: str, sql: str, tables: Folders, group_by: str) -> dict[int, list[AnyPath]]:
+    def query(
+        self, name: str, sql: str, tables: Folders, group_by: str
+    ) -> dict[int, list[AnyPath]]:
         """Write a query's rows to `folder/name`, and give each group's files."""
         into, receipt = self.folder / name, self.folder / f"{name}.json"
         files = list(parquet_files_under(into))

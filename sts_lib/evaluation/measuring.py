@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from sts_lib.engine.collecting import collect
+from sts_lib.engine.protocol import Engine, Step
 from sts_lib.evaluation.datasets import MalformedLines, SetSource, decoded
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.models import PairModel
-from sts_lib.engine.protocol import Engine, Step
-from sts_lib.engine.collecting import collect
 from sts_lib.outputs.run import tell_translated
 from sts_lib.tables.columns import texts_of
 from sts_lib.text.translation import Translator

@@ -34,7 +34,9 @@ from sts_lib.tables.sources import InputTable
 from sts_lib.text.outline import Outline
 from sts_lib.text.pairs import Pairs, text_columns
 
-_CANDIDATES = pa.schema((name, pa.int64()) for name in ("split", "position", "rank", "key1", "key2"))
+_CANDIDATES = pa.schema(
+    (name, pa.int64()) for name in ("split", "position", "rank", "key1", "key2")
+)
 
 
 @dataclass(frozen=True)
@@ -185,11 +187,15 @@ class _HeldSplit:
         firsts.sort()
         for rows in read_part(self.part):
             positions = rows.columns[-2].to_numpy()
-            is_first = np.searchsorted(firsts, positions, "right") > np.searchsorted(firsts, positions)
+            is_first = np.searchsorted(firsts, positions, "right") > np.searchsorted(
+                firsts, positions
+            )
             yield Batch(rows.append_column("first", pa.array(is_first | (self.firsts is None))), [])
 
 
-def _held_splits(held: Written, firsts: Mapping[int, list[AnyPath]] | None) -> dict[int, _HeldSplit]:
+def _held_splits(
+    held: Written, firsts: Mapping[int, list[AnyPath]] | None
+) -> dict[int, _HeldSplit]:
     return {
         number: _HeldSplit(
             held.parts.folder / held.parts.name(number),

@@ -48,7 +48,11 @@ class Run:
         stage = self.stages.write(name, step, self.splits, targets)
         self._require_same_files()
         counts = Counts.of(stage.counts, self._save_malformed(stage))
-        return stage, {**self.description, "counts": asdict(counts), **tell_translated(stage.counts)}
+        return stage, {
+            **self.description,
+            "counts": asdict(counts),
+            **tell_translated(stage.counts),
+        }
 
     def _require_same_files(self) -> None:
         for file in (file for source in self.table.sources for file in source.files):
@@ -66,7 +70,10 @@ class Run:
                         tell_skipped(line)
                     continue
                 path = self.stages.folder / self.MALFORMED
-                stream, malformed = stream or stack.enter_context(writing_whole(path)), malformed + 1
+                stream, malformed = (
+                    stream or stack.enter_context(writing_whole(path)),
+                    malformed + 1,
+                )
                 entry = {key: getattr(line, key) for key in ("file", "line", "reason", "text")}
                 text = json.dumps(entry, ensure_ascii=False) + "\n"
                 stream.write(text.encode(errors="backslashreplace"))
@@ -94,7 +101,9 @@ def tell_translated(counts: Counter[str]) -> dict[str, Any]:
     if not (texts := counts["texts"]):
         return {}
     sent = counts["translated_texts"]
-    log.info("%s of %s were taken for Spanish, and translated.", f"{sent:,}", counted(texts, "text"))
+    log.info(
+        "%s of %s were taken for Spanish, and translated.", f"{sent:,}", counted(texts, "text")
+    )
     return {"translated": {"texts": texts, "sent": sent}}
 
 

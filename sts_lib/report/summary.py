@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sts_lib.evaluation.datasets import decoded
-from sts_lib.evaluation.labels import Scale, to_labels
-from sts_lib.evaluation.overlap import pair_hashes
-from sts_lib.models.protocol import PairModel, flags_among
-from sts_lib.scoring.annotating import Annotator
 from sts_lib.engine import collecting
 from sts_lib.engine.collecting import SetAside
 from sts_lib.engine.protocol import Engine, Step
+from sts_lib.evaluation.datasets import decoded
+from sts_lib.evaluation.labels import Scale, to_labels
+from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.evaluation.sampling import Candidates, Sample
+from sts_lib.models.protocol import PairModel, flags_among
+from sts_lib.scoring.annotating import Annotator
 from sts_lib.tables.columns import texts_of, value_counts
 from sts_lib.tables.sources import InputTable
 from sts_lib.text.pairs import text_columns

@@ -85,5 +85,7 @@ def warn_unless_english(model: PairModel, pairs: InputTable, translator: Transla
                 "%r, so its scores may mean little. %s",
                 100 * coverage,
                 name,
-                "--translate is for Spanish alone." if translator else "For Spanish there is --translate.",
+                "--translate is for Spanish alone."
+                if translator
+                else "For Spanish there is --translate.",
             )

@@ -77,7 +77,10 @@ class SparkEngine:
             spark = self.spark
             model = ship(spark, step.model)
             hadoop = ship(spark, hadoop_client.client().settings()) if self._uses_hadoop else None
-            step, needs_driver = replace(step, model=None, first_rows=None), self._driver_test(splits)
+            step, needs_driver = (
+                replace(step, model=None, first_rows=None),
+                self._driver_test(splits),
+            )
             for on_driver, some in itertools.groupby(splits.items(), lambda x: needs_driver(x[1])):
                 if on_driver:
                     task, batches = partial(_on_batches, step.compute), _in_lots(batches_of(some))
@@ -85,7 +88,9 @@ class SparkEngine:
                     yield from gathered(step, results)
                 else:
                     wave_size = self._wave_size if step.gather else lambda: _BULKY_WAVE
-                    yield from map_tasks(spark, partial(_on_split, step), model, hadoop, some, wave_size)
+                    yield from map_tasks(
+                        spark, partial(_on_split, step), model, hadoop, some, wave_size
+                    )
 
     def fetch(self, sql: str, tables: Folders) -> list[tuple[Any, ...]]:
         with _failures():

@@ -77,7 +77,9 @@ def client() -> Client:
 
 def use_driver(spark: Any) -> None:
     global _connect
-    driver = Client(spark.sparkContext._gateway, spark._jsparkSession.sessionState().newHadoopConf())
+    driver = Client(
+        spark.sparkContext._gateway, spark._jsparkSession.sessionState().newHadoopConf()
+    )
     _connect = lambda: driver  # noqa: E731
 
 

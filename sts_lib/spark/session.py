@@ -6,14 +6,12 @@ import shutil
 import sys
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from pyspark.sql import SparkSession
 
-from sts_lib.errors import StsError
 from sts_lib.engine.in_process import usable_cores
+from sts_lib.errors import StsError
 from sts_lib.spark.shipping import lasting_folder
 
 PACKAGE = Path(__file__).parents[1]

@@ -63,7 +63,9 @@ class Translator:
             raise translator._missing("it is not a program on the PATH")
         return translator
 
-    def in_english(self, a: Any, b: Any, counts: Counter[str] | None = None) -> tuple[pa.Array, pa.Array]:
+    def in_english(
+        self, a: Any, b: Any, counts: Counter[str] | None = None
+    ) -> tuple[pa.Array, pa.Array]:
         """The two columns, with every text that is Spanish translated, whichever side it is on.
 
         The `texts` and the `translated_texts` are added to `counts`.

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sts_lib
-from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.engine.in_process import InProcess
 from sts_lib.filtering.queries import ranks
+from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.outputs.publishing import Publisher
 from tests.command import EXAMPLES, record, refusal, rows, sts
 from tests.corpus import repetitive_corpus, survivors

@@ -18,10 +18,10 @@ import pytest
 from sts_lib.outputs import claiming
 from sts_lib.scoring import job as scoring
 from sts_lib.tables.splits import splits_of
-from tests.command import EXAMPLES, malformed, record, refusal, rows, score, sts, write_files
+from tests.command import EXAMPLES, malformed, record, refusal, rows, score, write_files
 from tests.corpus import corpus
-from tests.tables.file_cases import TSV
 from tests.stopping import ctrl_c_at_split
+from tests.tables.file_cases import TSV
 
 STS = [sys.executable, "-c", "from sts_lib.cli import main; main()", "score"]
 

@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.command import EXAMPLES, rows, sts
-from tests.evaluation.labelled import labelled_rows, write_table
 from tests.corpus import corpus, repetitive_corpus, survivors
+from tests.evaluation.labelled import labelled_rows, write_table
 from tests.filtering.filter_cases import CASES, check, write_pairs
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder")

@@ -6,13 +6,13 @@ import pyarrow.parquet as pq
 import pytest
 from pyspark import TaskContext
 
-from sts_lib.engine.protocol import Step
 from sts_lib.engine.collecting import collect
-from tests.stopping import ctrl_c_at_split
+from sts_lib.engine.protocol import Step
 from sts_lib.spark.engine import SparkEngine
 from sts_lib.tables.inputs import open_pairs
 from tests.command import EXAMPLES, record, refusal, rows, score, write_files
 from tests.corpus import corpus
+from tests.stopping import ctrl_c_at_split
 from tests.tables.file_cases import CASES, TSV, check, every_case, parquet
 
 

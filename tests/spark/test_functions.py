@@ -125,7 +125,9 @@ def test_a_big_model_is_mapped_from_a_shipped_file(spark, pairs, monkeypatch):
     monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)
     monkeypatch.setattr("sts_lib.models.storage.StoredModel.signature", "not shipped before")
     schema = pa.schema([("score", pa.float32()), ("files", pa.list_(pa.string()))])
-    scored = with_new_columns(pairs, NewColumns(sts_lib.load(), compute, schema), ("sentence1", "sentence2"))
+    scored = with_new_columns(
+        pairs, NewColumns(sts_lib.load(), compute, schema), ("sentence1", "sentence2")
+    )
     assert scores(scored) == expected()
     assert all(".tar/" in file and Path(file).exists() for file in scored.first().files)
 

@@ -106,9 +106,9 @@ fi
 
 if [[ -n $pack_env ]]; then
   archives=${archives:+$archives,}$("$python" -m sts_lib.spark.packing)#sts-env
-  export PYSPARK_PYTHON=./sts-env/bin/python
-  spark_options+=(--conf "spark.pyspark.python=$PYSPARK_PYTHON")
-  [[ $deploy_mode != cluster ]] || spark_options+=(--conf "spark.pyspark.driver.python=$PYSPARK_PYTHON")
+  packed=./sts-env/bin/python
+  spark_options+=(--conf "spark.pyspark.python=$packed")
+  [[ $deploy_mode != cluster ]] || spark_options+=(--conf "spark.pyspark.driver.python=$packed")
 fi
 [[ -z $archives ]] || spark_options+=(--archives "$archives")
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 import click
 
 from sts_lib.cli import options
-from sts_lib.errors import StsError
-from sts_lib.models import PairModel
-from sts_lib.scoring.annotating import Annotator
-from sts_lib.scoring.choosing import ModelChooser, resumed_signature, scored_signature
 from sts_lib.engine.protocol import Engine
+from sts_lib.errors import StsError
 from sts_lib.filtering.job import Filter, run_filter
+from sts_lib.filtering.rules import Rules
+from sts_lib.models import PairModel
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
-from sts_lib.filtering.rules import Rules
+from sts_lib.scoring.annotating import Annotator
+from sts_lib.scoring.choosing import ModelChooser, resumed_signature, scored_signature
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides

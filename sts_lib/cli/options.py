@@ -10,13 +10,13 @@ from typing import Any
 
 import click
 
+from sts_lib.engine.in_process import InProcess
+from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.scoring.choosing import ModelChooser
-from sts_lib.engine.protocol import Engine
-from sts_lib.engine.in_process import InProcess
-from sts_lib.outputs.job import Destination
 from sts_lib.models.remote import fetch_lexicon, fetch_model
+from sts_lib.outputs.job import Destination
+from sts_lib.scoring.choosing import ModelChooser
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.paths import is_remote
 from sts_lib.text.translation import DEFAULT_TIMEOUT, Translator

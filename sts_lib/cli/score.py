@@ -5,13 +5,13 @@ import logging
 import click
 
 from sts_lib.cli import options
-from sts_lib.models.protocol import annotation_schema
-from sts_lib.scoring.choosing import ModelChooser, resumed_signature
 from sts_lib.engine.protocol import Engine
+from sts_lib.models.protocol import annotation_schema
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
-from sts_lib.scoring.new_columns import score_columns, warn_unless_english
+from sts_lib.scoring.choosing import ModelChooser, resumed_signature
 from sts_lib.scoring.job import add_columns
+from sts_lib.scoring.new_columns import score_columns, warn_unless_english
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
 from sts_lib.text.translation import Translator

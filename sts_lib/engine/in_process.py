@@ -21,8 +21,8 @@ from sts_lib.engine.protocol import (
     map_in_order,
 )
 from sts_lib.tables.paths import AnyPath, is_remote, local_path
-from sts_lib.tables.stores import STORE_SCHEMES, store_path
 from sts_lib.tables.splits import Split
+from sts_lib.tables.stores import STORE_SCHEMES, store_path
 
 
 def usable_cores() -> int:
@@ -40,7 +40,10 @@ class InProcess:
         return store_path(address) if is_on_a_store else local_path(address)
 
     def map(self, step: Step, splits: Mapping[int, Split]) -> Iterator[Result]:
-        pool, compute = ThreadPoolExecutor(self.threads), partial(computed, step.compute, step.model)
+        pool, compute = (
+            ThreadPoolExecutor(self.threads),
+            partial(computed, step.compute, step.model),
+        )
         try:
             batches = _with_progress(splits)
             yield from gathered(step, map_in_order(pool, compute, batches, self.threads + 5))

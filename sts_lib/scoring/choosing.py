@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from sts_lib.engine.protocol import Engine
 from sts_lib.models.model import DEFAULT_MODEL, Model, load
 from sts_lib.models.storage import shipped_models
-from sts_lib.engine.protocol import Engine
 from sts_lib.outputs.job import Destination, earlier_run
 from sts_lib.outputs.output import Output, records_of
 from sts_lib.tables.files import File, reading

@@ -36,7 +36,7 @@ _SITE_CUSTOMIZE = b"import os, site\nsite.addsitedir(os.path.dirname(__file__))\
 _GENERATED = {"bin/python": _LAUNCHER, "packages/sitecustomize.py": _SITE_CUSTOMIZE}
 
 _UNUSED_FOLDERS = {"__pycache__", "tests"}
-_UNUSED_SUFFIXES = (".a", ".pxd", ".pyi", ".pyx")
+_UNUSED_SUFFIXES = (".a", ".h", ".pxd", ".pyi", ".pyx")
 
 
 def _tree(folder: Path, name: str, *left_out: str) -> Iterator[tuple[str, Path]]:

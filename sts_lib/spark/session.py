@@ -5,15 +5,13 @@ import re
 import sys
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pyspark
 from pyspark.sql import SparkSession
 
-from sts_lib.errors import StsError
 from sts_lib.engine.in_process import usable_cores
+from sts_lib.errors import StsError
 from sts_lib.spark.shipping import lasting_folder
 from sts_lib.spark.versions import require_distutils, require_java
 

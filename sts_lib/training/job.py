@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from sts_lib.engine.in_process import InProcess
+from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import LabelledSet, MalformedLines, SetSource, decoded
 from sts_lib.evaluation.measured import MeasuredSet
+from sts_lib.evaluation.measuring import measure
 from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.features.feature_set import FeatureSet
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.fitted_features import FittedFeatures
 from sts_lib.models.storage import StoredModel
-from sts_lib.engine.protocol import Engine
-from sts_lib.engine.in_process import InProcess
-from sts_lib.evaluation.measuring import measure
 from sts_lib.tables.files import File
 from sts_lib.training.reader import MOST_READER_PAIRS
 from sts_lib.training.trainer import Featurized, Trainer

@@ -36,7 +36,7 @@ class Driver(Server):
 
     def __init__(self, command: Sequence[Any], log: Path, **variables: Any) -> None:
         own = {"PYSPARK_PYTHON": sys.executable, "STS_CACHE_DIR": cache_folder()}
-        super().__init__(command, log, "", PATH=os.environ["PATH"], **own, **variables)
+        super().__init__(command, log, "", **{"PATH": os.environ["PATH"], **own, **variables})
 
     def finish(self, status: int = 0) -> str:
         """Wait for its end, and give what it printed."""

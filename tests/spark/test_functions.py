@@ -4,16 +4,17 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 from pyspark.ml import Pipeline, PipelineModel
+from pyspark.sql.functions import col, lit, substring
 
 import sts_lib
 from sts_lib import StsError
 from sts_lib import spark as sts_spark
 from sts_lib.models.model import stored_model
-from sts_lib.engine.protocol import Step
-from sts_lib.spark.functions import apply_step
+from sts_lib.scoring.new_columns import NewColumns
+from sts_lib.spark.functions import with_new_columns
 from tests.command import ROOT
 from tests.contradictions import CONFLICTS
-from tests.runs.corpus import corpus
+from tests.corpus import corpus
 
 PAIRS = corpus(30)
 SCHEMA = "id long, sentence1 string, sentence2 string"
@@ -83,6 +84,26 @@ def test_sql(spark, pairs):
     assert tuple(spark.sql(query).first()) == (5, None, None)
 
 
+def test_sql_takes_the_score_in_an_aggregate_and_in_a_join(spark, pairs):
+    sts_spark.register(spark)
+    pairs.createOrReplaceTempView("pairs")
+    wanted = sts_lib.load().annotate(PAIRS["sentence1"], PAIRS["sentence2"])["score"].to_pylist()
+    best = "SELECT id % 2 odd, max(sts_score(sentence1, sentence2)) FROM pairs GROUP BY odd"
+    assert dict(spark.sql(best).collect()) == {0: max(wanted[2::2]), 1: max(wanted[1::2])}
+    same = "FROM pairs a JOIN pairs b ON sts_score(a.sentence2, b.sentence2) = 5"
+    assert sorted(spark.sql(f"SELECT a.id, b.id {same}").collect()) == [(n, n) for n in range(30)]
+
+
+def test_columns_are_taken_as_well_as_names(pairs):
+    padded = pairs.selectExpr("id", "concat('no ', sentence1) a", "sentence2")
+    scored = sts_spark.score(padded, substring("a", 4, 999), col("sentence2"))
+    assert scored.columns == ["id", "a", "sentence2", "score", "problem"]
+    assert scores(scored) == expected()
+    for wrong, message in ((lit(1), "holds int"), (1, "a Column or a column's name")):
+        with pytest.raises(StsError, match=message):
+            sts_spark.score(pairs, wrong, "sentence2")
+
+
 def test_a_filter_on_the_score_scores_each_pair_once(spark, pairs):
     sts_spark.register(spark)
     for scored in (
@@ -112,7 +133,7 @@ def test_a_worker_loads_a_model_once_and_starts_no_process(spark, as_file, monke
         monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)
     schema = pa.schema([("pid", pa.int64()), ("load", pa.string()), ("children", pa.int64())])
     tiny = spark.range(50, numPartitions=50).selectExpr("string(id) text")
-    rows = apply_step(tiny, Step(Probe(), compute, schema), ("text", "text")).collect()
+    rows = with_new_columns(tiny, NewColumns(Probe(), compute, schema), ("text", "text")).collect()
     assert len({row.load for row in rows}) == len({row.pid for row in rows}) < 10
     assert {row.children for row in rows} == {0}
 
@@ -125,7 +146,9 @@ def test_a_big_model_is_mapped_from_a_shipped_file(spark, pairs, monkeypatch):
     monkeypatch.setattr("sts_lib.spark.shipping.MAX_BROADCAST_BYTES", 0)
     monkeypatch.setattr("sts_lib.models.storage.StoredModel.signature", "not shipped before")
     schema = pa.schema([("score", pa.float32()), ("files", pa.list_(pa.string()))])
-    scored = apply_step(pairs, Step(sts_lib.load(), compute, schema), ("sentence1", "sentence2"))
+    scored = with_new_columns(
+        pairs, NewColumns(sts_lib.load(), compute, schema), ("sentence1", "sentence2")
+    )
     assert scores(scored) == expected()
     assert all(".tar/" in file and Path(file).exists() for file in scored.first().files)
 

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 
 import sts_lib
 from sts_lib.compiled import kernel
-from sts_lib.text.outline import Outline
+from sts_lib.text.duplicate_keys import duplicate_keys
 from sts_lib.text.pairs import Pairs, text_columns
+from sts_lib.text.word_counts import word_counts
 from tests.features.alignment.test_alignment import WORDS
 
 FUZZED = "fuzz or hostile_part or generated or no_character or invented_words or longest_texts"
@@ -117,7 +118,8 @@ def test_the_longest_texts_of_one_fragment_are_read_closely():
 @given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=4))
 def test_fuzzed_pairs_have_one_key_in_either_order(pairs):
     a, b = text_columns(*map(list, zip(*pairs, strict=True)))
-    assert (Outline.of(Pairs.of(a, b)).keys == Outline.of(Pairs.of(b, a)).keys).all()
+    for measure in (duplicate_keys, word_counts):
+        assert (measure(Pairs.of(a, b)) == measure(Pairs.of(b, a))).all()
 
 
 @checked

@@ -2,12 +2,12 @@ import itertools
 
 import pytest
 
-from sts_lib.text.outline import Outline
+from sts_lib.text.duplicate_keys import duplicate_keys
 from sts_lib.text.pairs import Pairs, text_columns
 
 
-def outline(a, b):
-    return Outline.of(Pairs.of(*text_columns(a, b)))
+def keys_of(a, b):
+    return duplicate_keys(Pairs.of(*text_columns(a, b)))
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,16 @@ def outline(a, b):
         (("-5 m", "x"), ("5 m", "x"), False),
         (("at -5", "x"), ("at −5", "x"), True),
         (("B-52s, 3-4 - so", "x"), ("B 52s 3 4 so -", "x"), True),
+        (("owes -$7", "x"), ("owes $7", "x"), False),
+        (("owes -€7", "x"), ("owes €7", "x"), False),
+        (("owes $-7", "x"), ("owes $7", "x"), False),
+        (("cheap - $7", "x"), ("cheap, $7", "x"), True),
+        (("take .25 g", "x"), ("take 25 g", "x"), False),
+        (("-.25", "x"), (".25", "x"), False),
+        (("No.7, so...8", "x"), ("no 7 so 8.", "x"), True),
+        (("दिन", "x"), ("दान", "x"), False),
+        (("ดี", "x"), ("ดู", "x"), False),
+        (("I ❤\ufe0f it", "x"), ("I ❤ it", "x"), True),
         (("$5", "x"), ("€5", "x"), False),
         (("$5 or 5%", "x"), ("$ 5 or 5 %", "x"), True),
         (("in C++", "x"), ("in C#", "x"), False),
@@ -31,17 +41,12 @@ def outline(a, b):
     ],
 )
 def test_keys(first, second, same):
-    keys = outline(*map(list, zip(first, second, strict=True))).keys
+    keys = keys_of(*map(list, zip(first, second, strict=True)))
     assert (keys[0] == keys[1]).tolist() == [same, same]
 
 
 def test_similar_pairs_share_neither_half_of_a_key():
     texts = ["".join(letters) for letters in itertools.product("ab1", repeat=5)]
     pairs = list(itertools.combinations_with_replacement(texts, 2))
-    keys = outline(*map(list, zip(*pairs, strict=True))).keys
+    keys = keys_of(*map(list, zip(*pairs, strict=True)))
     assert [len(set(half)) for half in keys.T] == [len(pairs)] * 2
-
-
-def test_words_are_counted_without_punctuation():
-    words = outline(["Well , it's well-known\u00a0now .", None], ["...", "a"]).words
-    assert [sorted(row) for row in words.tolist()] == [[0, 4], [0, 0]]

@@ -1,0 +1,92 @@
+"""Keys that are equal for pairs that are duplicates of each other."""
+
+import unicodedata
+
+import numpy as np
+
+from sts_lib.compiled import kernel, step
+from sts_lib.text.characters import decode, is_alphanumeric, is_digit, plain_character
+from sts_lib.text.pairs import Pairs
+from sts_lib.text.tokenizer import Texts
+
+_SPACE, _MINUS, _POINT = b" -."
+_CATEGORIES = np.array([unicodedata.category(chr(code)) for code in range(0x10000)])
+_IS_CURRENCY = _CATEGORIES == "Sc"
+# Symbols are no punctuation, and the vowel signs of Indic scripts and Thai are no accents.
+_IS_SIGN = np.isin(_CATEGORIES, ("Sc", "Sm", "So", "Mn", "Mc"))
+_IS_SIGN[list(b"%#")] = True
+_IS_SIGN[0x300:0x370] = _IS_SIGN[0xFE00:0xFE10] = False  # accents, and variation selectors
+# Two hashes with unrelated odd multipliers. With one, a billion pairs would collide at times.
+_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93], np.uint64)
+_HALF = np.uint64(32)
+
+
+def duplicate_keys(pairs: Pairs) -> np.ndarray:
+    """Two 64-bit integers an input row, or zeros where it has a problem.
+
+    They are equal for pairs that differ only in order, case, accents, spacing or punctuation.
+    Symbols and vowel signs count. So do a number's minus sign and leading point, and a break
+    between two digits: 1.5 is neither 15 nor -1.5, and .5 is not 5.
+    """
+    hashes = np.empty((len(pairs.texts.starts), 2), np.uint64)
+    _hash_texts(pairs.texts, hashes)
+    hashes = mixed(hashes)  # before they are added, which forgets the sides' order
+    keys = np.zeros((len(pairs.problems), 2), np.int64)
+    keys[pairs.problems == 0] = (hashes[::2] + hashes[1::2]).view(np.int64)
+    return keys
+
+
+def mixed(values: np.ndarray) -> np.ndarray:
+    """A one-to-one scrambling of 64-bit integers."""
+    for multiplier in (*_MULTIPLIERS, *_MULTIPLIERS):
+        values = (values ^ values >> _HALF) * multiplier
+    return values
+
+
+@step
+def _is_currency(code: int) -> bool:
+    return code < len(_IS_CURRENCY) and _IS_CURRENCY[code]
+
+
+@step
+def _starts_amount(data: np.ndarray, at: int, end: int) -> bool:
+    """Whether a digit comes next, perhaps after a currency sign and a point."""
+    sign = at + 1 if at < end and data[at] == _SPACE else at  # Normalising sets £ and € apart.
+    if sign < end:
+        code, size = decode(data, sign)
+        if _is_currency(code) and (sign == at or size > 1):
+            at = sign + size
+            while at < end and data[at] == _SPACE:
+                at += 1
+    if at < end and data[at] == _POINT:
+        at += 1
+    return at < end and is_digit(data[at])
+
+
+@kernel
+def _hash_texts(texts: Texts, hashes: np.ndarray) -> None:
+    for text in range(len(hashes)):
+        at, end = texts.starts[text], texts.ends[text]
+        after_digit, after_break, previous = False, True, _SPACE
+        first, second = _MULTIPLIERS[1], _MULTIPLIERS[0]
+        while at < end:
+            code, size = decode(texts.data, at)
+            at += size
+            may_start_number = after_break or _is_currency(previous)
+            if code == _MINUS:
+                counts = may_start_number and _starts_amount(texts.data, at, end)
+            elif code == _POINT:
+                may_lead = (may_start_number or previous == _MINUS) and previous != _POINT
+                counts = may_lead and at < end and is_digit(texts.data[at])
+            else:
+                counts = is_alphanumeric(code) or _IS_SIGN[code]
+            previous = code
+            if not counts:
+                after_break = True
+                continue
+            parts_digits = is_digit(code) and after_digit and after_break
+            value = np.uint64(plain_character(code) << 1 | parts_digits)
+            first, second = (first ^ value) * _MULTIPLIERS[0], (second ^ value) * _MULTIPLIERS[1]
+            first, second = first ^ first >> _HALF, second ^ second >> _HALF
+            after_digit, after_break = is_digit(code), False
+        hashes[text, 0], hashes[text, 1] = first, second

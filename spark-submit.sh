@@ -76,7 +76,8 @@ if [[ -n ${SPARK_HOME-} ]]; then
 fi
 missing=$("$python" -c 'import sys; from importlib.util import find_spec
 print(*(name for name in sys.argv[1:] if not find_spec(name)))' \
-  chardet clevercsv click filelock jinja2 numba pandas platformdirs pyarrow pyspark tqdm)
+  charset_normalizer clevercsv click filelock jinja2 numba pandas platformdirs pyarrow pyspark \
+  python_calamine tqdm)
 [[ -z $missing ]] || fail "$python lacks $missing. Install sts there, or unset PYSPARK_PYTHON."
 
 if [[ -n $pack_env ]]; then

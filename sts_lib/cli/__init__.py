@@ -34,6 +34,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except StsError as error:
             raise _Mistake(str(error)) from error
+        except MemoryError as error:
+            raise _Mistake(
+                "Ran out of memory. Use fewer --threads, or give the job more memory."
+            ) from error
 
 
 @click.group("sts", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

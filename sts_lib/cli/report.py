@@ -82,12 +82,15 @@ def _sets(inputs: tuple[str, ...], reader: SetReader) -> list[tuple[InputTable, 
     if labelling.label is None and not all(public_sources(reader.locate(x)) for x in inputs):
         if labelling.scale:
             raise StsError("--scale is the scale of the gold labels. Name them with --label.")
+        if labelling.label_map:
+            raise StsError("--label-map is for the gold labels. Name them with --label.")
         return [(reader.corpus(inputs), None)]
     return [
-        (each.pairs, Gold(each.name, each.label, scale))
+        (each.pairs, Gold(each.name, each.label, scale, words))
         for each in reader.open(inputs)
         if each.label
-        for scale in [each.labelling.scale or scale_of(each.pairs.first_rows[each.label])]
+        for words in [each.labelling.label_map]
+        for scale in [each.labelling.scale or scale_of(each.pairs.first_rows[each.label], words)]
     ]
 
 
@@ -98,7 +101,14 @@ def _filter_command() -> str:
     for option in context.command.params:
         value = context.params[option.name or ""]
         is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if is_given and option.name not in ("inputs", "output", "overwrite", "label", "scale"):
+        if is_given and option.name not in (
+            "inputs",
+            "output",
+            "overwrite",
+            "label",
+            "scale",
+            "label_map",
+        ):
             if isinstance(value, bool):
                 words.append((option.opts if value else option.secondary_opts)[0])
             elif value != "":

@@ -8,7 +8,7 @@ import click
 
 from sts_lib.cli.options import Command, reading_options
 from sts_lib.evaluation.datasets import SetReader
-from sts_lib.evaluation.labels import Labelling
+from sts_lib.evaluation.labels import Labelling, parse_label_map
 from sts_lib.training.protocols import DEFAULT_FOLDS
 
 folds_option = click.option(
@@ -32,9 +32,16 @@ def labelled_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def wrapper(
-        columns: Any, limit: Any, overrides: Any, label: Any, scale: Any, **rest: Any
+        columns: Any,
+        limit: Any,
+        overrides: Any,
+        label: Any,
+        scale: Any,
+        label_map: Any,
+        **rest: Any,
     ) -> Any:
-        reader = SetReader(columns, overrides, Labelling(label, scale), limit)
+        labelling = Labelling(label, scale, parse_label_map(label_map))
+        reader = SetReader(columns, overrides, labelling, limit)
         return command(**rest, reader=reader)
 
     label = click.option("--label", metavar="COLUMN", help="A table's column of labels.")
@@ -45,4 +52,10 @@ def labelled_options(command: Command) -> Command:
         metavar="LOW HIGH",
         help="A table's labels for unrelated and for equivalent. Default: 0 5, or 0 1.",
     )
-    return label(scale(reading_options(wrapper)))
+    label_map = click.option(
+        "--label-map",
+        multiple=True,
+        metavar="WORD=NUMBER",
+        help="Read this label as this number. Repeat it for each word.",
+    )
+    return label(scale(label_map(reading_options(wrapper))))

@@ -71,7 +71,7 @@ class SetSource:
         if self.label is None:
             return np.zeros(len(rows))
         with reading(self.name):
-            return to_labels(rows[self.label], self.labelling.scale)
+            return to_labels(rows[self.label], self.labelling.scale, self.labelling.label_map)
 
     def load(self) -> LabelledSet:
         tables, malformed = [], MalformedLines()
@@ -163,8 +163,9 @@ class SetReader:
         if self.labelling is None:
             return [SetSource(name, pairs, None, Labelling())]
         with reading(address):
-            label = self.labelling.column(pairs.schema.names, pairs.columns)
-            to_labels(pairs.first_rows[label], self.labelling.scale or SEMEVAL_SCALE)  # fails early
+            label = self.labelling.column(pairs.first_rows, pairs.columns)
+            scale = self.labelling.scale or SEMEVAL_SCALE
+            to_labels(pairs.first_rows[label], scale, self.labelling.label_map)  # fails early
         return [SetSource(name, pairs, label, self.labelling)]
 
 

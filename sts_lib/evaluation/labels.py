@@ -3,7 +3,7 @@
 import logging
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
-from sts_lib.tables.columns import find_column, is_number
+from sts_lib.tables.columns import find_column, is_number, listed
 
 log = logging.getLogger(__name__)
 
 Scale = tuple[float, float]
+LabelMap = tuple[tuple[str, str], ...]
+"""Labels in lower case, each with the number to read in its place, or "" for no label."""
 SEMEVAL_SCALE = (0.0, 5.0)
 USUAL_NAMES = [
     "label",
@@ -43,12 +45,15 @@ class Labelling:
 
     label: str | None = None
     scale: Scale | None = None
+    label_map: LabelMap = ()
 
     def __post_init__(self) -> None:
         if self.scale and not 0 < abs(self.scale[1] - self.scale[0]) < math.inf:
             raise StsError("--scale takes two different numbers: the least alike, then the most.")
 
-    def column(self, names: Sequence[str], texts: Sequence[str]) -> str:
+    def column(self, first_rows: pa.Table, texts: Sequence[str]) -> str:
+        """The name of the column of labels, which is none of the `texts`."""
+        names = first_rows.column_names
         others = [name for name in names if name not in texts]
         if self.label is not None:
             if (found := find_column(names, self.label, "--label")) not in others:
@@ -60,30 +65,51 @@ class Labelling:
         usual = [plain[name] for name in USUAL_NAMES if name in plain]
         if len(usual) > 1:
             log.info("The labels are %r, not %r (--label chooses another).", *usual[:2])
-        if usual or (len(others) == 1 and re.fullmatch(r"column_\d+", others[0])):
-            return (usual or others)[0]
+        if usual:
+            return usual[0]
+        is_unnamed = bool(others) and all(re.fullmatch(r"column_\d+", name) for name in others)
+        if is_unnamed and len(others) == 1:
+            return others[0]
+        if is_unnamed and others[-1] == names[-1] and _is_binary(first_rows[others[-1]]):
+            log.info("The labels are the last column, of 0 and 1 (--label chooses another).")
+            return others[-1]
         raise StsError(
-            f"Cannot tell which column holds the labels, among {', '.join(map(repr, names))}. "
+            f"Cannot tell which column holds the labels, among {listed(names)}. "
             "Name it with --label. `sts calibrate --draw` gives a sample to label."
         )
 
 
-def scale_of(column: pa.Array | pa.ChunkedArray) -> Scale:
-    """0-5, or 0-1 if no number is above 1."""
-    numbers = np.array([_number(cell) for cell in _written(_cells(column).unique())])
+def parse_label_map(entries: Iterable[str]) -> LabelMap:
+    """From entries written WORD=NUMBER."""
+    numbers: dict[str, str] = {}
+    for entry in entries:
+        word, equals, number = (part.strip() for part in entry.casefold().rpartition("="))
+        if not equals or not word or not (number in _BLANKS or _is_one_number(number)):
+            raise StsError(f"--label-map takes WORD=NUMBER, such as neutral=2.5, not {entry!r}.")
+        if numbers.setdefault(word, number) != number:
+            raise StsError(f"--label-map gives {word!r} two numbers. Give it one.")
+    return tuple(numbers.items())
+
+
+def scale_of(column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()) -> Scale:
+    """0-5, or 0-1 if no number in the column or the map is above 1."""
+    written = [*_written(_cells(column).unique(), label_map), *dict(label_map).values()]
+    numbers = np.array([_number(cell) for cell in written])
     if (numbers > 1).any() or not (numbers > 0).any():
         return SEMEVAL_SCALE
     log.info("No label is above 1, so 1 is read as 5 (--scale 0 5 leaves them as they are).")
     return 0, 1
 
 
-def to_labels(column: pa.Array | pa.ChunkedArray, scale: Scale | None) -> np.ndarray:
-    """NaN where there is no label."""
+def to_labels(
+    column: pa.Array | pa.ChunkedArray, scale: Scale | None, label_map: LabelMap = ()
+) -> np.ndarray:
+    """From 0 to 5, or NaN where there is no label. The map's numbers are on the `scale`."""
     cells = _cells(column)
     distinct = cells.unique()
-    written = _written(distinct)
+    written = _written(distinct, label_map)
     numbers = np.array([_number(cell) for cell in written], np.float64)
-    low, high = scale or scale_of(distinct)
+    low, high = scale or scale_of(distinct, label_map)
     for number in numbers[(numbers < min(low, high)) | (numbers > max(low, high))]:
         raise StsError(
             f"The label {number:g} is not from {low:g} to {high:g}. Mend it, or for a table give "
@@ -101,16 +127,26 @@ def _cells(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
         raise StsError(f"The labels are {column.type}, not numbers or yes and no.") from error
 
 
-def _written(cells: pa.Array) -> list[str]:
-    return [cell.strip().casefold() for cell in cells.to_pylist()]
+def _written(cells: pa.Array, label_map: LabelMap = ()) -> list[str]:
+    numbers = dict(label_map)
+    words = (cell.strip().casefold() for cell in cells.to_pylist())
+    return [numbers.get(word, word) for word in words]
+
+
+def _is_binary(column: pa.ChunkedArray) -> bool:
+    return set() < set(_written(_cells(column).unique())) - {""} <= {"0", "1"}
+
+
+def _is_one_number(cell: str) -> bool:
+    return is_number(cell) and len(re.findall("[.,]", cell)) <= 1
 
 
 def _number(cell: str) -> float:
     if cell in _WORDS or cell in _BLANKS:
         return math.nan
-    if is_number(cell) and len(re.findall("[.,]", cell)) <= 1:
+    if _is_one_number(cell):
         return float(cell.replace(",", "."))
     raise StsError(
-        f"The label {cell[:40]!r} is not a number, or yes or no. Turn such labels into numbers, "
-        "or name another column with --label."
+        f"The label {cell[:40]!r} is not a number, or yes or no. Give it one with "
+        "--label-map WORD=NUMBER, or name another column with --label."
     )

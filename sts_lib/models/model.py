@@ -55,7 +55,7 @@ class Model:
 
         `a` and `b` are lists, NumPy arrays, pandas Series or Arrow arrays of texts.
         """
-        slices = map_slices(lambda pairs: self._compute(pairs, False), *text_columns(a, b), threads)
+        slices = map_slices(lambda pairs: self._compute(pairs, False), *_sides(a, b), threads)
         return np.concatenate(slices)[:, 0]
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
@@ -70,7 +70,7 @@ class Model:
             problems = pa.array(PROBLEMS).take(pairs.problems)
             return pa.table([scores, problems, *rest], schema.names).cast(schema)
 
-        return pa.concat_tables(map_slices(annotate, *text_columns(a, b), threads))
+        return pa.concat_tables(map_slices(annotate, *_sides(a, b), threads))
 
     def explain(self, a: str, b: str) -> Explanation:
         """One pair's score, with the features, links and costs that it came from."""
@@ -159,3 +159,9 @@ def load(model: str | Path | None = None, *, lexicon: str | Path | None = None) 
     """
     folder = find_model(DEFAULT_MODEL if model is None else model)
     return Model(StoredModel.open(folder, None if lexicon is None else Path(lexicon)))
+
+
+def _sides(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
+    if any(len(getattr(side, "shape", ())) > 1 for side in (a, b)):
+        raise StsError('Each side is one column of texts, not a table. Write df["a"], df["b"].')
+    return text_columns(a, b)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sts_lib.evaluation.datasets import decoded
-from sts_lib.evaluation.labels import Scale, to_labels
+from sts_lib.evaluation.labels import LabelMap, Scale, to_labels
 from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.models.protocol import PairModel, flags_among
 from sts_lib.runs.annotating import Annotator
@@ -36,6 +36,7 @@ class Gold:
     name: str
     column: str
     scale: Scale
+    label_map: LabelMap = ()
     trained: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))
 
 
@@ -158,7 +159,7 @@ def _summarise(
 
 
 def _agreement(gold: Gold, written: pa.Array, rows: Candidates, scored: np.ndarray) -> Agreement:
-    scores, labels = rows.values[:, 0], to_labels(written, gold.scale)
+    scores, labels = rows.values[:, 0], to_labels(written, gold.scale, gold.label_map)
     usable = scored & ~np.isnan(labels)
     terms = np.stack([np.ones(len(labels)), labels, scores])[:, usable]
     grid, _ = np.histogramdd(terms[1:].T, GOLD_BINS, [(0, 5), (0, 5)])

@@ -12,6 +12,8 @@ from sts_lib.errors import StsError
 
 log = logging.getLogger(__name__)
 
+_MOST_LISTED = 20
+
 USUAL_NAMES = [
     *(
         (stem + first, stem + second)
@@ -36,11 +38,12 @@ def is_number(text: str) -> bool:
     return re.fullmatch(r"\s*[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*", text) is not None
 
 
-def names_pair(cells: Iterable[str], wanted: Sequence[str]) -> bool:
-    """Whether a row holds the names that the user gave, or two usual ones."""
+def is_header(cells: Iterable[str], wanted: Sequence[str]) -> bool:
+    """Whether a row holds the names that the user gave, two usual ones, or two that sts adds."""
     present = set(map(_plain, cells))
     named = {_plain(name) for name in wanted if not name.isdecimal()}
-    return (bool(named) and named <= present) or any(map(present.issuperset, USUAL_NAMES))
+    known = [*USUAL_NAMES, ("score", "problem"), ("stsscore", "stsproblem")]
+    return (bool(named) and named <= present) or any(map(present.issuperset, known))
 
 
 def unique_names(cells: Iterable[str]) -> tuple[str, ...]:
@@ -64,7 +67,7 @@ def find_column(names: Sequence[str], wanted: str, option: str = "--columns") ->
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise StsError(
-        f"There is no column {wanted!r}. The columns are {_listed(names)}. "
+        f"There is no column {wanted!r}. The columns are {listed(names)}. "
         f"{option} takes names or positions."
     )
 
@@ -78,7 +81,7 @@ def pair_columns(first_rows: pa.Table, wanted: Sequence[str]) -> tuple[str, str]
         for name in sorted({a, b} - set(texts)):
             raise StsError(
                 f"The column {name!r} holds {first_rows[name].type}, not text. "
-                f"Choose among {_listed(names)} with --columns A B."
+                f"Choose among {listed(names)} with --columns A B."
             )
         return a, b
     by_plain_name = {_plain(name): name for name in reversed(texts)}
@@ -88,10 +91,16 @@ def pair_columns(first_rows: pa.Table, wanted: Sequence[str]) -> tuple[str, str]
     for pattern in (r"[^\W\d]", r"[^\W\d]\S*\s+\S"):  # words, then more than one
         found = [name for name in texts if _mostly(first_rows[name], pattern)]
         if len(found) == 2:
+            for name in (name for name in found if _holds_ids(name, first_rows[name])):
+                raise StsError(
+                    f"The column {name!r} holds ids, so there are no two columns of sentences "
+                    f"among {listed(names)}. If one cell holds both sentences, split it in two. "
+                    "Otherwise choose with --columns A B."
+                )
             log.info("Comparing %r with %r (--columns A B chooses others).", *found)
             return found[0], found[1]
     raise StsError(
-        f"Cannot tell which two columns to compare among {_listed(names)}. "
+        f"Cannot tell which two columns to compare among {listed(names)}. "
         "Choose them with --columns A B, by name or position."
     )
 
@@ -112,14 +121,24 @@ def unused_name(names: Iterable[str], stem: str) -> str:
     return "_" * max(map(len, names)) + stem
 
 
+def _holds_ids(name: str, column: pa.ChunkedArray) -> bool:
+    """Single words that have a digit, or stand under a name such as `id` or `PairID`."""
+    if re.search(r"(?i:(^|[\W_])(uu|gu)?id)$|[a-z]I[dD]$", name):
+        return not _mostly(column, r"\S\s+\S")
+    return _mostly(column, r"^(?=.*\d)[!-~]+$")
+
+
 def _mostly(column: pa.ChunkedArray, pattern: str) -> bool:
     cells = column.cast(pa.large_binary()).to_pylist()
     starts = [cell[:200].decode(errors="replace") for cell in cells if cell]
     return 2 * sum(bool(re.search(pattern, start)) for start in starts) >= max(len(cells), 1)
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(f"{position} {name!r}" for position, name in enumerate(names, 1))
+def listed(names: Sequence[str]) -> str:
+    """The first names with their positions, short enough for a message."""
+    shown = [f"{position} {name[:40]!r}" for position, name in enumerate(names[:_MOST_LISTED], 1)]
+    more = len(names) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
 def choose_prefix(ours: Sequence[str], theirs: Sequence[str], prefix: str | None) -> str:

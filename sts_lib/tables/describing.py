@@ -1,59 +1,66 @@
-"""Telling a file's format and encoding from its head."""
+"""Telling a file's format from its head."""
 
 import codecs
 import io
 import re
-from collections.abc import Sequence
-
-import chardet
+from collections.abc import Callable, Sequence
+from typing import BinaryIO
 
 from sts_lib.errors import StsError
 from sts_lib.tables.aligned import Aligned
+from sts_lib.tables.arrow import Arrow
+from sts_lib.tables.compression import decompressed
 from sts_lib.tables.delimited import Delimited
+from sts_lib.tables.encodings import lines_of
 from sts_lib.tables.files import File, Stream, reading
+from sts_lib.tables.jsonarrays import JsonArray
 from sts_lib.tables.jsonlines import JsonLines
-from sts_lib.tables.layout import Overrides
-from sts_lib.tables.lines import Lines
+from sts_lib.tables.layout import Layout, Overrides
 from sts_lib.tables.parquet import Parquet
 from sts_lib.tables.sniffing import sniff
 from sts_lib.tables.sources import Source
+from sts_lib.tables.workbooks import Workbook
 
-# English text has too few accents to tell the legacy code pages apart, so Windows' is the only one.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_NOT_READ = {
-    b"PK\x03\x04": "a zip file or a workbook",
-    b"\xd0\xcf\x11\xe0": "a workbook",
-    b"BZh91AY": "compressed with bzip2",
-    b"\xfd7zXZ": "compressed with xz",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd",
-    b"ARROW1": "an Arrow file",
-    b"\xff\xff\xff\xff": "an Arrow stream",
+_BINARY_FORMATS: dict[bytes, Callable[[BinaryIO, Overrides, Sequence[str]], Layout]] = {
+    b"PAR1": lambda stream, *_: Parquet.inspect(stream),
+    b"ARROW1": lambda stream, *_: Arrow.inspect(stream, is_stream=False),
+    b"\xff\xff\xff\xff": lambda stream, *_: Arrow.inspect(stream, is_stream=True),
+    b"PK\x03\x04": Workbook.inspect,
+    b"\xd0\xcf\x11\xe0": Workbook.inspect,
 }
+_NOT_READ = {
+    r"(?s).{0,257}ustar[\0 ][ 0][\0 0]": "a tar archive. Unpack it, and name the tables in it",
+    r"(?s)\s*(<\?xml.{0,500})?<tmx\b": "TMX. Export its two languages as TSV or as aligned files",
+    r"\s*<\?xml\s": "XML. Save it as Parquet, CSV, TSV or JSON Lines",
+}
+_FIRST_BYTES = 1 << 16
+_SNIFFED_BYTES = 1 << 20
 
 
 def describe(
-    file: File | Stream, overrides: Overrides, wanted: Sequence[str], head_bytes: int
+    file: File | Stream, overrides: Overrides, named: Sequence[str], head_bytes: int
 ) -> Source | None:
     """A file is known by its content, since names mislead. An empty one is no source."""
-    with reading(file.name):
-        head = file.head(1 << 16)
-        if not head.removeprefix(b"\xef\xbb\xbf").strip():
+    with reading(file.name), file.open_for_a_look() as stored:
+        stream = decompressed(stored) if isinstance(file, File) else stored
+        is_stored_plain = isinstance(file, File) and stream is stored
+        head = _through_blank_start(stream)
+        if not head:
             return None
-        is_plain = isinstance(file, File) and not file.is_gzipped()
-        if head.startswith(b"PAR1"):
-            if isinstance(file, Stream):
-                raise StsError("Parquet cannot be read from a pipe. Name the file instead.")
-            with file.open() as stream:
-                return Source((file,), Parquet.inspect(stream), first_cut=0 if is_plain else None)
-        lines = _lines(head, overrides)
-        layout: JsonLines | Delimited
-        if overrides.delimiter is None and _is_json(file.name, head, lines):
-            layout = JsonLines.infer(file.head(head_bytes), lines, overrides.skip_lines)
-        else:
-            layout = sniff(file.head(min(head_bytes, 1 << 20)), lines, overrides, wanted)
-        above = re.match(rb"(?:[^\n]*\n){%d}" % layout.skip, head)
-        can_be_cut = is_plain and lines.can_be_cut
-        return Source((file,), layout, first_cut=above.end() if above and can_be_cut else None)
+        for magic, inspect in _BINARY_FORMATS.items():
+            if head.startswith(magic):
+                if isinstance(file, Stream):
+                    raise StsError("Parquet, Arrow and workbooks cannot be piped. Name the file.")
+                if is_stored_plain:
+                    stream.seek(0)
+                    layout = inspect(stream, overrides, named)
+                else:
+                    with file.open() as again:
+                        layout = inspect(again, overrides, named)
+                can_be_cut = is_stored_plain and isinstance(layout, Parquet)
+                return Source((file,), layout, first_cut=0 if can_be_cut else None)
+        layout, first_cut = _text_layout(file.name, head, stream, overrides, named, head_bytes)
+        return Source((file,), layout, first_cut=first_cut if is_stored_plain else None)
 
 
 def describe_aligned(files: Sequence[File | Stream], overrides: Overrides) -> Source:
@@ -62,7 +69,11 @@ def describe_aligned(files: Sequence[File | Stream], overrides: Overrides) -> So
     sides = []
     for file in files:
         with reading(file.name):
-            sides.append(_lines(file.head(1 << 16), overrides))
+            head = file.head(_FIRST_BYTES)
+            if head.startswith(tuple(_BINARY_FORMATS)):
+                raise StsError("it is not text. --aligned takes files of a sentence a line.")
+            sides.append(lines_of(head, overrides.encoding))
+            _refuse_other_formats(head.decode(sides[-1].encoding, "replace"))
     layout = Aligned(tuple(sides), overrides.skip_lines)
     source = Source(tuple(files), layout)
     if all(isinstance(file, File) for file in files):
@@ -71,24 +82,46 @@ def describe_aligned(files: Sequence[File | Stream], overrides: Overrides) -> So
     return source
 
 
-def _lines(head: bytes, overrides: Overrides) -> Lines:
-    for magic, kind in _NOT_READ.items():
-        if head.startswith(magic):
-            raise StsError(f"it is {kind}. Save it as Parquet, CSV, TSV or JSON Lines, or gzip.")
-    name = overrides.encoding or chardet.detect(
-        head, include_encodings=_ENCODINGS, compat_names=False
-    ).get("encoding")
-    encoding = codecs.lookup(name or "ascii").name
-    text = head.decode(encoding, "replace")
-    return Lines(
-        encoding="utf-8" if encoding in ("ascii", "utf-8-sig") else encoding,
-        carriage_returns=text.count("\r") > 2 * text.count("\n"),
-    )
+def _through_blank_start(stream: BinaryIO) -> bytes:
+    """The first bytes, as far as some that are not blank. Nothing if all are."""
+    chunks = []
+    while chunk := stream.read(_FIRST_BYTES):
+        chunks.append(chunk)
+        if chunk.removeprefix(codecs.BOM_UTF8).strip():
+            return b"".join(chunks)
+    return b""
 
 
-def _is_json(name: str, head: bytes, lines: Lines) -> bool:
-    first = next(lines.texts(io.BytesIO(head)), "").lstrip()
-    return bool(
-        re.search(r"\.(jsonl?|ndjson)(\.gz)?$", name, re.IGNORECASE)
-        or re.match(r'(\[\s*)?\{\s*"[^"\n]*"\s*:', first)
-    )
+def _text_layout(
+    name: str,
+    start: bytes,
+    rest: BinaryIO,
+    overrides: Overrides,
+    named: Sequence[str],
+    head_bytes: int,
+) -> tuple[Layout, int | None]:
+    """The layout of `start` and the `rest`, and the byte after which it can be cut, if it can."""
+    head = start + rest.read(max(min(head_bytes, _SNIFFED_BYTES) - _FIRST_BYTES, 0))
+    lines = lines_of(head, overrides.encoding)
+    text = start.decode(lines.encoding, "replace").removeprefix("\ufeff").lstrip()
+    _refuse_other_formats(text)
+    layout: Delimited | JsonLines
+    if overrides.delimiter is None and re.match(r'\[\s*\{\s*"[^"\n]*"\s*:', text):
+        return JsonArray.inspect(head + rest.read(), lines), None
+    if overrides.delimiter is None and (
+        re.search(r"\.(jsonl?|ndjson)(\.(gz|bz2|xz|zstd?|zip))?$", name, re.IGNORECASE)
+        or re.match(r'\{\s*"[^"\n]*"\s*:', text)
+    ):
+        head += rest.read(max(head_bytes - len(head), 0))
+        layout = JsonLines.infer(head, lines, overrides.skip_lines)
+    else:
+        layout = sniff(head, lines, overrides, named)
+    above = io.BytesIO(head)
+    is_in_head = all(above.readline().endswith(b"\n") for _ in range(layout.skip))
+    return layout, above.tell() if is_in_head and lines.can_be_cut else None
+
+
+def _refuse_other_formats(text: str) -> None:
+    for pattern, kind_and_remedy in _NOT_READ.items():
+        if re.match(pattern, text.removeprefix("\ufeff")):
+            raise StsError(f"it is {kind_and_remedy}.")

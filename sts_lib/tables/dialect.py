@@ -12,7 +12,7 @@ LONGEST_RECORD_BYTES = 4 << 20
 
 BLANKS = " \t\r\n\xa0"
 
-_NEEDS_QUOTES = re.compile(r'"(?:[^"]*["\t\r\n][\s\S]*)?"')
+NEEDS_QUOTES = re.compile(r'"(?:[^"]*["\t\r\n][\s\S]*)?"')
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Dialect:
 
     def _is_quoted(self, record: str, written: list[str]) -> bool:
         """Whether a writer put the quotes there, given that they follow RFC 4180."""
-        if self.only_where_needed and not any(map(_NEEDS_QUOTES.fullmatch, written)):
+        if self.only_where_needed and not any(map(NEEDS_QUOTES.fullmatch, written)):
             return False
         if record.count("\n") == 1:
             return True

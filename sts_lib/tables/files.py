@@ -1,12 +1,11 @@
 """From the inputs that a user names (files, folders, globs, pipes) to files that can be opened."""
 
-import gzip
+import errno
 import io
 import itertools
 import logging
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +16,9 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from sts_lib.errors import StsError
+from sts_lib.tables.compression import DAMAGE, decompressed
+from sts_lib.tables.folders import UNFINISHED as UNFINISHED
+from sts_lib.tables.folders import table_entries
 from sts_lib.tables.paths import AnyPath
 
 log = logging.getLogger(__name__)
@@ -25,11 +27,17 @@ Partitions = tuple[tuple[str, str | None], ...]
 
 PIPE_HEAD_BYTES = 4 << 20
 _WILDCARD = re.compile(r"[*?[]")
+_TABLE_SUFFIXES = "parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json|arrow|feather|xlsx|xls|ods"
 _TABLE_NAME = re.compile(
-    r"(?!readme|licen[cs]e)([^.]+|.+\.(parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json))(\.gz)?",
+    rf"(?!readme|licen[cs]e|~\$)([^.]+|.+\.({_TABLE_SUFFIXES})(\.zip)?)(\.(gz|bz2|xz|zstd?))?",
     re.IGNORECASE,
 )
-_BOOKKEEPING = re.compile(r"\..*|_[^.]*|(_|.+\.)(run\.json|malformed\.jsonl)|_.+\.partial")
+_HIDDEN = re.compile(r"\..*|_[^.]*")
+_BOOKKEEPING = re.compile(
+    r"\._.*|(_|.+\.)(run\.json|malformed\.jsonl)|[_.].+\.partial|dataset_(info|dict)\.json"
+)
+# Arrow's Parquet reader gives a failed allocation as an OSError.
+_NO_MEMORY = re.compile(r"bad_alloc|alloc of size \d+ failed")
 
 
 @contextmanager
@@ -39,7 +47,11 @@ def reading(name: str) -> Iterator[None]:
         yield
     except StsError as error:
         raise StsError(f"Cannot read {name}: {error}") from error
-    except (OSError, EOFError, UnicodeError, zlib.error, pa.ArrowException) as error:
+    except MemoryError:
+        raise
+    except (OSError, UnicodeError, pa.ArrowException, *DAMAGE) as error:
+        if getattr(error, "errno", None) == errno.ENOMEM or _NO_MEMORY.search(str(error)):
+            raise MemoryError(str(error)) from error
         cause = str(error).strip().rstrip(".")
         raise StsError(f"Cannot read {name}: {cause}. Check the file.") from error
 
@@ -64,11 +76,15 @@ class File:
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
         with self.path.open("rb") as stream:
-            yield _unzipped(stream)
+            yield decompressed(stream)
+
+    def open_for_a_look(self) -> BinaryIO:
+        """The bytes as they are stored."""
+        return self.path.open("rb")
 
     def is_gzipped(self) -> bool:
-        with self.open() as stream:
-            return isinstance(stream, gzip.GzipFile)
+        with self.open_for_a_look() as stream:
+            return stream.read(2) == b"\x1f\x8b"
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:
@@ -88,6 +104,10 @@ class Stream:
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
         yield stream_of(itertools.chain([self.first], self.rest))
+
+    def open_for_a_look(self) -> BinaryIO:
+        """The first bytes, which are not used up."""
+        return io.BytesIO(self.first)
 
     def head(self, size: int) -> bytes:
         return self.first[:size]
@@ -112,10 +132,6 @@ def stream_of(chunks: Iterable[bytes]) -> BinaryIO:
     return io.BufferedReader(_Chunks(chunks))
 
 
-def _unzipped(stream: Any) -> Any:
-    return gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(b"\x1f\x8b") else stream
-
-
 def find_files(inputs: Sequence[str], locate: Callable[[str], AnyPath]) -> list[File | Stream]:
     """Each file once, in the order named, and by name within a folder or a glob."""
     if inputs.count("-") > 1:
@@ -126,6 +142,8 @@ def find_files(inputs: Sequence[str], locate: Callable[[str], AnyPath]) -> list[
         with reading(address):
             files = [file for match in _matches(path) for file in _files_at(match)]
             if address == "-":
+                if sys.stdin is None:
+                    raise StsError("standard input is closed. Pipe a table in, or name a file.")
                 files = [_pipe("standard input", sys.stdin.buffer)]
         if not files:
             cause = "holds no table files" if path.is_dir() else "does not exist"
@@ -138,8 +156,11 @@ def find_files(inputs: Sequence[str], locate: Callable[[str], AnyPath]) -> list[
 
 
 def _pipe(name: str, stream: BinaryIO) -> Stream:
-    stream = _unzipped(stream if hasattr(stream, "peek") else stream_of(stream))
-    return Stream(name, stream.read(PIPE_HEAD_BYTES), iter(lambda: stream.read(1 << 20), b""))
+    stream = decompressed(stream if hasattr(stream, "peek") else stream_of(stream))
+    first = [stream.read(PIPE_HEAD_BYTES)]
+    while first[-1].isspace():
+        first.append(stream.read(PIPE_HEAD_BYTES))
+    return Stream(name, b"".join(first), iter(lambda: stream.read(1 << 20), b""))
 
 
 def _matches(pattern: AnyPath) -> list[AnyPath]:
@@ -147,18 +168,27 @@ def _matches(pattern: AnyPath) -> list[AnyPath]:
         return [pattern]
     if not _WILDCARD.search(str(pattern)) or not pattern.name:
         return []
-    children = (
-        child
-        for folder in _matches(pattern.parent)
-        if folder.is_dir()
-        for child in sorted(folder.iterdir(), key=str)
-    )
-    return [
-        child
-        for child in children
-        if fnmatchcase(child.name, pattern.name)
-        and (child.name == pattern.name or not _BOOKKEEPING.fullmatch(child.name))
-    ]
+    found = []
+    for folder in (match for match in _matches(pattern.parent) if match.is_dir()):
+        children = sorted(folder.iterdir(), key=str)
+        if names := {child.name for child in children if fnmatchcase(child.name, pattern.name)}:
+            found += [
+                child
+                for child in table_entries(folder, children)
+                if child.name in names and (child.name == pattern.name or not _is_left_out(child))
+            ]
+    return found
+
+
+def _is_left_out(path: AnyPath) -> bool:
+    """Whether a folder or a glob passes over it. A warning names it if it may hold rows."""
+    if _BOOKKEEPING.fullmatch(path.name):
+        return True
+    if not _HIDDEN.fullmatch(path.name):
+        return False
+    if ("." in path.name and _TABLE_NAME.fullmatch(path.name)) or path.is_dir():
+        log.warning("Leaving out %s: its name marks it as hidden. Name it to read it.", path)
+    return True
 
 
 def _files_at(path: AnyPath) -> Iterable[File | Stream]:
@@ -170,12 +200,12 @@ def _files_at(path: AnyPath) -> Iterable[File | Stream]:
 
 
 def _walk(folder: AnyPath, root: AnyPath, partitions: Partitions) -> Iterator[File]:
-    for child in sorted(folder.iterdir(), key=str):
+    for child in table_entries(folder, sorted(folder.iterdir(), key=str)):
         key, is_partition, value = map(unquote, child.name.partition("="))
         if is_partition and child.is_dir():
             column = (key, None if value == "__HIVE_DEFAULT_PARTITION__" else value)
             yield from _walk(child, root, (*partitions, column))
-        elif _BOOKKEEPING.fullmatch(child.name):
+        elif _is_left_out(child):
             continue
         elif child.is_dir():
             yield from _walk(child, root, partitions)

@@ -82,7 +82,7 @@ def _common_schema(sources: Sequence[Source]) -> pa.Schema:
     for source in sources[1:]:
         try:
             schema = merge(schema, source.schema)
-        except pa.ArrowException as error:
+        except StsError as error:
             raise StsError(
                 f"{source.name} does not match the inputs before it ({error}). Score it separately."
             ) from error

@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
@@ -11,9 +10,11 @@ import pyarrow as pa
 import pyarrow.json
 
 from sts_lib.errors import StsError
+from sts_lib.tables.jsontypes import infer_schema
 from sts_lib.tables.layout import EMPTY, Block, Skipped
 from sts_lib.tables.lines import Lines, count_lines, one_row_a_line, skipped
-from sts_lib.tables.schemas import map_leaves
+
+_PARSED_FROM_TEXT = (pa.string(), pa.decimal128(38, 0))
 
 
 def _parse_object(line: str) -> dict[str, Any] | None:
@@ -33,18 +34,15 @@ class JsonLines:
 
     @classmethod
     def infer(cls, head: bytes, lines: Lines, skip: int) -> "JsonLines":
-        values = defaultdict(list)
-        for block in lines.texts(io.BytesIO(head), skip):
-            for record in filter(None, map(_parse_object, block.split("\n"))):
-                for key, value in record.items():
-                    values[key.encode(errors="replace").decode()].append(value)
-        if not values:
+        texts = (line for text in lines.texts(io.BytesIO(head), skip) for line in text.split("\n"))
+        parsed = [_parse_object(line) for line in texts if line.strip()]
+        records = list(filter(None, parsed))
+        if not records or _is_one_document(parsed):
             raise StsError(
-                "no line of it is a JSON object. Save it with an object a line, "
-                "as `jq -c '.[]'` does for an array."
+                "it is one JSON document, and neither an array of objects nor an object a line. "
+                "Save it as one of those, as `jq -c '.[]'` does for an object of records."
             )
-        schema = pa.schema([(key, _column_type(column)) for key, column in values.items()])
-        return cls(lines, schema, skip, lines.notes)
+        return cls(lines, infer_schema(records), skip, lines.notes)
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
         above = self.skip
@@ -74,7 +72,7 @@ class JsonLines:
         return Block(rows, count) if len(rows) == count else None
 
     def _by_line(self, block: str) -> Block:
-        texts = {field.name for field in self.schema if field.type == pa.string()}
+        texts = {field.name for field in self.schema if field.type in _PARSED_FROM_TEXT}
         objects: list[tuple[int, str, str]] = []
         left_out: list[Skipped] = []
         for line, text in enumerate(block[:-1].split("\n"), 1):
@@ -111,15 +109,8 @@ class JsonLines:
             left_out.append(skipped(line, reason, text))
 
 
-def _column_type(values: list[Any]) -> pa.DataType:
-    """Values with no common type are kept as their JSON text. A string never becomes a date."""
-    kinds = {type(value) for value in values if value is not None}
-    if len(kinds) > 1 and kinds != {int, float}:
-        return pa.string()
-    try:
-        kind = pa.array(values).type
-    except (pa.ArrowException, OverflowError, UnicodeEncodeError):
-        return pa.string()
-    if "struct<>" in str(kind):  # Parquet cannot hold an object without keys
-        return pa.string()
-    return map_leaves(kind, lambda leaf: pa.string() if pa.types.is_null(leaf) else leaf)
+def _is_one_document(lines: list[dict[str, Any] | None]) -> bool:
+    """Whether the lines are parts of one object, or the only line holds nothing but collections."""
+    if lines[0] is None:
+        return lines[-1] is None and 2 * lines.count(None) > len(lines)
+    return len(lines) == 1 and all(isinstance(value, dict | list) for value in lines[0].values())

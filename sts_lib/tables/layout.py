@@ -85,6 +85,23 @@ class Batch(NamedTuple):
     file: str = ""
 
 
+def joined(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Small tables, joined up to the size of a batch."""
+    held: list[pa.Table] = []
+    rows = size = 0
+    for piece in pieces:
+        if held and rows + len(piece) > BATCH_ROWS:
+            yield pa.concat_tables(held)
+            held, rows, size = [], 0, 0
+        held.append(piece)
+        rows, size = rows + len(piece), size + piece.nbytes
+        if rows >= BATCH_ROWS or size >= BATCH_BYTES // 2:
+            yield pa.concat_tables(held)
+            held, rows, size = [], 0, 0
+    if held:
+        yield pa.concat_tables(held)
+
+
 class LineNumbers:
     """True line numbers, for a reader that is given batches or whole splits in their order."""
 

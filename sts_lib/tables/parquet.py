@@ -7,9 +7,9 @@ from typing import BinaryIO, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sts_lib.errors import StsError
-from sts_lib.tables.layout import BATCH_BYTES, BATCH_ROWS, Block
+from sts_lib.tables.layout import BATCH_BYTES, BATCH_ROWS, Block, joined
 from sts_lib.tables.paths import AnyPath
+from sts_lib.tables.schemas import check_names, without_metadata
 
 _TRIAL_ROWS = 32
 
@@ -25,20 +25,20 @@ def _open(stream: BinaryIO) -> pq.ParquetFile:
 def read_parquet(stream: BinaryIO, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
     """A file's rows, in tables that are bounded in rows and in bytes."""
     file = _open(stream)
-    return _joined(_pieces(file, range(file.num_row_groups), columns))
+    return joined(_pieces(file, range(file.num_row_groups), columns))
 
 
 def read_row_groups(stream: BinaryIO, groups: range, rows: range | None) -> Iterator[pa.Table]:
     """As `read_parquet`, for some row groups, or for some `rows` counted from their first."""
     pieces = _pieces(_open(stream), groups, None)
-    return _joined(pieces if rows is None else _sliced(pieces, rows))
+    return joined(pieces if rows is None else _sliced(pieces, rows))
 
 
 def _pieces(
     file: pq.ParquetFile, groups: range, columns: Sequence[str] | None
 ) -> Iterator[pa.Table]:
     """A few rows come first to show their width, since a repeated value is stored only once."""
-    schema = _plain_schema(file)
+    schema = without_metadata(file.schema_arrow)
     schema = schema if columns is None else pa.schema(map(schema.field, columns))
     for group in groups:
         stored = file.metadata.row_group(group)
@@ -60,22 +60,6 @@ def _sliced(pieces: Iterable[pa.Table], rows: range) -> Iterator[pa.Table]:
             return
 
 
-def _joined(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    held: list[pa.Table] = []
-    rows = size = 0
-    for piece in pieces:
-        if held and rows + len(piece) > BATCH_ROWS:
-            yield pa.concat_tables(held)
-            held, rows, size = [], 0, 0
-        held.append(piece)
-        rows, size = rows + len(piece), size + piece.nbytes
-        if rows >= BATCH_ROWS or size >= BATCH_BYTES // 2:
-            yield pa.concat_tables(held)
-            held, rows, size = [], 0, 0
-    if held:
-        yield pa.concat_tables(held)
-
-
 def parquet_files(folder: AnyPath) -> list[AnyPath]:
     files = folder.iterdir() if folder.is_dir() else ()
     return sorted((file for file in files if file.name.endswith(".parquet")), key=str)
@@ -85,11 +69,6 @@ def read_folder(folder: AnyPath, columns: Sequence[str] | None = None) -> Iterat
     for file in parquet_files(folder):
         with file.open("rb") as stream:
             yield from read_parquet(stream, columns)
-
-
-def _plain_schema(file: pq.ParquetFile) -> pa.Schema:
-    """Without the writer's metadata, which would not describe the columns that we add."""
-    return pa.schema([(field.name, field.type) for field in file.schema_arrow])
 
 
 class RowGroup(NamedTuple):
@@ -108,9 +87,8 @@ class Parquet:
     @classmethod
     def inspect(cls, stream: BinaryIO) -> "Parquet":
         file = _open(stream)
-        schema = _plain_schema(file)
-        if len(set(schema.names)) < len(schema):
-            raise StsError("two of its columns have the same name. Rename one.")
+        schema = without_metadata(file.schema_arrow)
+        check_names(schema)
         logical_types = frozenset(str(column.logical_type) for column in file.schema)
         stored = map(file.metadata.row_group, range(file.num_row_groups))
         groups = tuple(RowGroup(group.num_rows, group.total_byte_size) for group in stored)

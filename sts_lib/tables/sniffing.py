@@ -1,23 +1,23 @@
 """Telling a delimited file's dialect, header and width from its head."""
 
 import io
+import itertools
 import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import clevercsv
-
 from sts_lib.counting import counted
 from sts_lib.errors import StsError
-from sts_lib.tables.columns import is_number, names_pair, unique_names
+from sts_lib.tables.columns import is_header, is_number, unique_names
 from sts_lib.tables.delimited import Delimited
-from sts_lib.tables.dialect import Dialect, is_empty
+from sts_lib.tables.dialect import NEEDS_QUOTES, Dialect, is_empty
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.lines import Lines
 
 _MAX_TITLE_ROWS = 20
+_DELIMITERS = "\t,;|"
 
 
 class _Row(NamedTuple):
@@ -29,9 +29,11 @@ class _Row(NamedTuple):
 def sniff(head: bytes, lines: Lines, overrides: Overrides, wanted: Sequence[str]) -> Delimited:
     """`wanted` holds the columns that the user named, which mark a header as the usual ones do."""
     text = "".join(lines.texts(io.BytesIO(head), overrides.skip_lines))
-    delimiter = overrides.delimiter or _delimiter(text)
-    quoting = _is_quoted(text, delimiter) if overrides.quoting is None else overrides.quoting
-    dialect = Dialect(delimiter, quoting)
+    delimiter = overrides.delimiter or _delimiter(text, wanted)
+    if overrides.quoting is None and delimiter == "\t":
+        dialect = _tab_dialect(text)
+    else:
+        dialect = Dialect(delimiter, overrides.quoting is not False)
 
     rows, line = [], overrides.skip_lines
     for record, fields in dialect.records(text):
@@ -49,7 +51,7 @@ def sniff(head: bytes, lines: Lines, overrides: Overrides, wanted: Sequence[str]
         names, fewest = header.fields, len(header.fields)
     elif delimiter == "\t" and widths.most_common(1)[0][0] > 1:
         # Corpora append optional notes to a row. With commas, a long row is a cut sentence.
-        names, fewest = [""] * max(widths), min(width for width in widths if width > 1)
+        names, fewest = [""] * max(widths), _fewest_fields(list(map(len, body)))
         if fewest < len(names):
             notes.append(f"has rows of {fewest} to {len(names)} fields; short ones are padded")
     else:
@@ -66,28 +68,48 @@ def sniff(head: bytes, lines: Lines, overrides: Overrides, wanted: Sequence[str]
     return layout
 
 
-def _delimiter(text: str) -> str:
-    lines = [line[:2000] for line in text.split("\n", 100)[:100] if line.strip()]
+def _fewest_fields(widths: list[int]) -> int:
+    """The width of the shortest row, but for neighbours that are one row cut by a line break."""
+    usual, cut = statistics.mode(widths), set()
+    for row, (first, second) in enumerate(itertools.pairwise(widths)):
+        if row not in cut and max(first, second) < usual == first + second - 1:
+            cut |= {row, row + 1}
+    return min(width for row, width in enumerate(widths) if width > 1 and row not in cut)
+
+
+def _delimiter(text: str, wanted: Sequence[str]) -> str:
+    lines = [line[:2000] for line in text.lstrip("\r\n").split("\n", 100)[:100] if line.strip()]
+    for mark in _DELIMITERS:
+        if lines and mark in lines[0] and is_header(lines[0].replace('"', "").split(mark), wanted):
+            return mark
     # Sentences are full of commas, and a few of them outvote the tabs in any sniffer.
     if 2 * sum("\t" in line for line in lines) > len(lines):
         return "\t"
     sample = re.sub("[\0\udc00-\udcff]", "", "\n".join(lines))  # which the sniffer cannot take
-    found = clevercsv.Sniffer().sniff(sample, list("\t,;|"))
+    import clevercsv
+
+    found = clevercsv.Sniffer().sniff(sample, list(_DELIMITERS))
     return found.delimiter if found and found.delimiter else ","
 
 
-def _is_quoted(text: str, delimiter: str) -> bool:
-    """A TSV writer either quotes every field that holds a quote, or never quotes."""
-    if delimiter != "\t":
-        return True
-    cell = r'(?:"(?:[^"]++|"")*+"|[^"\t\n]*+)'
+def _tab_dialect(text: str) -> Dialect:
+    """A TSV writer either quotes every field that holds a quote, or never quotes.
+
+    Until the head shows which, a sentence in quotation marks keeps them.
+    """
+    quoted = r'"(?:[^"]++|"")*+"'
+    cell = rf'(?:{quoted}|[^"\t\n]*+)'
     proper = re.compile(rf"{cell}(?:\t{cell})*+\r?\n")
-    votes = Counter(
-        bool(proper.fullmatch(record))
-        for record, _ in Dialect("\t", quoting=True).records(text)
-        if '"' in record
-    )
-    return votes[True] >= votes[False]
+    records = [record for record, _ in Dialect("\t", True).records(text)] if '"' in text else []
+    with_quotes = [record for record in records if '"' in record]
+    written = [record for record in with_quotes if proper.fullmatch(record)]
+    if 2 * len(written) < len(with_quotes):
+        return Dialect("\t", quoting=False)
+    fields = re.findall(quoted, "".join(written))
+    is_a_habit = 2 * len(written) > len(records)
+    guards_commas = 0 < "".join(fields).count(",") == text.count(",")  # as Excel does
+    is_shown = is_a_habit or guards_commas or any(map(NEEDS_QUOTES.fullmatch, fields))
+    return Dialect("\t", quoting=True, only_where_needed=not is_shown)
 
 
 def _header(
@@ -96,7 +118,7 @@ def _header(
     if stated is not None:
         return rows[0] if stated else None
     top = rows[: _MAX_TITLE_ROWS + 1]
-    header = next((row for row in top if names_pair(row.fields, wanted)), None)
+    header = next((row for row in top if is_header(row.fields, wanted)), None)
     if header is None:
         width = statistics.mode(len(row.fields) for row in rows)
         full = [row for row in rows[:200] if len(row.fields) == width]

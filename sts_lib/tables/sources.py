@@ -14,7 +14,7 @@ from sts_lib.tables.columns import unused_name
 from sts_lib.tables.files import File, Stream, reading
 from sts_lib.tables.layout import Batch, Block, Layout, LineNumbers, Overrides
 from sts_lib.tables.parquet import Parquet
-from sts_lib.tables.schemas import conform
+from sts_lib.tables.schemas import conform, without_views
 
 _ROW_BITS = 40
 """A position is a source's number, followed by this many bits for the row's."""
@@ -55,7 +55,8 @@ class Source:
     def schema(self) -> pa.Schema:
         partitions = [(key, pa.string()) for key in self.partitions]
         numbers = [(self.numbering.column, pa.int64())] if self.numbering else []
-        return pa.schema([*self.layout.schema, *partitions, *numbers])
+        stored = [(each.name, without_views(each.type)) for each in self.layout.schema]
+        return pa.schema([*stored, *partitions, *numbers])
 
     @contextmanager
     def open(self) -> Iterator[list[BinaryIO]]:

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from functools import partial
 from typing import Any, BinaryIO, Protocol
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from sts_lib.errors import StsError
 from sts_lib.tables.columns import is_text
 from sts_lib.tables.paths import AnyPath
 
@@ -70,13 +72,21 @@ class _DelimitedWriter:
         self.write(pa.table([[name] for name in names], names=names))
 
     def write(self, rows: pa.Table) -> None:
-        cells = map(self._cells, rows.columns)
+        columns = [self._cells(*each) for each in zip(rows.column_names, rows.columns, strict=True)]
+        special = [pc.match_substring_regex(each, f'["\r\n{self._delimiter}]') for each in columns]
+        if self._delimiter == "\t" and any(pc.any(each).as_py() for each in special):
+            # With only some cells quoted, such a row could be raw lines with two stray quotes.
+            whole = pc.binary_join_element_wise(*columns, b"")
+            like_rows = pc.and_(pc.match_substring(whole, "\t"), pc.match_substring(whole, "\n"))
+            special = [pc.or_(each, like_rows) for each in special]
+        cells = map(_quoted, columns, special)
         lines = pc.binary_join_element_wise(*cells, self._delimiter.encode()).to_pylist()
         self._stream.write(b"\n".join([*lines, b""]))
 
-    def _cells(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    def _cells(self, name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
         if pa.types.is_nested(column.type):
-            column = pa.array([v if v is None else _json(v) for v in _values(column)], pa.binary())
+            values = _values(name, column)
+            column = pa.array([v if v is None else _json(v) for v in values], pa.binary())
         elif not is_text(column.type):
             column = _strings(column)
         cells = column.cast(pa.binary()).fill_null(b"")
@@ -86,10 +96,14 @@ class _DelimitedWriter:
                 formulas = pc.and_not(formulas, pc.match_substring_regex(cells, _NUMBER))
                 self.guarded_cells += pc.sum(formulas).as_py()
                 cells = pc.if_else(formulas, pc.binary_join_element_wise(b"'", cells, b""), cells)
-        doubled = pc.replace_substring(cells, '"', '""')
-        quoted = pc.binary_join_element_wise(b'"', doubled, b'"', b"")
-        special = pc.match_substring_regex(cells, f'["\r\n{self._delimiter}]')
-        return pc.if_else(special, quoted, cells)
+        return cells
+
+
+def _quoted(cells: pa.ChunkedArray, where: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pc.any(where).as_py():
+        return cells
+    doubled = pc.replace_substring(cells, '"', '""')
+    return pc.if_else(where, pc.binary_join_element_wise(b'"', doubled, b'"', b""), cells)
 
 
 class _JsonLinesWriter:
@@ -102,7 +116,7 @@ class _JsonLinesWriter:
         """Every line has the names."""
 
     def write(self, rows: pa.Table) -> None:
-        for row in zip(*map(_values, rows.columns), strict=True):
+        for row in zip(*map(_values, rows.column_names, rows.columns), strict=True):
             self._stream.write(_json(dict(zip(rows.column_names, row, strict=True))) + b"\n")
 
 
@@ -112,7 +126,7 @@ def _strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.string())
 
 
-def _values(column: pa.ChunkedArray) -> list[Any]:
+def _values(name: str, column: pa.ChunkedArray) -> list[Any]:
     if is_text(column.type):  # as bytes, since Parquet's strings may be invalid UTF-8
         return column.cast(pa.large_binary()).to_pylist()
     if pa.types.is_temporal(column.type):
@@ -121,7 +135,13 @@ def _values(column: pa.ChunkedArray) -> list[Any]:
         # Through text, a float32 4.2 stays 4.2. JSON has no NaN or infinity.
         numbers = _strings(column).cast(pa.float64()).to_pylist()
         return [n if n is not None and math.isfinite(n) else None for n in numbers]
-    return column.to_pylist()
+    try:
+        return column.to_pylist()
+    except (OverflowError, ValueError) as error:
+        raise StsError(
+            f"The column {name!r} holds a value that cannot be written as text ({error}). "
+            "Write Parquet instead."
+        ) from error
 
 
 def _text(value: Any) -> str:
@@ -129,10 +149,28 @@ def _text(value: Any) -> str:
 
 
 def _json(value: Any) -> bytes:
-    return _ENCODER.encode(value).encode()
+    try:
+        return _ENCODER.encode(value).encode()
+    except ValueError:
+        return _ENCODER.encode(_finite(value)).encode()
 
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False, default=_text)
+def _finite(value: Any) -> Any:
+    """The value with null for each NaN and infinity, at any depth."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _json_value(value: Any) -> int | str:
+    """A decimal with no places is an integer. Any other is text, which keeps its digits."""
+    is_integer = isinstance(value, Decimal) and value.as_tuple().exponent == 0
+    return int(value) if is_integer else _text(value)
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_json_value)
 
 TEXT_WRITERS: dict[str, Callable[[BinaryIO, bool], TextWriter]] = {
     ".csv": partial(_DelimitedWriter, ","),

@@ -1,7 +1,5 @@
 import gzip
-import io
 import json
-import zipfile
 
 import pyarrow as pa
 import pytest
@@ -26,13 +24,6 @@ def read(tmp_path, files, columns=(), **overrides):
     batches = list(pairs.read())
     table = pa.concat_tables([pairs.schema.empty_table(), *(batch.rows for batch in batches)])
     return pairs, table, [line for batch in batches for line in batch.skipped]
-
-
-def workbook():
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("sheet.xml", "x")
-    return content.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -67,8 +58,6 @@ def test_the_header_and_the_pair_are_found(tmp_path, text, wanted, columns, coun
         ({"in": parquet(a=["x"], n=[1])}, {"columns": ("a", "n")}, "'n' holds int64, not text"),
         ({"in": parquet(a=["x"], b=["y"])[:-9]}, {}, "Cannot read in"),
         ({"in": gzip.compress(TSV.encode())[:-9]}, {}, "Cannot read in"),
-        ({"in": workbook()}, {}, "workbook"),
-        ({"in": '[\n {"s1": "a",\n "s2": "b"}\n]'}, {}, "an object a line"),
         ({"in": "s1,s2\na," + "b" * (18 << 20)}, {}, "a line of over"),
         ({"a": TSV, "b": "sentence1,n\na,1\n"}, {}, "b has no column 'sentence2'"),
         (

@@ -1,20 +1,25 @@
 import csv
 import io
 import json
+import random
 from datetime import date
 from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sts_lib import StsError
+from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.writing import TEXT_WRITERS
 
 
 def written(table, suffix, guard=True):
     stream = io.BytesIO()
-    writer = TEXT_WRITERS[suffix](stream, table.column_names, guard)
+    writer = TEXT_WRITERS[suffix](stream, guard)
+    writer.write_header(table.column_names)
     writer.write(table)
     return stream.getvalue().decode(), writer.guarded_cells
 
@@ -28,6 +33,41 @@ def test_without_the_guard_text_is_exact(rows, suffix):
     text, _ = written(table, suffix, guard=False)
     read = csv.reader(io.StringIO(text, newline=""), delimiter="," if suffix == ".csv" else "\t")
     assert list(map(tuple, read)) == [("a", "b"), *rows]
+
+
+@pytest.mark.parametrize("suffix", [*TEXT_WRITERS, ".parquet"])
+def test_what_we_wrote_is_read_back(suffix, tmp_path):
+    chance, path = random.Random(0), tmp_path / "out"
+    pieces = [*'ab,;|"\r\0\\ é\u2028\ufeff{', "\t", "\t\t\t", "\n", "\n\t", "\r" * 9, "\r\n", '"a"']
+    for _ in range(100):
+        count = chance.randint(1, 5)
+        a, b = (
+            ["".join(chance.choices(pieces, k=chance.randint(0, 6))) for _ in range(count)]
+            for _ in "ab"
+        )
+        table = pa.table({"x": a, "y": b, "score": ["1.5"] * count, "problem": [""] * count})
+        if suffix == ".parquet":
+            pq.write_table(table, path)
+        else:
+            path.write_bytes(written(table, suffix, guard=False)[0].encode())
+        (batch,) = open_pairs([str(path)], ("1", "2")).read()
+        assert (batch.rows.to_pylist(), batch.skipped) == (table.to_pylist(), [])
+
+
+def test_json_is_valid_with_nan_at_any_depth_and_keeps_big_integers():
+    table = pa.table({"l": [[{"n": float("nan")}, {"n": 1.5}]], "id": [Decimal(2**70)]})
+    assert json.loads(written(table, ".jsonl")[0]) == {"l": [{"n": None}, {"n": 1.5}], "id": 2**70}
+
+
+@pytest.mark.parametrize("suffix", TEXT_WRITERS)
+@pytest.mark.parametrize(
+    "inner",
+    [pa.array([10**12], pa.timestamp("s")), pa.array([b"\xff"]).view(pa.string())],
+    ids=["time", "text"],
+)
+def test_a_nested_value_that_is_no_text_is_refused_by_its_column(suffix, inner):
+    with pytest.raises(StsError, match=r"column 'l'.*Parquet"):
+        written(pa.table({"l": pa.ListArray.from_arrays([0, 1], inner)}), suffix)
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "- a list item", "@SUM(A1)", " =1", "\tx", "-1+1"])

@@ -1,0 +1,91 @@
+"""Folders that a program keeps as one table, in which not every file holds current rows."""
+
+import json
+import logging
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sts_lib.errors import StsError
+from sts_lib.tables.parquet import read_parquet
+from sts_lib.tables.paths import AnyPath
+
+log = logging.getLogger(__name__)
+
+UNFINISHED = "_UNFINISHED"
+"""Marks a folder into which a job is still writing its parts."""
+
+_LOGS = {"_delta_log": "delta", ".hoodie": "hudi", "_spark_metadata": "parquet"}
+_UNLISTED_PART = re.compile(r"part-\d{6}-\d{5}\.parquet")
+
+
+def table_entries(folder: AnyPath, children: list[AnyPath]) -> list[AnyPath]:
+    """Those of a folder's children that may hold its rows."""
+    entries = {child.name: child for child in children}
+    if UNFINISHED in entries:
+        return _earlier_output(folder, entries)
+    if "state.json" in entries and "dataset_info.json" in entries:
+        return _saved_dataset(entries)
+    logs = {name: kind for name, kind in _LOGS.items() if name in entries}
+    if "metadata" in entries and _is_iceberg(entries["metadata"]):
+        logs["metadata"] = "iceberg"
+    for name, kind in logs.items():
+        remedy = f"give sts_spark the DataFrame spark.read.format({kind!r}).load({str(folder)!r})"
+        if kind == "delta" and any(_delta_deletions(entries[name])):
+            raise StsError(
+                f"its Delta log deletes rows that its files still hold. Instead, {remedy}."
+            )
+        log.warning(
+            "%s is read without its %s, so deleted or uncommitted rows may be among its rows. "
+            "To leave them out, %s.",
+            *(folder, name, remedy),
+        )
+    return [child for child in children if child.name not in logs]
+
+
+def _earlier_output(folder: AnyPath, entries: dict[str, AnyPath]) -> list[AnyPath]:
+    if "_run.json" not in entries:
+        raise StsError(f"the output {folder} is unfinished. Run its job again with --resume.")
+    log.warning("A job that replaces %s is unfinished. Its earlier output is read.", folder)
+    parts = _json_object(entries["_run.json"]).get("parts")
+    if parts is None:
+        parts = filter(_UNLISTED_PART.fullmatch, entries)
+    return _listed(entries, list(parts), "_run.json")
+
+
+def _saved_dataset(entries: dict[str, AnyPath]) -> list[AnyPath]:
+    """Beside its data, such a folder may hold caches of it."""
+    files = _json_object(entries["state.json"]).get("_data_files", [])
+    return _listed(entries, [file["filename"] for file in files], "state.json")
+
+
+def _listed(entries: dict[str, AnyPath], names: list[str], where: str) -> list[AnyPath]:
+    for name in names:
+        if name not in entries:
+            raise StsError(f"its {where} lists {name}, which is gone. Write the folder again.")
+    return [entries[name] for name in names]
+
+
+def _json_object(path: AnyPath) -> dict[str, Any]:
+    with path.open("rb") as stream:
+        try:
+            return dict(json.load(stream))
+        except (ValueError, TypeError) as error:
+            raise StsError(f"its {path.name} is damaged. Write the folder again.") from error
+
+
+def _is_iceberg(metadata: AnyPath) -> bool:
+    files = metadata.iterdir() if metadata.is_dir() else ()
+    return any(file.name.endswith(".metadata.json") for file in files)
+
+
+def _delta_deletions(log_folder: AnyPath) -> Iterator[bool]:
+    """For each commit and checkpoint, whether it removes a file."""
+    for file in log_folder.iterdir():
+        if file.name.endswith(".json"):
+            with file.open("rb") as stream:
+                yield any(re.match(rb'\s*\{\s*"remove"\s*:', line) for line in stream)
+        elif file.name.endswith(".parquet"):
+            with file.open("rb") as stream:
+                for rows in read_parquet(stream):
+                    yield "remove" in rows.column_names and rows["remove"].null_count < len(rows)

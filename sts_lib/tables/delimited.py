@@ -6,6 +6,7 @@ its own line and no other.
 """
 
 import codecs
+import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -117,7 +118,8 @@ class Delimited:
 
 
 def _most_line_breaks(rows: pa.Table) -> int:
-    return sum(pc.count_substring(column, "\n").to_numpy() for column in rows.columns).max()
+    by_column = (pc.count_substring(column, "\n") for column in rows.columns)
+    return pc.max(functools.reduce(pc.add, by_column)).as_py()
 
 
 def _has_empty_row(rows: pa.Table) -> bool:

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import sts_lib
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.lexicon.folder import part_files
 from sts_lib.lexicon.part import Part
+from sts_lib.tables import splits
 from tests.command import commands
 from tests.stand_in import StandIn
 
@@ -24,6 +26,22 @@ settings.load_profile("seeded")
 @pytest.fixture
 def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def a_split_for_each_file(monkeypatch):
+    """Small files would otherwise share one."""
+
+    def splits_of(table):
+        return [split for x in table.sources for split in whole(replace(table, sources=(x,)))]
+
+    whole = splits.splits_of
+    monkeypatch.setattr("sts_lib.outputs.shards.splits_of", splits_of)
+
+
+@pytest.fixture
+def small_splits(monkeypatch):
+    monkeypatch.setattr(splits, "SMALLEST_SPLIT_BYTES", 20_000)
 
 
 @pytest.fixture(scope="session")
@@ -67,6 +85,19 @@ def nltk_wordnet(sts_data):
 
 
 @pytest.fixture
+def scored_pairs(monkeypatch):
+    """How many pairs each call of the model has had, but for its look at the first rows."""
+    annotate, counts = sts_lib.Model.annotate, []
+
+    def counted(model, a, b, **options):
+        counts.append(len(a) * (a is not b))
+        return annotate(model, a, b, **options)
+
+    monkeypatch.setattr(sts_lib.Model, "annotate", counted)
+    return counts
+
+
+@pytest.fixture
 def stand_in(monkeypatch):
     """The model that `--model stand-in` then names."""
     model = StandIn()
@@ -74,7 +105,7 @@ def stand_in(monkeypatch):
     def load(name=None, **options):
         return model if name == "stand-in" else sts_lib.load(name, **options)
 
-    for module in ("runs.choosing", "cli.evaluate"):
+    for module in ("scoring.choosing", "cli.evaluate"):
         monkeypatch.setattr(f"sts_lib.{module}.load", load)
     return model
 
@@ -83,6 +114,6 @@ def stand_in(monkeypatch):
 def new_default(monkeypatch):
     """The default model, once it is one that no stored file of the tests records."""
     commands()  # A module that was first imported during the patch would keep its value.
-    for module in ("models.model", "runs.choosing"):
+    for module in ("models.model", "scoring.choosing"):
         monkeypatch.setattr(f"sts_lib.{module}.DEFAULT_MODEL", "jimenez-run1")
     return sts_lib.load()

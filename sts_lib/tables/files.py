@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 Partitions = tuple[tuple[str, str | None], ...]
 
+UNFINISHED = "_UNFINISHED"
 PIPE_HEAD_BYTES = 4 << 20
 _WILDCARD = re.compile(r"[*?[]")
 _TABLE_SUFFIXES = "parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json|arrow|feather|xlsx|xls|ods"

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, Self, TypeVar
 
-import numba
 import numpy as np
+
+from sts_lib.compiled import inline
 
 CACHE_LINE = 64
 _OWN_PAGES_FROM = 1 << 20
@@ -37,7 +38,7 @@ class Ragged(NamedTuple):
         return {f"{name}.offsets": self.offsets, f"{name}.values": self.values}
 
 
-@numba.njit(inline="always")  # A `step` cannot return an array.
+@inline
 def row_of(lists: Ragged, row: int) -> np.ndarray:
     return lists.values[lists.offsets[row] : lists.offsets[row + 1]]
 

@@ -10,7 +10,6 @@ import contextlib
 import functools
 import hashlib
 import os
-import pickle
 import sys
 import tempfile
 from pathlib import Path
@@ -19,12 +18,9 @@ from typing import Any, NamedTuple
 import llvmlite
 import numba
 import platformdirs
-from numba.core import serialize
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
 
 from sts_lib.compiled.cpu import Cpu
-from sts_lib.compiled.source_hash import PYTHON, source_hash
+from sts_lib.compiled.source_hash import PYTHON
 
 _USER = os.getuid() if hasattr(os, "getuid") else 0
 _in_use: dict[str, bytes] = {}
@@ -63,39 +59,23 @@ def cache_folder() -> Path:
     return _private_folder(Path(tempfile.gettempdir()) / f"sts-cache-{_USER}")
 
 
-class KernelCache(NullCache):
-    def __init__(self, function: Any) -> None:
-        self._function = function
-        # Now, at import: by the first call, the files may no longer hold the code that runs.
-        # A closure's values are in no source, so it is compiled in every process.
-        self._source = None if function.__closure__ else source_hash(function.__module__)
+def key_of(function: Any, source: str, kinds: tuple[Any, ...]) -> str:
+    """For a function with that hash of its source, and arguments of those types."""
+    toolchain = (PYTHON, numba.__version__, llvmlite.__version__, numba.config.BOUNDSCHECK)
+    place = (function.__module__, function.__qualname__, function.__code__.co_firstlineno)
+    fields = [getattr(kind, "fields", "") for kind in kinds]
+    return f"{function.__name__}-{_digest((toolchain, source, place, kinds, fields))}"
 
-    def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
-        target_context.refresh()
-        if self._source is None:
-            return None
-        key = self._key(sig)
-        if code := _read(key) or _adopted.get(key):
-            # An argument's class may have moved since, which unpickling finds out.
-            with contextlib.suppress(ImportError, AttributeError):
-                loaded = CompileResult._rebuild(target_context, *pickle.loads(code))
-                _in_use[key] = code
-                return loaded
-        _announce_compiling()
-        return None
 
-    def save_overload(self, sig: Any, cres: CompileResult) -> None:
-        if self._source is not None and not cres.library.has_dynamic_globals:
-            key = self._key(sig)
-            _in_use[key] = serialize.dumps(cres._reduce())
-            _write(key, _in_use[key])
+def find_code(key: str) -> bytes | None:
+    if code := _read(key) or _adopted.get(key):
+        _in_use[key] = code
+    return code
 
-    def _key(self, sig: Any) -> str:
-        function = self._function
-        toolchain = (PYTHON, numba.__version__, llvmlite.__version__, numba.config.BOUNDSCHECK)
-        place = (function.__module__, function.__qualname__, function.__code__.co_firstlineno)
-        fields = [getattr(argument, "fields", "") for argument in sig]
-        return f"{function.__name__}-{_digest((toolchain, self._source, place, sig, fields))}"
+
+def keep_code(key: str, code: bytes) -> None:
+    _in_use[key] = code
+    _write(key, code)
 
 
 def _digest(value: Any) -> str:
@@ -145,9 +125,10 @@ def _kernel_folder() -> Path | None:
 
 
 @functools.cache
-def _announce_compiling() -> None:
+def announce_compiling() -> None:
     folder = _kernel_folder()
     kept = f"They are kept in {folder}." if folder else "Set STS_CACHE_DIR to keep them."
     print(
-        f"sts: compiling kernels for this CPU, which takes up to a minute. {kept}", file=sys.stderr
+        f"sts: compiling kernels for this CPU, which takes about 20 seconds, once. {kept}",
+        file=sys.stderr,
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import vector_kernel
 
 _NO_MORE = np.empty((0, 0), np.float32)
 
@@ -16,7 +16,7 @@ def picked(table: np.ndarray, columns: np.ndarray, more: np.ndarray = _NO_MORE) 
     return out
 
 
-@kernel
+@vector_kernel
 def _pick(
     table: np.ndarray, more: np.ndarray, columns: np.ndarray, whole: np.ndarray, out: np.ndarray
 ) -> None:

@@ -6,7 +6,7 @@ from numba.core.registry import cpu_target
 
 
 class Cpu(NamedTuple):
-    """In LLVM's terms."""
+    """A compiler's target, as LLVM names it."""
 
     triple: str
     name: str

@@ -45,11 +45,11 @@ def _define(function: Any, operation: str) -> None:
 
 
 def higher(x: Any, y: Any) -> Any:
-    """Lane by lane, in compiled code."""
+    """The higher of x and y in each lane, in compiled code."""
 
 
 def lower(x: Any, y: Any) -> Any:
-    """Lane by lane, in compiled code."""
+    """The lower of x and y in each lane, in compiled code."""
 
 
 for _function, _operation in {

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import inline
 
 BUCKETS = 2048
 END = 0
@@ -24,7 +24,7 @@ class Multimap(NamedTuple):
         return cls(np.zeros(BUCKETS, np.int32), np.zeros((entries + 1, 3), np.int64))
 
 
-@step
+@inline
 def put(table: Multimap, key: int, value: int) -> None:
     entry = table.entries[0, 0] + 1
     table.entries[0, 0] = entry
@@ -34,30 +34,30 @@ def put(table: Multimap, key: int, value: int) -> None:
     table.heads[key & (BUCKETS - 1)] = entry
 
 
-@step
+@inline
 def _seek(table: Multimap, key: int, entry: int) -> int:
     while entry != END and table.entries[entry, 0] != key:
         entry = table.entries[entry, 2]
     return entry
 
 
-@step
+@inline
 def first_entry(table: Multimap, key: int) -> int:
     """The newest entry under `key`, or END."""
     return _seek(table, key, table.heads[key & (BUCKETS - 1)])
 
 
-@step
+@inline
 def next_entry(table: Multimap, entry: int) -> int:
     return _seek(table, table.entries[entry, 0], table.entries[entry, 2])
 
 
-@step
+@inline
 def value_at(table: Multimap, entry: int) -> int:
     return table.entries[entry, 1]
 
 
-@step
+@inline
 def clear(table: Multimap) -> None:
     for entry in range(1, table.entries[0, 0] + 1):
         table.heads[table.entries[entry, 0] & (BUCKETS - 1)] = END

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
-from sts_lib.compiled import step
+from sts_lib.compiled import inline
 
 LANES = 64
 """Rows are padded with zeros to a multiple of this, which vector code takes at once."""
@@ -31,14 +31,14 @@ def data_as(context: Any, builder: Any, array_type: Any, array: Any, block: Any)
 
 
 def require_array(kind: Any, dtype: Any, dimensions: int = 1) -> None:
-    """While an intrinsic is typed."""
+    """Refuse any other type, while an intrinsic is typed."""
     is_array = isinstance(kind, types.Array)
     if not is_array or (kind.dtype, kind.ndim, kind.layout) != (dtype, dimensions, "C"):
         raise TypingError(f"expected a contiguous {dimensions}-d array of {dtype}, not {kind}")
 
 
 def require_integer(kind: Any) -> None:
-    """While an intrinsic is typed. numba would otherwise cut a float short."""
+    """Refuse any other type, while an intrinsic is typed. numba would cut a float short."""
     if not isinstance(kind, types.Integer | types.Boolean):
         raise TypingError(f"expected an integer, not {kind}")
 
@@ -171,10 +171,27 @@ def count_bits(typing_context: Any, bits: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+@intrinsic
+def bits_of(typing_context: Any, value: Any) -> Any:
+    """The bits of a float32, as an int32."""
+    return types.int32(types.float32), _reinterpret
+
+
+@intrinsic
+def float_with(typing_context: Any, bits: Any) -> Any:
+    """The float32 that has the bits of an int32."""
+    require_integer(bits)
+    return types.float32(types.int32), _reinterpret
+
+
+def _reinterpret(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+
+
 _F = np.float32
 
 
-@step
+@inline
 def dot(x: np.ndarray, y: np.ndarray) -> np.float32:
     total = np.float32(0)
     for k in range(len(x)):
@@ -182,7 +199,7 @@ def dot(x: np.ndarray, y: np.ndarray) -> np.float32:
     return total
 
 
-@step
+@inline
 def exp2(x: np.float32) -> np.float32:
     """2**x to a relative 2e-7, for x under 127, in arithmetic that vectorises; libm's does not."""
     x = max(x, _F(-100))
@@ -190,15 +207,15 @@ def exp2(x: np.float32) -> np.float32:
     f = (x - whole) * _F(np.log(2))
     series = _F(1 / 24) + f * (_F(1 / 120) + f * _F(1 / 720))
     series = _F(1) + f * (_F(1) + f * (_F(1 / 2) + f * (_F(1 / 6) + f * series)))
-    return series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+    return series * float_with(np.int32((np.int32(whole) + 127) << 23))
 
 
-@step
+@inline
 def log2(x: np.float32) -> np.float32:
     """log2(x) for x > 0, by the series of artanh around the nearest power of two."""
-    bits = _F(x).view(np.int32)
+    bits = bits_of(_F(x))
     exponent = np.int32(np.int32(bits - 0x3F3504F3) >> 23)  # The constant is the float 1/√2.
-    mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
+    mantissa = float_with(np.int32(bits - (exponent << 23)))
     t = (mantissa - _F(1)) / (mantissa + _F(1))
     series = _F(1) + t * t * (_F(1 / 3) + t * t * (_F(1 / 5) + t * t * _F(1 / 7)))
     return _F(exponent) + _F(2 / np.log(2)) * t * series

@@ -1,6 +1,7 @@
 """One hash of a module's source, and of the source of all that it imports."""
 
 import ast
+import contextlib
 import functools
 import hashlib
 import sys
@@ -57,12 +58,20 @@ def _read(name: str) -> _Module | None:
         return _Module("a folder with no __init__.py")
     try:
         source = module.__loader__.get_data(module.__file__)  # type: ignore[union-attr]
-        tree = ast.parse(source)
+        tree = _parse_imports(source)
     except (AttributeError, OSError, SyntaxError, ValueError):
         return None
     names = _imported_names(tree, getattr(module, "__package__", None))
     imports = tuple(each for each in names if sys.modules.get(each))
     return _Module(hashlib.sha256(source).hexdigest(), imports)
+
+
+def _parse_imports(source: bytes) -> ast.AST:
+    """The module as far as its last import, if it can be cut there. The rest costs every start."""
+    end = source.find(b"\n\n", max(source.rfind(b"import"), 0))
+    with contextlib.suppress(SyntaxError):
+        return ast.parse(source[:end] if end >= 0 else source)
+    return ast.parse(source)
 
 
 def _imported_names(node: ast.AST, package: str | None) -> Iterator[str]:

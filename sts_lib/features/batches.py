@@ -15,9 +15,9 @@ from sts_lib.text.vocabulary import Vocabulary
 SLICE_ROWS = 4096
 """The most pairs that a thread takes at a time."""
 _LEAST_ROWS = 512
-"""Fewer are not worth a thread."""
+"""The fewest pairs that are worth a thread."""
 _KEPT_BYTES = 60 << 20
-"""More than the arrays of one block take."""
+"""The freed memory that malloc should keep, which is more than one block's arrays take."""
 
 
 class _HasVocabulary(Protocol):

@@ -6,7 +6,7 @@ the share of n-grams that they have in common, and near 0 with any other word.
 
 import numpy as np
 
-from sts_lib.compiled import int64, step, uint64
+from sts_lib.compiled import inline, int64, uint64
 from sts_lib.compiled.simd import dot
 from sts_lib.lexicon.strings import MIXER
 from sts_lib.text.characters import decode, is_symbol
@@ -19,7 +19,7 @@ WORD_WEIGHT, FULL_WORD = 1.2, 5
 _F = np.float32
 
 
-@step
+@inline
 def _add_gram(gram: int, total: np.ndarray, size: np.float32) -> None:
     state = uint64(gram)
     for _ in range(COLUMNS_A_GRAM):
@@ -28,7 +28,7 @@ def _add_gram(gram: int, total: np.ndarray, size: np.float32) -> None:
         total[column] += size if state >> uint64(32) & uint64(1) else -size
 
 
-@step
+@inline
 def add_characters(data: np.ndarray, start: int, end: int, total: np.ndarray) -> None:
     """`total` holds the sum of the word's pieces. Of a Latin word, half of that stays."""
     at, count, highest = start, 0, 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import inline, kernel
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
 from sts_lib.lexicon.strings import Strings
@@ -69,7 +69,7 @@ def _lemmatize_words(
         )
 
 
-@step
+@inline
 def mark_holders(holders: Multimap, keys: np.ndarray, flag: int, out: np.ndarray) -> None:
     """Set `flag` in `out[i]` for every i that `holders` has under one of `keys`."""
     for key in keys:
@@ -79,7 +79,7 @@ def mark_holders(holders: Multimap, keys: np.ndarray, flag: int, out: np.ndarray
             entry = next_entry(holders, entry)
 
 
-@step
+@inline
 def relate(
     synsets: Ragged, antonyms: Ragged, words: np.ndarray, holders: Multimap, out: np.ndarray
 ) -> None:

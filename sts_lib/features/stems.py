@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step, uint64
+from sts_lib.compiled import inline, int64, kernel, uint64
 from sts_lib.compiled.arrays import all_grown
 from sts_lib.lexicon.strings import MIXER, Strings
 from sts_lib.text.characters import decode
@@ -38,7 +38,7 @@ class StemRows:
         return self._stems
 
 
-@step
+@inline
 def _first_occurrences(letters: np.ndarray, length: int) -> tuple[int, int]:
     repeated_trigrams = repeated_tetragrams = 0
     for start in range(1, length - 2):
@@ -55,7 +55,7 @@ def _first_occurrences(letters: np.ndarray, length: int) -> tuple[int, int]:
     return everywhere >> 2 & ~repeated_trigrams, everywhere >> 3 & ~repeated_tetragrams
 
 
-@step
+@inline
 def stem_key(data: np.ndarray, start: int, end: int, letters: np.ndarray) -> tuple[int, int]:
     """Write the stem of a word in UTF-8 to `letters`, and return its hash and length."""
     length = 0

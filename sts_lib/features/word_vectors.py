@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import floats, int64, kernel, step
+from sts_lib.compiled import floats, inline, int64, vector_kernel
 from sts_lib.compiled.arrays import CACHE_LINE, Ragged, all_grown, row_of
-from sts_lib.compiled.simd import dot_int8, padded, prefetch
+from sts_lib.compiled.simd import bits_of, dot_int8, float_with, padded, prefetch
 from sts_lib.features.character_vectors import add_characters
 from sts_lib.lexicon.strings import Strings
 from sts_lib.lexicon.vectors import Vectors
@@ -58,21 +58,20 @@ class VectorRows:
         return self._words
 
 
-@step
+@inline
 def round_to_int8(vector: np.ndarray, out: np.ndarray) -> np.float32:
     """Fill `out` so that it reaches ±127, and return the scale that restores `vector`."""
-    magnitudes = vector.view(np.int32)  # Floats order as their bits do, and that vectorises.
-    largest = np.int32(0)
+    largest = np.int32(0)  # Magnitudes order as their bits do, and that vectorises.
     for k in range(len(vector)):
-        largest = max(largest, np.int32(magnitudes[k] & 0x7FFFFFFF))
-    scale = np.int32(largest).view(np.float32) / np.float32(127)
+        largest = max(largest, np.int32(bits_of(vector[k]) & 0x7FFFFFFF))
+    scale = float_with(largest) / np.float32(127)
     inverse = np.float32(1) / scale if scale > 1e-30 else np.float32(0)
     for k in range(len(vector)):
         out[k] = np.int32(np.rint(vector[k] * inverse))
     return scale
 
 
-@kernel
+@vector_kernel
 def _sum_pieces(
     table: np.ndarray,
     scales: np.ndarray,
@@ -100,21 +99,21 @@ def _sum_pieces(
         out.lengths[word] = norm * scale
 
 
-@step
+@inline
 def cosine(vectors: WordVectors, x: int, y: int) -> np.float32:
-    """0 where either word has no vector."""
+    """The cosine of rows x and y, or 0 if either word has no vector."""
     dot = np.float32(dot_int8(vectors.rows[x], vectors.rows[y]))
     return dot * (vectors.inverse_norms[x] * vectors.inverse_norms[y])
 
 
-@step
+@inline
 def prefetch_vector(vectors: WordVectors, word: int) -> None:
     width = vectors.rows.shape[1]
     for line in range(0, width, CACHE_LINE):
         prefetch(vectors.rows, word * width + line)
 
 
-@step
+@inline
 def sum_vectors(
     vectors: WordVectors,
     words: np.ndarray,
@@ -135,7 +134,7 @@ def sum_vectors(
         floats.store(out, row * parts + part + 1, high)
 
 
-@step
+@inline
 def add_vector(vectors: WordVectors, word: int, total: np.ndarray) -> None:
     row, scale = vectors.rows[word], vectors.inverse_norms[word] * vectors.lengths[word]
     for k in range(len(total)):

@@ -13,7 +13,7 @@ from sts_lib.lexicon.strings import ABSENT, Strings
 
 KIND = "paraphrases"
 LONGEST_PHRASE = 6
-"""Words, as in PPDB."""
+"""The most words that a phrase can have, as in PPDB."""
 
 Phrase = tuple[str, ...]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from sts_lib.compiled import int64, kernel, step, uint64
+from sts_lib.compiled import inline, int64, kernel, uint64
 from sts_lib.compiled.arrays import grown
 
 ABSENT = -1
@@ -61,7 +61,7 @@ def _empty_slots(count: int) -> np.ndarray:
     return np.zeros(2 << count.bit_length(), np.uint32)
 
 
-@step
+@inline
 def hash_of(data: np.ndarray, start: int, end: int) -> int:
     """32 bits of a polynomial over the bytes, mixed by a multiplication."""
     state = uint64(0)
@@ -70,7 +70,7 @@ def hash_of(data: np.ndarray, start: int, end: int) -> int:
     return int64((state ^ state >> uint64(29)) * MIXER >> uint64(32))
 
 
-@step
+@inline
 def _probe(table: Strings, code: int, data: np.ndarray, start: int, end: int) -> tuple[int, int]:
     """The string's id and slot; or ABSENT and the free slot where it belongs."""
     mask = len(table.slots) - 1
@@ -90,19 +90,19 @@ def _probe(table: Strings, code: int, data: np.ndarray, start: int, end: int) ->
     return ABSENT, slot
 
 
-@step
+@inline
 def find(table: Strings, data: np.ndarray, start: int, end: int) -> int:
     """The id of `data[start:end]`, or ABSENT."""
     return _probe(table, hash_of(data, start, end), data, start, end)[0]
 
 
-@step
+@inline
 def find_from(table: Strings, other: Strings, string: int) -> int:
     """The id in `table` of a string of `other`, or ABSENT."""
     return find(table, other.data, other.offsets[string], other.offsets[string + 1])
 
 
-@step
+@inline
 def add(table: Strings, count: int, data: np.ndarray, start: int, end: int) -> int:
     """The id of `data[start:end]`, which is `count` if the string is new."""
     code = hash_of(data, start, end)

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import int64, step, uint64
+from sts_lib.compiled import inline, int64, uint64
 from sts_lib.compiled.arrays import Ragged
 from sts_lib.errors import StsError
 from sts_lib.lexicon.part import Part
@@ -16,7 +16,7 @@ NO_SENSE = 0
 PROPER, FAMILIAR = 1, 2
 """A lemma's traits: it is mostly a name; it is a common word that WordNet's corpus has met."""
 LONGEST_PHRASE = 4
-"""Words."""
+"""The most words that a phrase can have."""
 FILTER_BITS = 16
 
 NODE_FIELDS = ("first", "end", "parent", "small_kind", "kind", "category", "is_concrete")
@@ -58,13 +58,13 @@ class Taxonomy(NamedTuple):
         )
 
 
-@step
+@inline
 def extended(state: int, word_hash: int) -> int:
     """The hash of some words, from that of those before the last, which starts as 0."""
     return int64((uint64(state) ^ uint64(state) >> uint64(29)) * MIXER + uint64(word_hash))
 
 
-@step
+@inline
 def filter_bits(state: int) -> tuple[int, int, int]:
     """Where the Bloom filter has those words: its cell, and its bits for a phrase and a start."""
     mixed = uint64(state) * MIXER

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import inline
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.strings import ABSENT, Strings, find
 
@@ -14,7 +14,7 @@ MAX_WIDTH = 4096
 MAX_PIECES = 32
 """Of a longer word, the first pieces stand for the whole."""
 LONGEST_PIECE = 48
-"""Bytes."""
+"""The most bytes that a piece can have."""
 PIECE_SCRATCH = LONGEST_PIECE + 2
 _HASH = ord("#")
 
@@ -57,12 +57,12 @@ def vectors_part(
     return Part.build(KIND, arrays, credit, by_pieces=by_pieces)
 
 
-@step
+@inline
 def _is_ascii_mark(byte: int) -> bool:
     return byte < 128 and not (48 <= byte <= 57 or 97 <= byte <= 122)
 
 
-@step
+@inline
 def split_into_pieces(
     entries: Strings, data: np.ndarray, start: int, end: int, scratch: np.ndarray, out: np.ndarray
 ) -> int:

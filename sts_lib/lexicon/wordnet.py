@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import inline
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.strings import ABSENT, Strings, find
@@ -116,7 +116,7 @@ def wordnet_part(
     return Part.build(KIND, arrays, credit)
 
 
-@step
+@inline
 def _append_new(out: np.ndarray, count: int, lemma: int) -> int:
     for k in range(count):
         if out[k] == lemma:
@@ -127,7 +127,7 @@ def _append_new(out: np.ndarray, count: int, lemma: int) -> int:
     return count + 1
 
 
-@step
+@inline
 def lemmatize(
     wordnet: WordNet, data: np.ndarray, start: int, end: int, scratch: np.ndarray, out: np.ndarray
 ) -> int:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import vector_kernel
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.compiled.simd import dot
 from sts_lib.errors import StsError
@@ -107,7 +107,7 @@ def _pieces_of(vocabulary: Vocabulary, entries: list[str]) -> Ragged:
     return PieceRows(vocabulary, Vectors(Strings.of(entries), no_rows, no_rows, True)).update()
 
 
-@kernel
+@vector_kernel
 def _descend(
     pieces: Ragged,
     targets: np.ndarray,

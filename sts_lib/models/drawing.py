@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 
-if TYPE_CHECKING:
-    from sts_lib.models.explanation import Explanation, Word
+from sts_lib.models.findings import Findings, Word
 
 
 class _Colour(NamedTuple):
@@ -25,7 +24,7 @@ _CHARACTER, _GAP, _TOP, _BOTTOM = 8.5, 10, 20, 92
 """Pixels, for 14-pixel monospace."""
 
 
-def _colour(word: "Word") -> _Colour:
+def _colour(word: Word) -> _Colour:
     if word.conflicts or (word.partner is not None and word.strength == 0):
         return _OPPOSED
     if word.partner is None:
@@ -34,11 +33,11 @@ def _colour(word: "Word") -> _Colour:
 
 
 def _visible(text: str) -> str:
-    """A user's text cannot steer the terminal."""
+    """The text with its control characters escaped, so that it cannot steer the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def _links(explanation: "Explanation") -> Iterator[tuple[int, int, "Word", _Colour]]:
+def _links(explanation: Findings) -> Iterator[tuple[int, int, Word, _Colour]]:
     """Each link once: its two places, the word that chose it, and its colour."""
     a, b = explanation.words_a, explanation.words_b
     chosen = {(word.partner, j): word for j, word in enumerate(b) if word.partner is not None}
@@ -47,7 +46,7 @@ def _links(explanation: "Explanation") -> Iterator[tuple[int, int, "Word", _Colo
         yield i, j, word, _colour(word)
 
 
-def _summary(explanation: "Explanation") -> list[str]:
+def _summary(explanation: Findings) -> list[str]:
     if explanation.score is None or explanation.score_before_conflicts is None:
         return [f"No score: {explanation.problem}"]
     lines = [
@@ -61,13 +60,14 @@ def _summary(explanation: "Explanation") -> list[str]:
             if conflict in word.conflicts
         )
         named = ", ".join(dict.fromkeys(words))
-        lines.append(f"{conflict.capitalize()} conflict{': ' * bool(named)}{_visible(named)}")
+        heading = f"{conflict.capitalize()} conflict"
+        lines.append(f"{heading}: {_visible(named)}" if named else heading)
     if explanation.score_before_conflicts - explanation.score >= 0.005:
         lines.append(f"Conflicts lowered the score from {explanation.score_before_conflicts:.2f}.")
     return lines
 
 
-def _feature_lines(explanation: "Explanation") -> list[str]:
+def _feature_lines(explanation: Findings) -> list[str]:
     if explanation.words_a or explanation.words_b or not explanation.features:
         return []
     width = max(map(len, explanation.features))
@@ -75,7 +75,7 @@ def _feature_lines(explanation: "Explanation") -> list[str]:
     return ["", "No words were aligned. The score comes from these features:", *rows]
 
 
-def _cost_lines(explanation: "Explanation") -> list[str]:
+def _cost_lines(explanation: Findings) -> list[str]:
     lines = []
     for difference in explanation.differences:
         sides = (explanation.words_a, difference.a), (explanation.words_b, difference.b)
@@ -86,7 +86,7 @@ def _cost_lines(explanation: "Explanation") -> list[str]:
     return ["", "What each difference cost:", *lines] if lines else []
 
 
-def as_text(explanation: "Explanation", colour: bool = False) -> str:
+def as_text(explanation: Findings, colour: bool = False) -> str:
     def paint(text: str, shade: _Colour) -> str:
         return click.style(text, fg=shade.terminal) if colour else text
 
@@ -119,7 +119,7 @@ def as_text(explanation: "Explanation", colour: bool = False) -> str:
     return "\n".join(lines + _cost_lines(explanation)).rstrip()
 
 
-def as_html(explanation: "Explanation") -> str:
+def as_html(explanation: Findings) -> str:
     """A fragment with no script, and nothing to fetch."""
     lines = _summary(explanation) + _feature_lines(explanation) + _cost_lines(explanation)
     text = escape("\n".join(lines))
@@ -134,7 +134,7 @@ def colour_key() -> dict[str, str]:
     return {shade.label: shade.page for shade in (_SAME, _SIMILAR, _OPPOSED, _UNMATCHED)}
 
 
-def alignment_picture(explanation: "Explanation") -> str:
+def alignment_picture(explanation: Findings) -> str:
     """SVG, or nothing if no words were aligned."""
     a, b = explanation.words_a, explanation.words_b
     if not a and not b:
@@ -150,13 +150,13 @@ def alignment_picture(explanation: "Explanation") -> str:
     )
 
 
-def _centres(words: Sequence["Word"]) -> tuple[list[float], float]:
+def _centres(words: Sequence[Word]) -> tuple[list[float], float]:
     widths = [len(_visible(word.text)) * _CHARACTER + _GAP for word in words]
     centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
     return centres, sum(widths)
 
 
-def _line(top: float, bottom: float, word: "Word", shade: _Colour) -> str:
+def _line(top: float, bottom: float, word: Word, shade: _Colour) -> str:
     """Thick for a strong link, and dashed between words that stand against each other."""
     start, middle, end = _TOP + 10, (_TOP + _BOTTOM) // 2, _BOTTOM - 16
     curve = f"M{top:.0f} {start}C{top:.0f} {middle} {bottom:.0f} {middle} {bottom:.0f} {end}"
@@ -168,7 +168,7 @@ def _line(top: float, bottom: float, word: "Word", shade: _Colour) -> str:
     )
 
 
-def _label(word: "Word", x: float, y: int) -> str:
+def _label(word: Word, x: float, y: int) -> str:
     return (
         f'<text x="{x:.0f}" y="{y}" text-anchor="middle" fill="{_colour(word).page}">'
         f"<title>{word.reason}, weight {word.weight:.1f}</title>"

@@ -1,7 +1,7 @@
 """Why a pair has its score."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sts_lib.features.alignment.conflicts import CONFLICTS
@@ -9,68 +9,23 @@ from sts_lib.features.alignment.equivalents import NOTES
 from sts_lib.features.alignment.feature_set import Alignment
 from sts_lib.features.alignment.links import NO_PARTNER, REASONS
 from sts_lib.models.costs import Group
+from sts_lib.models.drawing import as_html, as_text
+from sts_lib.models.findings import Difference, Findings, Word
 from sts_lib.text.vocabulary import Vocabulary
 
 
-@dataclass(frozen=True)
-class Word:
-    text: str
-    weight: float
-    """How much the word counts: about 0.1 for `the`, and over 1 for `guitar`."""
-    partner: int | None
-    """The place of the word that it was matched with, among the other side's words."""
-    strength: float
-    """How well, from 0 to 1. It is 0 for words that stand against each other."""
-    reason: str
-    conflicts: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Difference:
-    a: tuple[int, ...]
-    """The places of its words among A's words."""
-    b: tuple[int, ...]
-    reason: str
-    """A link's reason; `only in A` or `only in B`; or `word order`, which has all that is left."""
-    cost: float
-
-
 @dataclass(frozen=True, repr=False)
-class Explanation:
-    """It prints as a table, and a notebook shows it as a picture.
-
-    The papers' models align no words, so theirs have `features` but no words.
-    """
-
-    a: str
-    b: str
-    model: str
-    score: float | None = None
-    problem: str | None = None
-    score_before_conflicts: float | None = None
-    overlap: float | None = None
-    coverage: float | None = None
-    conflicts: tuple[str, ...] = ()
-    words_a: tuple[Word, ...] = ()
-    words_b: tuple[Word, ...] = ()
-    features: dict[str, float] = field(default_factory=dict)
-    a_in_b: float | None = None
-    b_in_a: float | None = None
-    differences: tuple[Difference, ...] = ()
-    """The costliest first. These three are for the models that read closely."""
+class Explanation(Findings):
+    """Findings that print as a table, and that a notebook shows as a picture."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, ready for `json.dumps`."""
         return asdict(self)
 
     def __repr__(self) -> str:
-        from sts_lib.models.drawing import as_text
-
         return as_text(self)
 
     def _repr_html_(self) -> str:
-        from sts_lib.models.drawing import as_html
-
         return as_html(self)
 
 
@@ -86,10 +41,11 @@ def explained_words(
 
     def word(token: int) -> Word:
         partner = int(links.partners[token])
+        place = partner - middle if token < middle else partner
         return Word(
             vocabulary.spellings.text(tokens.spellings[token]),
             float(alignment.vectors.lengths[alignment.words.vector_rows[token]]),
-            None if partner == NO_PARTNER else partner - middle * (token < middle),
+            None if partner == NO_PARTNER else place,
             float(links.strengths[token]),
             reason(token),
             tuple(

@@ -14,7 +14,7 @@ from sts_lib.models.tuning import tuned_parts
 
 @dataclass(frozen=True)
 class FittedFeatures:
-    """It is a feature set too."""
+    """A `FeatureSet` made of a recipe's own, and the arrays that were fitted to it."""
 
     recipe: Recipe
     arrays: ArrayFile

@@ -124,7 +124,7 @@ class Model:
 
     @cached_property
     def _borrowed_details(self) -> Featurizer:
-        """For a model that aligns no words itself."""
+        """Computes the details for a model that aligns no words itself."""
         return Featurizer(AlignmentFeatures(), self._stored.parts, self.details)
 
     def _compute(self, pairs: Pairs, details: bool) -> np.ndarray:

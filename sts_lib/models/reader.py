@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import floats, int64, kernel, step
+from sts_lib.compiled import floats, inline, int64, kernel
 from sts_lib.compiled.arrays import aligned
 from sts_lib.compiled.columns import picked
 from sts_lib.compiled.floats import add_product, higher, load, lower, store, zeros
@@ -47,7 +47,7 @@ _F = np.float32
 @dataclass(frozen=True)
 class Reader:
     common_words: int = 150
-    """These many have rows of their own."""
+    """How many of the commonest words have rows of weights of their own."""
     dropout: float = 0.3
     """The share of training pairs that are shown without it, so that the features still count."""
 
@@ -57,7 +57,7 @@ class Reader:
 
 
 class ReaderWeights(NamedTuple):
-    """Each row is HIDDEN wide."""
+    """The reader's fitted weights, in rows of HIDDEN floats."""
 
     cases: np.ndarray
     amounts: np.ndarray
@@ -121,7 +121,7 @@ class DifferenceReader:
         return picked(measured, self._columns, pooled)
 
 
-@step
+@inline
 def _read_side(
     weights: ReaderWeights, by_piece: np.ndarray, found: Differences, text: int
 ) -> tuple[Any, Any]:

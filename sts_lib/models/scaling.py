@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import vector_kernel
 from sts_lib.lexicon.array_file import ArrayFile
 
 CLIPPED_PERCENT = 0.5
@@ -37,7 +37,7 @@ class Scaling(NamedTuple):
         return {"scaling": np.stack(self)}
 
     def apply(self, features: np.ndarray) -> np.ndarray:
-        """Columns after its own are left out."""
+        """The scaled features. Columns beyond those that it was fitted on are left out."""
         features = np.ascontiguousarray(features, np.float32)
         if features.shape[1] < len(self.low):
             raise IndexError("too few features")
@@ -46,7 +46,7 @@ class Scaling(NamedTuple):
         return out
 
 
-@kernel
+@vector_kernel
 def _scale(features: np.ndarray, scaling: np.ndarray, out: np.ndarray) -> None:
     low, high, mean, deviation = scaling[0], scaling[1], scaling[2], scaling[3]
     for row in range(len(out)):

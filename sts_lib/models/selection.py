@@ -11,7 +11,7 @@ from sts_lib.models.sampling import sample_rows
 
 MOST_FOLDS = 20
 MOST_VOTING_PAIRS = 50_000
-"""Of more pairs, a random sample votes."""
+"""The most pairs that selection looks at. Of more, it takes a random sample."""
 
 
 class Selection(Protocol):

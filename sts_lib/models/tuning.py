@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import vector_kernel
 from sts_lib.compiled.arrays import aligned, read_only
 from sts_lib.compiled.simd import dot_int8, padded
 from sts_lib.errors import StsError
@@ -35,7 +35,7 @@ class Tuning:
             raise StsError("Tuning needs at least 1 dimension.")
 
     def width(self, table: np.ndarray) -> int:
-        """Of the tuned vectors, given the lexicon's."""
+        """The width of the tuned vectors, given the lexicon's table of them."""
         return int(min(self.dimensions or table.shape[1], table.shape[1]))
 
 
@@ -69,7 +69,7 @@ def piece_vectors(part: Part) -> Vectors:
     return vectors
 
 
-@kernel
+@vector_kernel
 def _map_rows(
     table: np.ndarray,
     change: np.ndarray,

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, step
+from sts_lib.compiled import inline, int64
 from sts_lib.text import numerals as shapes
 from sts_lib.text import units
 from sts_lib.text.numbers import LARGEST, joined_number
@@ -30,36 +30,36 @@ class Line(NamedTuple):
     numerals: Numerals
 
 
-@step
+@inline
 def cues_at(line: Line, at: int) -> int:
     cues = line.numerals.cues
     return int64(cues[min(line.words[at], len(cues) - 1)]) if line.start <= at < line.end else 0
 
 
-@step
+@inline
 def unit_at(line: Line, at: int) -> int:
     of = line.numerals.unit_of
     return int64(of[min(line.words[at], len(of) - 1)]) if line.start <= at < line.end else NO_UNIT
 
 
-@step
+@inline
 def shape_at(line: Line, at: int) -> int:
     inside = line.start <= at < line.end
     return int64(line.numerals.shapes[line.words[at]]) if inside else shapes.NO_NUMERAL
 
 
-@step
+@inline
 def value_at(line: Line, at: int) -> float:
-    """Of a token that has a shape."""
+    """The number that the token at `at` spells. The token must have a numeral's shape."""
     return line.numerals.parts[line.words[at]].first
 
 
-@step
+@inline
 def past(line: Line, at: int, skipped: int) -> int:
     return at + (cues_at(line, at) & skipped != 0)
 
 
-@step
+@inline
 def read_amount(line: Line, at: int, total: float, is_spelled: bool) -> tuple[float, int]:
     """Go on from a number `total` that ends before `at`; return the whole amount, and its end.
 
@@ -102,7 +102,7 @@ def read_amount(line: Line, at: int, total: float, is_spelled: bool) -> tuple[fl
         total, last, at = min(joined, LARGEST), value, word + 1
 
 
-@step
+@inline
 def set_unit(quantity: Any, unit: Any, power: int) -> None:
     quantity.dimension, quantity.size = unit.dimension, unit.size**power
     if power > 1:
@@ -112,7 +112,7 @@ def set_unit(quantity: Any, unit: Any, power: int) -> None:
     quantity.other_value = quantity.amount * unit.other_size
 
 
-@step
+@inline
 def read_unit(line: Line, at: int, unit: int, currency: int, quantity: Any) -> int:
     """Give `quantity` its unit, and return where that ends. `unit` was written on to its digits."""
     table, power = line.numerals.units, 1
@@ -152,7 +152,7 @@ def read_unit(line: Line, at: int, unit: int, currency: int, quantity: Any) -> i
     return at
 
 
-@step
+@inline
 def read_rest(line: Line, at: int, quantity: Any) -> int:
     """As in `an hour and a half`, `below zero` and `nine out of ten`. Returns the new end."""
     cues = cues_at(line, at)
@@ -180,7 +180,7 @@ def read_rest(line: Line, at: int, quantity: Any) -> int:
     return at
 
 
-@step
+@inline
 def read_bound(line: Line, first: int, end: int, quantity: Any) -> tuple[int, int]:
     """Read `more than`, `at most`, `or less` and `about` around a quantity; return their span."""
     at = first - 1 - (cues_at(line, first - 1) & (_EQUALS | FILLER) != 0)

@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from sts_lib.compiled import int64, step
+from sts_lib.compiled import inline, int64
 
 _LOOKALIKES = {
     **dict.fromkeys("‘’‛ʼ´′", "'"),
@@ -38,7 +38,7 @@ _PLAIN = np.array([_plain_code(code) for code in range(0x2000)], np.uint16)
 _IS_ALPHANUMERIC = np.char.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))
 
 
-@step
+@inline
 def decode(data: np.ndarray, at: int) -> tuple[int, int]:
     """The code point that starts at `at` in valid UTF-8, and its length in bytes."""
     code = int64(data[at])
@@ -51,7 +51,7 @@ def decode(data: np.ndarray, at: int) -> tuple[int, int]:
     return code, length
 
 
-@step
+@inline
 def encode(code: int, out: np.ndarray, at: int) -> int:
     if code < 0x80:
         out[at] = code
@@ -63,35 +63,35 @@ def encode(code: int, out: np.ndarray, at: int) -> int:
     return at + length
 
 
-@step
+@inline
 def is_digit(byte: int) -> bool:
     return (byte >= 48) & (byte <= 57)
 
 
-@step
+@inline
 def is_letter(byte: int) -> bool:
     """Every byte of a character beyond ASCII counts."""
     return 97 <= byte | 32 <= 122 or byte >= 128
 
 
-@step
+@inline
 def is_alphanumeric(code: int) -> bool:
-    """Emoji count too."""
+    """Whether a code point is a letter, a digit or an emoji."""
     return code >= len(_IS_ALPHANUMERIC) or _IS_ALPHANUMERIC[code]
 
 
-@step
+@inline
 def is_symbol(code: int) -> bool:
     """An emoji, or one of the older pictures such as ✓ and ★."""
     return 0x2600 <= code < 0x27C0 or 0x2B00 <= code < 0x2C00 or 0x1F000 <= code < 0x1FB00
 
 
-@step
+@inline
 def plain_character(code: int) -> int:
     return int64(_PLAIN[code]) if code < len(_PLAIN) else code
 
 
-@step
+@inline
 def plain_form(data: np.ndarray, start: int, end: int, out: np.ndarray) -> tuple[int, bool]:
     """Write a token in lower case, with no accents and no closing full stop.
 

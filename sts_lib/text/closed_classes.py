@@ -7,7 +7,7 @@ from sts_lib.text.english import DAYS, MONTHS
 
 class ClosedClass(NamedTuple):
     members: list[str]
-    """Each lists the words that say one thing."""
+    """Each string lists words that mean the same."""
     anchors: int
     """For a conflict, on how many sides two of them must have the same neighbour."""
     in_questions: bool = True

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import read_only
 from sts_lib.lexicon.strings import ABSENT, Strings, find
 from sts_lib.text.characters import encode, is_digit, is_letter, normalize
 from sts_lib.text.tokenizer import Texts, is_clitic
 
-_SPACE, _AMPERSAND, _SEMICOLON, _HASH, _X, _ZERO = b" &;#x0"
+_SPACE, _AMPERSAND, _SEMICOLON, _HASH, _X, _ZERO, _A = b" &;#x0a"
 _QUOTE, _COLON, _STOP, _COMMA, _HYPHEN, _AT, _SLASH, _DOLLAR = b"':.,-@/$"
 _LONGEST_NAME = 10
 _THREE_BYTES = 0xE2
@@ -76,13 +76,13 @@ def mended(texts: Texts) -> Texts:
     return out._replace(data=read_only(out.data))
 
 
-@step
+@inline
 def _byte(data: np.ndarray, at: int, start: int, end: int) -> int:
     """A space stands for what lies outside the text."""
     return int64(data[at]) if start <= at < end else _SPACE
 
 
-@step
+@inline
 def _numbered_character(data: np.ndarray, start: int, end: int) -> int:
     """The code point of `#39` or `#x27`, or 0."""
     if end - start < 2 or data[start] != _HASH:
@@ -90,14 +90,14 @@ def _numbered_character(data: np.ndarray, start: int, end: int) -> int:
     base = 16 if data[start + 1] | 32 == _X else 10
     code = 0
     for at in range(start + (2 if base == 16 else 1), end):
-        digit = data[at] - _ZERO if is_digit(data[at]) else (data[at] | 32) - ord("a") + 10
+        digit = data[at] - _ZERO if is_digit(data[at]) else (data[at] | 32) - _A + 10
         if not 0 <= digit < base:
             return 0
         code = code * base + digit
     return code if code < 0xD800 or 0xE000 <= code < 0x110000 else 0
 
 
-@step
+@inline
 def _digits(data: np.ndarray, at: int, start: int, end: int, direction: int) -> int:
     """How many follow each other from `at`, up to five."""
     count = 0
@@ -106,9 +106,9 @@ def _digits(data: np.ndarray, at: int, start: int, end: int, direction: int) -> 
     return count
 
 
-@step
+@inline
 def _unescape(table: _Escapes, data: np.ndarray, start: int, end: int) -> int:
-    """In place, and returns the new end. It also reads `& amp ;` and `&amp;amp;`."""
+    """Decode escapes in place, `& amp ;` and `&amp;amp;` too, and return the text's new end."""
     at = out = start
     while at < end:
         name = stop = after = at
@@ -147,7 +147,7 @@ def _unescape(table: _Escapes, data: np.ndarray, start: int, end: int) -> int:
     return out
 
 
-@step
+@inline
 def _joins_digits(data: np.ndarray, start: int, out: int, mark: int, right: int, end: int) -> bool:
     """As in `3 : 31`, `2 . 5`, `4 , 000` and `4 000`."""
     before, after = _digits(data, out - 1, start, out, -1), _digits(data, right, start, end, 1)
@@ -162,9 +162,9 @@ def _joins_digits(data: np.ndarray, start: int, out: int, mark: int, right: int,
     return mark == _STOP
 
 
-@step
+@inline
 def _close_gaps(data: np.ndarray, start: int, end: int) -> int:
-    """In place, and returns the new end."""
+    """Remove the stray spaces of `data[start:end]` in place, and return its new end."""
     at = out = start
     while at < end:
         byte, size = int64(data[at]), 1

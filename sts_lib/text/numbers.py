@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import grown
 from sts_lib.lexicon.strings import Strings, hash_of
 from sts_lib.text.characters import is_digit
@@ -33,7 +33,7 @@ class NumberRows:
         return self._values
 
 
-@step
+@inline
 def _parse(data: np.ndarray, start: int, end: int) -> float:
     at = start + (end - start > 1 and data[start] == _MINUS)
     sign = -1.0 if at > start else 1.0
@@ -65,7 +65,7 @@ def _parse_words(words: Strings, first: int, count: int, out: np.ndarray) -> Non
         out[word] = _parse(words.data, int64(words.offsets[word]), int64(words.offsets[word + 1]))
 
 
-@step
+@inline
 def joined_number(total: float, last: float, value: float) -> float:
     """What a number word makes of the number before it, or NaN if it starts a new one.
 

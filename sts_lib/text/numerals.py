@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import grown
 from sts_lib.lexicon.strings import ABSENT, Strings, find, hash_of
 from sts_lib.text import units
@@ -85,7 +85,7 @@ class NumeralRows:
         return self._rows
 
 
-@step
+@inline
 def _whole_number(data: np.ndarray, at: int, end: int) -> tuple[float, int]:
     value = 0.0
     while at < end and is_digit(data[at]):
@@ -94,13 +94,13 @@ def _whole_number(data: np.ndarray, at: int, end: int) -> tuple[float, int]:
     return value, at
 
 
-@step
+@inline
 def _goes_on(data: np.ndarray, at: int, end: int) -> int:
     """The mark at `at`, if a digit follows it; or else 0."""
     return int64(data[at]) if at + 1 < end and is_digit(data[at + 1]) else 0
 
 
-@step
+@inline
 def _number(data: np.ndarray, at: int, end: int) -> tuple[float, int, int]:
     """Its value, its end, and its count of decimals. 1,200, 1,00,000 and 1.000.000 have none."""
     value, at = _whole_number(data, at, end)
@@ -123,7 +123,7 @@ def _number(data: np.ndarray, at: int, end: int) -> tuple[float, int, int]:
     return value, at, 0
 
 
-@step
+@inline
 def _shape(numeral: Any, count: int, mark: int, second_digits: int) -> int:
     """Of `count` numbers with `mark` between them."""
     first, second = numeral.first, numeral.second
@@ -139,7 +139,7 @@ def _shape(numeral: Any, count: int, mark: int, second_digits: int) -> int:
     return IDENTIFIER if count == 3 or mark == _STOP else RANGE
 
 
-@step
+@inline
 def _parse(words: Strings, start: int, end: int, unit_of: np.ndarray, numeral: Any) -> int:
     """Fill `numeral` from a word that holds a digit, and return its shape."""
     data = words.data

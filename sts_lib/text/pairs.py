@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import kernel, vector_kernel
 from sts_lib.compiled.arrays import read_only
 from sts_lib.errors import StsError
 from sts_lib.text.characters import normalize
@@ -154,7 +154,7 @@ def _normalized(raw: bytes) -> tuple[bytes, int]:
     return text, 0 if text.strip() else _MISSING
 
 
-@kernel
+@vector_kernel
 def _highest_bytes(texts: Texts, out: np.ndarray) -> None:
     for text in range(len(out)):
         data = texts.data[texts.starts[text] : texts.ends[text]]

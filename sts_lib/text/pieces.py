@@ -62,7 +62,7 @@ def _find_spellings(
     count: int,
     out: Ragged,
 ) -> None:
-    """As written, or else in plain form."""
+    """Find each new spelling among the vectors' words: as written, or else in plain form."""
     for spelling in range(first, count):
         entry = find_from(entries, spellings, spelling)
         if entry == ABSENT:

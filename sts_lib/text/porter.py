@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import int64, step
+from sts_lib.compiled import inline, int64
 from sts_lib.compiled.simd import count_bits
 
 _IS_VOWEL = np.isin(np.arange(129), list(b"aeiou"))
@@ -44,7 +44,7 @@ _IES, _IED, _EED, _ALLI, _LOGI, _ION = map(_pack, ("ies", "ied", "eed", "alli", 
 _NO_RULE = -1
 
 
-@step
+@inline
 def _tail(word: np.ndarray, length: int) -> int:
     """The last eight characters, packed."""
     packed = 0
@@ -53,12 +53,12 @@ def _tail(word: np.ndarray, length: int) -> int:
     return packed
 
 
-@step
+@inline
 def _ends_with(tail: int, suffix: int, length: int) -> bool:
     return (tail ^ suffix) << (64 - 8 * length) == 0
 
 
-@step
+@inline
 def _first_rule(rules: np.ndarray, tail: int) -> int:
     for rule in range(len(rules)):
         if _ends_with(tail, rules[rule, 0], rules[rule, 1]):
@@ -66,7 +66,7 @@ def _first_rule(rules: np.ndarray, tail: int) -> int:
     return _NO_RULE
 
 
-@step
+@inline
 def _apply(rules: np.ndarray, rule: int, word: np.ndarray, length: int) -> int:
     length += rules[rule, 3] - rules[rule, 1]
     for back in range(rules[rule, 3]):
@@ -74,7 +74,7 @@ def _apply(rules: np.ndarray, rule: int, word: np.ndarray, length: int) -> int:
     return length
 
 
-@step
+@inline
 def _vowels(word: np.ndarray, length: int) -> int:
     """Bit i is set if character i is a vowel, which y is after a consonant."""
     vowels, after_consonant = 0, False
@@ -85,14 +85,14 @@ def _vowels(word: np.ndarray, length: int) -> int:
     return vowels
 
 
-@step
+@inline
 def _measure(word: np.ndarray, length: int) -> int:
     """Porter's m: how often a consonant follows a vowel."""
     vowels = _vowels(word, length)
     return count_bits(vowels << 1 & ~vowels & (1 << length) - 1)
 
 
-@step
+@inline
 def _ends_in_short_syllable(word: np.ndarray, length: int) -> bool:
     vowels = _vowels(word, length)
     if length < 3:
@@ -100,7 +100,7 @@ def _ends_in_short_syllable(word: np.ndarray, length: int) -> bool:
     return vowels >> (length - 3) == 0b010 and not _W <= word[length - 1] <= _Y
 
 
-@step
+@inline
 def _replace_suffix(rules: np.ndarray, word: np.ndarray, length: int, measure_over: int) -> int:
     rule = _first_rule(rules, _tail(word, length))
     if rule != _NO_RULE and _measure(word, length - rules[rule, 1]) > measure_over:
@@ -108,7 +108,7 @@ def _replace_suffix(rules: np.ndarray, word: np.ndarray, length: int, measure_ov
     return length
 
 
-@step
+@inline
 def _strip_participle(word: np.ndarray, length: int) -> int:
     tail = _tail(word, length)
     if _ends_with(tail, _IED, 3):
@@ -129,7 +129,7 @@ def _strip_participle(word: np.ndarray, length: int) -> int:
     return length + 1
 
 
-@step
+@inline
 def stem(word: np.ndarray, length: int) -> int:
     """Stem the lower-case `word[:length]` in place, and return its new length, at most 62."""
     if length <= 2:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.text import numerals as shapes
 from sts_lib.text import units
 from sts_lib.text.amounts import (
@@ -78,12 +78,12 @@ def read_quantities(tokens: Tokens, sentences: Sentences, numerals: Numerals) ->
     return found
 
 
-@step
+@inline
 def _is_near(x: float, y: float, slack: float) -> bool:
     return abs(x - y) <= slack * max(abs(x), abs(y))
 
 
-@step
+@inline
 def _says(x: Any, y: Any, slack: float) -> bool:
     """Whether x's usual reading is one of y's."""
     if x.dimension == y.other_dimension and _is_near(x.value, y.other_value, slack):
@@ -94,7 +94,7 @@ def _says(x: Any, y: Any, slack: float) -> bool:
     )
 
 
-@step
+@inline
 def are_equal(x: Any, y: Any) -> bool:
     """Whatever their bounds. A bare number equals the same amount of any unit."""
     slack = 1e-12 if x.size == y.size else 1e-6
@@ -109,7 +109,7 @@ def are_equal(x: Any, y: Any) -> bool:
     return _says(x, y, slack) or _says(y, x, slack)
 
 
-@step
+@inline
 def _begin(quantity: Any, amount: float, dimension: int, first: int, end: int) -> None:
     quantity.amount = quantity.value = amount
     quantity.dimension, quantity.other_dimension, quantity.size = dimension, NO_DIMENSION, 1.0
@@ -119,7 +119,7 @@ def _begin(quantity: Any, amount: float, dimension: int, first: int, end: int) -
     quantity.is_rough, quantity.is_vague, quantity.is_lone = False, False, True
 
 
-@step
+@inline
 def _read_clock(line: Line, at: int, hour: float, minutes: float, unit: int, quantity: Any) -> int:
     """Make `quantity` a time of day, with what follows of: o'clock, pm, in the morning."""
     table, at = line.numerals.units, past(line, at, _OCLOCK)
@@ -138,7 +138,7 @@ def _read_clock(line: Line, at: int, hour: float, minutes: float, unit: int, qua
     return at
 
 
-@step
+@inline
 def _read_date(numeral: Any, at: int, items: np.ndarray, count: int) -> None:
     """Only a date that starts with its year says which part is the month."""
     parts = (numeral.first, numeral.second, numeral.third)
@@ -151,7 +151,7 @@ def _read_date(numeral: Any, at: int, items: np.ndarray, count: int) -> None:
         year.other_value = year.value + (2000 if year.value < 50 else 1900)
 
 
-@step
+@inline
 def _read_measure(line: Line, at: int, amount: float, follows_name: bool, quantity: Any) -> int:
     """A quantity that starts with the number at `at`. Returns its end."""
     shape, numeral = shape_at(line, at), line.numerals.parts[line.words[at]]
@@ -222,7 +222,7 @@ def _read_measure(line: Line, at: int, amount: float, follows_name: bool, quanti
     return end
 
 
-@step
+@inline
 def _join(line: Line, earlier: Any, later: Any, figure: float) -> bool:
     """Whether two are one: 2 hours 30 minutes, six thirty. A range's start gets its unit."""
     gap = later.first - earlier.end
@@ -251,7 +251,7 @@ def _join(line: Line, earlier: Any, later: Any, figure: float) -> bool:
     return False
 
 
-@step
+@inline
 def _read_line(
     line: Line, sentences: Sentences, word: int, items: np.ndarray, count: int
 ) -> tuple[int, int]:
@@ -313,7 +313,7 @@ def _read_line(
     return first_item, count
 
 
-@step
+@inline
 def _word_at(sentences: Sentences, token: int, start: int, end: int) -> int:
     """The first of the words start to end - 1 that is this token, or a later one."""
     while start < end:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import grown
 from sts_lib.lexicon.strings import Strings
 from sts_lib.lexicon.word_lists import WordLists
@@ -108,7 +108,7 @@ def _read_spellings(spellings: Strings, first: int, count: int, out: np.ndarray)
         out[spelling] = looks | _SYMBOL * is_symbol(code)
 
 
-@step
+@inline
 def _negates(classes: np.ndarray, at: int, start: int, end: int) -> bool:
     """Not in: not only, no matter, or not, why not, no 6, `No, ...` and `..., isn't it?`."""
     before, after = classes[at - 1] if at > start else 0, classes[at + 1] if at + 1 < end else 0
@@ -125,7 +125,7 @@ def _negates(classes: np.ndarray, at: int, start: int, end: int) -> bool:
     return not (before & _OR or is_tag)
 
 
-@step
+@inline
 def _read_numbers(
     numbers: np.ndarray,
     words: np.ndarray,

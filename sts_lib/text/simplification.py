@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import grown, row_of
 from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
 from sts_lib.compiled.simd import prefetch
@@ -69,7 +69,7 @@ def _find_all(table: Strings, words: Strings, first: int, count: int, out: np.nd
         out[word] = find_from(table, words, word)
 
 
-@step
+@inline
 def _list_phrases(
     table: ParaphraseTable,
     phrases: np.ndarray,
@@ -93,7 +93,7 @@ def _list_phrases(
     return count
 
 
-@step
+@inline
 def _may_be_replaced(table: ParaphraseTable, scratch: _Scratch, source: int) -> bool:
     """A quick test with no branch inside, which few phrases pass."""
     sides = 0
@@ -102,7 +102,7 @@ def _may_be_replaced(table: ParaphraseTable, scratch: _Scratch, source: int) -> 
     return sides & 2 >> scratch.occurrences[source, _SIDE] != 0
 
 
-@step
+@inline
 def _comes_before(occurrences: np.ndarray, one: int, other: int) -> bool:
     x, y = occurrences[one], occurrences[other]
     if x[_LENGTH] != y[_LENGTH]:
@@ -110,7 +110,7 @@ def _comes_before(occurrences: np.ndarray, one: int, other: int) -> bool:
     return x[_PHRASE] < y[_PHRASE] if x[_PHRASE] != y[_PHRASE] else x[_START] < y[_START]
 
 
-@step
+@inline
 def _is_free(scratch: _Scratch, occurrence: int) -> bool:
     start, length = (
         scratch.occurrences[occurrence, _START],
@@ -122,7 +122,7 @@ def _is_free(scratch: _Scratch, occurrence: int) -> bool:
     return free
 
 
-@step
+@inline
 def _best_replacement(table: ParaphraseTable, scratch: _Scratch, source: int) -> int:
     phrase, other_side = (
         scratch.occurrences[source, _PHRASE],
@@ -142,14 +142,14 @@ def _best_replacement(table: ParaphraseTable, scratch: _Scratch, source: int) ->
     return best
 
 
-@step
+@inline
 def _mark(scratch: _Scratch, occurrence: int, state: int) -> None:
     start = scratch.occurrences[occurrence, _START]
     for token in range(start, start + scratch.occurrences[occurrence, _LENGTH]):
         scratch.replaced_by[token] = state
 
 
-@step
+@inline
 def _choose_replacements(table: ParaphraseTable, scratch: _Scratch, occurrences: int) -> None:
     count, lists = 0, table.replacements
     for source in range(occurrences):

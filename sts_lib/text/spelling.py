@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sts_lib.compiled import int64, step
+from sts_lib.compiled import inline, int64
 from sts_lib.text.closed_classes import SPELLINGS
 
 LONGEST_SLIP = 32
-"""Letters."""
+"""The most letters that a word can have to be compared for a slip."""
 SLIP_SCRATCH = (3, LONGEST_SLIP + 1)
 # One row a habit: the length and the letters of the British way, and then of the American.
 _HABITS = np.array(
@@ -16,7 +16,7 @@ _HABITS = np.array(
 _BRITISH, _AMERICAN = 0, 5
 
 
-@step
+@inline
 def edit_distance(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> int:
     """Letters added, dropped, changed or exchanged with the next (optimal string alignment)."""
     for j in range(len(y) + 1):
@@ -32,7 +32,7 @@ def edit_distance(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> int:
     return int64(rows[len(x) % 3, len(y)])
 
 
-@step
+@inline
 def _has(word: np.ndarray, at: int, habit: np.ndarray, way: int) -> bool:
     matches = at >= 0 and at + habit[way] <= len(word)
     for k in range(habit[way] if matches else 0):
@@ -40,7 +40,7 @@ def _has(word: np.ndarray, at: int, habit: np.ndarray, way: int) -> bool:
     return matches
 
 
-@step
+@inline
 def is_british_for(british: np.ndarray, american: np.ndarray) -> bool:
     """Whether the two differ, and by one of `SPELLINGS` alone."""
     same = 0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import inline, kernel
 from sts_lib.text.characters import is_letter
 
 _LETTER, _SPACE, _ALONE, _OTHER = range(4)
@@ -36,7 +36,7 @@ class Texts(NamedTuple):
 
     @property
     def size(self) -> int:
-        """Bytes."""
+        """The length of all the texts, in bytes."""
         return int((self.ends - self.starts).sum())
 
 
@@ -54,7 +54,7 @@ def split(texts: Texts, split_compounds: bool = False) -> Spans:
     return Spans(spans.offsets, spans.bounds[: spans.offsets[-1]])
 
 
-@step
+@inline
 def _lower_packed(data: np.ndarray, start: int, end: int) -> int:
     packed = 0
     for position in range(start, end):
@@ -62,7 +62,7 @@ def _lower_packed(data: np.ndarray, start: int, end: int) -> int:
     return packed
 
 
-@step
+@inline
 def _is_among(packed: int, choices: tuple[int, ...]) -> bool:
     found = False
     for choice in choices:
@@ -70,7 +70,7 @@ def _is_among(packed: int, choices: tuple[int, ...]) -> bool:
     return found
 
 
-@step
+@inline
 def _final_stop(data: np.ndarray, start: int, end: int) -> int:
     """Where the full stop that ends the text is, or -1. Only that one leaves its word."""
     while end > start and _CLOSING[data[end - 1]]:
@@ -80,7 +80,7 @@ def _final_stop(data: np.ndarray, start: int, end: int) -> int:
     return end - 1 if end > start and data[end - 1] == _STOP else -1
 
 
-@step
+@inline
 def _mark_length(
     data: np.ndarray, at: int, start: int, end: int, final_stop: int, split_compounds: bool
 ) -> int:
@@ -103,7 +103,7 @@ def _mark_length(
     return int(byte == _BACKTICK)
 
 
-@step
+@inline
 def is_clitic(data: np.ndarray, start: int, end: int) -> bool:
     """Whether the word at `start` is one that follows an apostrophe, such as `t` or `ve`."""
     stop = start
@@ -112,13 +112,13 @@ def is_clitic(data: np.ndarray, start: int, end: int) -> bool:
     return _is_among(_lower_packed(data, start, stop), _AFTER_APOSTROPHE)
 
 
-@step
+@inline
 def _opens_quotation(data: np.ndarray, at: int, end: int) -> bool:
     """Whether the apostrophe that starts a word is a quotation mark, and not part of `'s`."""
     return at + 1 < end and _CLASSES[data[at + 1]] == _LETTER and not is_clitic(data, at + 1, end)
 
 
-@step
+@inline
 def _emit(bounds: np.ndarray, count: int, start: int, end: int) -> int:
     if start == end:
         return count
@@ -126,7 +126,7 @@ def _emit(bounds: np.ndarray, count: int, start: int, end: int) -> int:
     return count + 1
 
 
-@step
+@inline
 def _emit_with_clitics(
     data: np.ndarray, start: int, end: int, bounds: np.ndarray, count: int
 ) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step, uint64
+from sts_lib.compiled import inline, int64, kernel, uint64
 from sts_lib.compiled.arrays import aligned, all_grown, read_only
 from sts_lib.compiled.simd import load_word, prefetch
 from sts_lib.lexicon.strings import MIXER, Strings, add, hash_of
@@ -43,7 +43,7 @@ class Tokens(NamedTuple):
         return int(np.diff(self.offsets[::2]).max(initial=0))
 
 
-@step
+@inline
 def pair_bounds(offsets: np.ndarray, pair: int) -> tuple[int, int, int]:
     """Where a pair's first text starts, where its second starts, and where that ends."""
     return (
@@ -149,7 +149,7 @@ class WordClasses(NamedTuple):
         return self.flags.take(words, mode="clip")
 
 
-@step
+@inline
 def _recent_key(data: np.ndarray, start: int, end: int) -> tuple[int, int, int]:
     """A token of up to 16 bytes as two integers, and its slot in `recent`; or else zeros."""
     if end - start > 16 or start + 16 > len(data):

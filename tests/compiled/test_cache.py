@@ -22,11 +22,11 @@ def answer(x):
     return added(x) * constants.FACTOR
 """
 INNER = """
-from sts_lib.compiled import step
+from sts_lib.compiled import inline
 
 AMOUNT = {amount}
 
-@step
+@inline
 def added(x):
     return x + AMOUNT
 """
@@ -80,7 +80,7 @@ def test_an_edit_to_the_package_compiles_only_the_kernels_that_import_it(run, tm
 
     assert run() == (11, True)
     assert run(package=zipped("sts_lib/cli/score.py")) == (11, False)
-    assert run(package=zipped("sts_lib/compiled/unsigned.py")) == (11, True)
+    assert run(package=zipped("sts_lib/compiled/compiler/indexing.py")) == (11, True)
 
 
 def test_code_that_was_edited_after_its_import_is_not_stored_as_the_new_code(run, tmp_path):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import inline, kernel
 from sts_lib.features.alignment.links import (
     ANTONYM,
     Links,
@@ -43,7 +43,7 @@ def find_conflicts(
     return marks
 
 
-@step
+@inline
 def _mark_negations(
     roles: np.ndarray,
     links: Links,
@@ -76,7 +76,7 @@ def _mark_negations(
             marks[negator] |= NEGATION_CONFLICT
 
 
-@step
+@inline
 def _mark_antonyms(
     roles: np.ndarray, links: Links, start: int, middle: int, marks: np.ndarray
 ) -> None:
@@ -91,7 +91,7 @@ def _mark_antonyms(
             marks[partner] |= ANTONYM_CONFLICT
 
 
-@step
+@inline
 def _lone_numbers(
     sentences: Sentences,
     start: int,

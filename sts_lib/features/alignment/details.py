@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, step
+from sts_lib.compiled import inline, int64
 from sts_lib.features.alignment import kin
 from sts_lib.features.alignment.conflicts import DETAIL_CONFLICT
 from sts_lib.features.alignment.kin import Counterparts
@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
     counterparts: Counterparts
 
 
-@step
+@inline
 def name_grade(role: int, flags: int) -> int:
     """At the start of a clause or in a title a capital says little, so the lexicon decides."""
     if role & (STOP | NUMBER):
@@ -61,12 +61,12 @@ def name_grade(role: int, flags: int) -> int:
     return PERHAPS_NAME if flags & (PROPER | FAMILIAR) != FAMILIAR else NO_NAME
 
 
-@step
+@inline
 def _is_explained(links: Links, token: int) -> bool:
     return UNMATCHED < links.reasons[token] <= PARAPHRASE
 
 
-@step
+@inline
 def _has_member(evidence: Evidence, tokens: np.ndarray, closed: int, member: int) -> bool:
     found = False
     for token in tokens:
@@ -76,7 +76,7 @@ def _has_member(evidence: Evidence, tokens: np.ndarray, closed: int, member: int
     return found
 
 
-@step
+@inline
 def _differ_in_class(
     evidence: Evidence, i: int, j: int, a: np.ndarray, b: np.ndarray, closeness: np.float32
 ) -> bool:
@@ -102,7 +102,7 @@ def _differ_in_class(
     return False
 
 
-@step
+@inline
 def _closeness_needed(evidence: Evidence, i: int, j: int) -> np.float32:
     """For a word and its counterpart to be different things of a kind. The surer, the less."""
     words, roles = evidence.sentences.tokens.words, evidence.sentences.roles
@@ -137,7 +137,7 @@ def _closeness_needed(evidence: Evidence, i: int, j: int) -> np.float32:
     return CLOSE if found.kin[i] == kin.CONCRETE_SMALL_KIND else VERY_CLOSE
 
 
-@step
+@inline
 def mark_details(
     evidence: Evidence, a: np.ndarray, b: np.ndarray, closeness: np.float32, marks: np.ndarray
 ) -> None:

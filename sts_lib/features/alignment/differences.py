@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.simd import prefetch
 from sts_lib.features.alignment.details import NAME, PERHAPS_NAME, Evidence, name_grade
 from sts_lib.features.alignment.equivalents import PHRASE
@@ -74,7 +74,7 @@ def describe_differences(
     return Differences(out.offsets, *(rows[: out.offsets[-1]] for rows in out[1:]))
 
 
-@step
+@inline
 def _sort(evidence: Evidence, token: int) -> int:
     role, word = evidence.sentences.roles[token], evidence.sentences.tokens.words[token]
     traits = evidence.traits[word]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.simd import count_bits
 from sts_lib.features.alignment.links import SAME_WORD, UNMATCHED, Leftovers, Links, set_link
 from sts_lib.features.alignment.traits import ALPHABETIC, FAMILIAR, KNOWN
@@ -58,14 +58,14 @@ def link_equivalents(
     return pairs.notes
 
 
-@step
+@inline
 def is_worth_reading(offsets: np.ndarray, left: Leftovers, pair: int) -> bool:
     """Not where long texts share few words: a slip or a phrase would change nothing there."""
     unequal = left.offsets[2 * pair + 2] - left.offsets[2 * pair]
     return unequal <= max(FEW_WORDS, MOST_UNEQUAL * (offsets[2 * pair + 2] - offsets[2 * pair]))
 
 
-@step
+@inline
 def _link_spans(pairs: _Pairs, first: int, end: int, other: int, other_end: int, note: int) -> None:
     """Link the words of two spans that have no link yet, in order."""
     for own, own_end, target, target_end in (
@@ -78,7 +78,7 @@ def _link_spans(pairs: _Pairs, first: int, end: int, other: int, other_end: int,
                 pairs.notes[token] = note
 
 
-@step
+@inline
 def _words_to_link(quantity: Any, other: Any) -> tuple[int, int]:
     """Of two equal quantities. A unit or a bound that only one has stays a difference."""
     if other.dimension == PLAIN and quantity.dimension >= FIRST_CURRENCY:
@@ -88,7 +88,7 @@ def _words_to_link(quantity: Any, other: Any) -> tuple[int, int]:
     return int64(quantity.first), int64(quantity.end)
 
 
-@step
+@inline
 def _link_quantities(pairs: _Pairs, quantities: Quantities, pair: int) -> None:
     """One to one. One that only repeats a value of the other side stays lone, and turns vague."""
     start, middle, end = pair_bounds(quantities.offsets, pair)
@@ -105,7 +105,7 @@ def _link_quantities(pairs: _Pairs, quantities: Quantities, pair: int) -> None:
                     _link_spans(pairs, first, last, other, other_last, SAME_QUANTITY)
 
 
-@step
+@inline
 def _is_joined(pairs: _Pairs, token: int, first: int) -> bool:
     """Whether a word is the word at `first` and the next, written as one."""
     data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
@@ -117,7 +117,7 @@ def _is_joined(pairs: _Pairs, token: int, first: int) -> bool:
     return same and at == end
 
 
-@step
+@inline
 def _link_joined_words(pairs: _Pairs, own: np.ndarray, other: np.ndarray) -> None:
     """`website` and `web site`; `F16` and `F-16`; but not `notable` and `not able`."""
     words, roles, reasons = pairs.sentences.tokens.words, pairs.sentences.roles, pairs.links.reasons
@@ -148,7 +148,7 @@ def _link_joined_words(pairs: _Pairs, own: np.ndarray, other: np.ndarray) -> Non
                     _link_spans(pairs, word, word + 1, first, first + 2, OTHER_SPELLING)
 
 
-@step
+@inline
 def _link_slip(pairs: _Pairs, token: int, other: np.ndarray, scratch: np.ndarray) -> None:
     """`token` is no word that the lexicon knows. Two real words are never a slip."""
     data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
@@ -180,7 +180,7 @@ def _link_slip(pairs: _Pairs, token: int, other: np.ndarray, scratch: np.ndarray
             return
 
 
-@step
+@inline
 def _expansion_end(pairs: _Pairs, token: int, first: int, end: int) -> int:
     """Where the words from `first` end whose initials spell the token, or else `first`."""
     data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
@@ -203,7 +203,7 @@ def _expansion_end(pairs: _Pairs, token: int, first: int, end: int) -> int:
     return place if is_whole and spelled >= enough and is_new else first
 
 
-@step
+@inline
 def _link_acronym(pairs: _Pairs, token: int, other: np.ndarray, end: int) -> None:
     words, roles = pairs.sentences.tokens.words, pairs.sentences.roles
     initial = pairs.traits[words[token]].initial
@@ -222,7 +222,8 @@ def _link_equivalents(
 ) -> None:
     tokens, roles, reasons = pairs.sentences.tokens, pairs.sentences.roles, pairs.links.reasons
     for pair in range(len(tokens.offsets) // 2):
-        for text in range(2 * pair, 2 * pair + 2 * is_worth_reading(tokens.offsets, left, pair)):
+        texts = 2 if is_worth_reading(tokens.offsets, left, pair) else 0
+        for text in range(2 * pair, 2 * pair + texts):
             own = left.tokens[left.offsets[text] : left.offsets[text + 1]]
             other = left.tokens[left.offsets[text ^ 1] : left.offsets[(text ^ 1) + 1]]
             _link_joined_words(pairs, own, other)

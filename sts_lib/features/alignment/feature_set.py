@@ -121,7 +121,7 @@ class Aligner:
         self._reader = SentenceReader(self.vocabulary, lists, by_spelling=closely)
         self._relations = RelationRows(self.vocabulary, resources, self._reader.classes)
         self._vectors = VectorRows(PieceRows(self.vocabulary, vectors), vectors)
-        self._close = taxonomy and CloseReader(self.vocabulary, taxonomy, self._relations)
+        self._close = CloseReader(self.vocabulary, taxonomy, self._relations) if taxonomy else None
         self._columns = np.array([COLUMNS.index(name) for name in names], np.intp)
 
     @property
@@ -155,7 +155,7 @@ class Aligner:
         return Alignment(sentences, links, marks, words, vectors, left, found.notes, evidence)
 
     def differences(self, alignment: Alignment) -> Differences:
-        """It must have been read closely."""
+        """The words that differ between the sides, for an alignment that was read closely."""
         assert alignment.evidence is not None and alignment.notes is not None
         return describe_differences(
             alignment.evidence,

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.simd import prefetch
 from sts_lib.features.alignment.equivalents import OTHER_SPELLING
 from sts_lib.features.alignment.links import (
@@ -92,7 +92,7 @@ def find_counterparts(
     return found
 
 
-@step
+@inline
 def _kin_of_senses(x: Any, y: Any) -> int:
     if x.first <= y.first < x.end:
         return SAME_SENSE if x.first == y.first else BROADER
@@ -106,7 +106,7 @@ def _kin_of_senses(x: Any, y: Any) -> int:
     return kin + SMALL_KIND if kin and x.is_concrete and y.is_concrete else kin
 
 
-@step
+@inline
 def _kin(words: np.ndarray, known: _Known, i: int, j: int) -> int:
     """A word of a phrase has that phrase's sense."""
     of_i, of_j = max(known.phrase_senses[i], NO_SENSE), max(known.phrase_senses[j], NO_SENSE)
@@ -120,7 +120,7 @@ def _kin(words: np.ndarray, known: _Known, i: int, j: int) -> int:
     return kin
 
 
-@step
+@inline
 def _is_other_spelling(spelled: Strings, x: int, y: int) -> bool:
     data, offsets = spelled.data, spelled.offsets
     found = False
@@ -131,7 +131,7 @@ def _is_other_spelling(spelled: Strings, x: int, y: int) -> bool:
     return found
 
 
-@step
+@inline
 def _slot_mate(roles: np.ndarray, links: Links, slots: Slots, token: int, other: np.ndarray) -> int:
     """Of the words left in its slot, the best placed; of two the later, a phrase's head."""
     best, best_rank = NO_PARTNER, 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import inline, kernel
 from sts_lib.compiled.arrays import Ragged
 from sts_lib.compiled.simd import prefetch
 from sts_lib.features.alignment import relations
@@ -54,7 +54,7 @@ BOOSTS = np.array([0, 1, 1, 1, 0.8, 0.5, 0.3, 0, 0.5, 0.3, 0], np.float32)
 
 
 class Links(NamedTuple):
-    """By token."""
+    """Each token's link to the other side. Every array has an item for each token."""
 
     partners: np.ndarray
     reasons: np.ndarray
@@ -116,12 +116,11 @@ def link_similar_words(
         np.empty(longest, np.float32),
         Join.with_room(longest),
     )
-    _link_similar(
-        sentences, vector_rows, vectors, keys, left, STOP * stop_words_apart, scratch, links
-    )
+    kept_apart = STOP if stop_words_apart else 0
+    _link_similar(sentences, vector_rows, vectors, keys, left, kept_apart, scratch, links)
 
 
-@step
+@inline
 def equal_neighbours(words: np.ndarray, i: int, j: int, start: int, middle: int, end: int) -> int:
     """How many of the two neighbours of A's token i equal those of B's token j. Ends are equal."""
     left = (i == start and j == middle) or (
@@ -133,13 +132,13 @@ def equal_neighbours(words: np.ndarray, i: int, j: int, start: int, middle: int,
     return int(left) + int(right)
 
 
-@step
+@inline
 def set_link(links: Links, token: int, partner: int, reason: int) -> None:
     links.partners[token], links.reasons[token] = partner, reason
     links.strengths[token] = links.likeness[token] = 1
 
 
-@step
+@inline
 def _link_equal_words(
     words: np.ndarray, start: int, middle: int, end: int, scratch: _Equals, links: Links
 ) -> None:
@@ -180,7 +179,7 @@ def _link_equal_words(
                 set_link(links, j, links.partners[equal], REPEATED)
 
 
-@step
+@inline
 def _reason(
     sentences: Sentences,
     i: int,
@@ -207,7 +206,7 @@ def _reason(
     return PARAPHRASE if related & relations.PARAPHRASES else VECTORS
 
 
-@step
+@inline
 def _offer(links: Links, token: int, partner: int, reason: int, strength: np.float32) -> None:
     if reason < ANTONYM:
         links.likeness[token] += strength * strength
@@ -232,7 +231,7 @@ def _link_equal(tokens: Tokens, scratch: _Equals, links: Links, left: Leftovers)
             left.offsets[text + 1] = count
 
 
-@step
+@inline
 def _prefetch_words(
     words: np.ndarray,
     vector_rows: np.ndarray,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, vector_kernel
 from sts_lib.compiled.arrays import aligned
 from sts_lib.compiled.simd import dot
 from sts_lib.features.alignment import conflicts
@@ -97,18 +97,18 @@ _SIDE_RECORD, _RECORD = (
 )
 
 
-@step
+@inline
 def _share(part: np.float32, whole: np.float32) -> np.float32:
     """`part` over `whole`, or 1 if both are 0."""
     return (part + _TINY) / (whole + _TINY)
 
 
-@step
+@inline
 def _in_order(x: np.float32, y: np.float32) -> tuple[np.float32, np.float32]:
     return min(x, y), max(x, y)
 
 
-@step
+@inline
 def _gather(sentences: Sentences, words: Words, vectors: WordVectors, scratch: _Scratch) -> None:
     """For all tokens at once, and with no branch, so that the cache misses overlap."""
     for token in range(len(scratch.weights)):
@@ -124,12 +124,12 @@ def _gather(sentences: Sentences, words: Words, vectors: WordVectors, scratch: _
         scratch.facts[token] |= _FAMILIAR * (is_content & (flags & (PROPER | FAMILIAR) == FAMILIAR))
 
 
-@step
+@inline
 def _when(condition: bool, value: np.float32) -> np.float32:
     return value if condition else _F(0)
 
 
-@step
+@inline
 def _measure_side(
     roles: np.ndarray,
     links: Links,
@@ -207,12 +207,12 @@ def _measure_side(
     return union, _F(known) / max(count, _F(1)), familiar, max(familiar - familiar_missing, _F(0))
 
 
-@step
+@inline
 def _cosine(product: np.float32, square_x: np.float32, square_y: np.float32) -> np.float32:
     return product / np.sqrt(max(square_x * square_y, _F(0)) + _TINY)
 
 
-@step
+@inline
 def _measure_sums(
     links: Links,
     words: Words,
@@ -262,7 +262,7 @@ def _measure_sums(
     a.rest_to_shared, b.rest_to_shared = _cosine(sa, aa, ss), _cosine(sb, bb, ss)
 
 
-@kernel
+@vector_kernel
 def _measure(
     sentences: Sentences,
     links: Links,

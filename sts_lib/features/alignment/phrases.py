@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.compiled.simd import prefetch
 from sts_lib.features.alignment.equivalents import PHRASE, is_worth_reading
@@ -17,7 +17,7 @@ from sts_lib.text.sentences import STARTS_CLAUSE, STOP, Sentences
 
 STRENGTH = np.float32(0.85)
 FARTHEST_PARTICLE = 4
-"""Words from its verb."""
+"""The most words that a particle can be from its verb."""
 COMMONEST_SENSES = 5
 """Of a phrase, those that a single word may share."""
 OTHER_PHRASE = -1
@@ -60,12 +60,12 @@ def link_phrases(
     return senses
 
 
-@step
+@inline
 def _hash(text: _Text, state: int, token: int) -> int:
     return extended(state, text.traits[text.sentences.tokens.words[token]].hash)
 
 
-@step
+@inline
 def _propose(text: _Text, first: int, second: int, side: int, found: _Found, count: int) -> int:
     """Keep two words if the filter has them, as a phrase or as the start of one. No branch."""
     place = found.places[count]
@@ -75,7 +75,7 @@ def _propose(text: _Text, first: int, second: int, side: int, found: _Found, cou
     return count + ((bits & as_phrase == as_phrase) | (bits & as_start == as_start))
 
 
-@step
+@inline
 def _propose_all(text: _Text, left: Leftovers, found: _Found) -> int:
     """Around each word that has no equal, of all the texts, so that the cache misses overlap."""
     offsets, words, count = text.sentences.tokens.offsets, text.sentences.tokens.words, 0
@@ -96,7 +96,7 @@ def _propose_all(text: _Text, left: Leftovers, found: _Found) -> int:
     return count
 
 
-@step
+@inline
 def _look_up(text: _Text, first: int, second: int, end: int) -> int:
     words, spelled, length, token = text.sentences.tokens.words, text.spelled, 0, first
     while token < end:
@@ -111,7 +111,7 @@ def _look_up(text: _Text, first: int, second: int, end: int) -> int:
     return find(text.taxonomy.phrases, text.letters, 0, length - 1)
 
 
-@step
+@inline
 def _longest_phrase(text: _Text, first: int, second: int, end: int) -> tuple[int, int]:
     """The phrase and its end, or ABSENT. Stop words alone make none."""
     roles, state, best_end = text.sentences.roles, _hash(text, 0, first), 0
@@ -128,7 +128,7 @@ def _longest_phrase(text: _Text, first: int, second: int, end: int) -> tuple[int
     return (_look_up(text, first, second, best_end) if best_end else ABSENT), best_end
 
 
-@step
+@inline
 def _find_phrases(text: _Text, left: Leftovers, found: _Found) -> None:
     offsets, count = text.sentences.tokens.offsets, 0
     for k in range(_propose_all(text, left, found)):
@@ -146,14 +146,14 @@ def _find_phrases(text: _Text, left: Leftovers, found: _Found) -> None:
         found.offsets[side + 1] = max(found.offsets[side + 1], found.offsets[side])
 
 
-@step
+@inline
 def _link(links: Links, notes: np.ndarray, token: int, partner: int) -> None:
     if links.reasons[token] == UNMATCHED:
         links.partners[token], links.reasons[token], notes[token] = partner, SYNONYM, PHRASE
         links.strengths[token], links.likeness[token] = STRENGTH, STRENGTH * STRENGTH
 
 
-@step
+@inline
 def _synonym(
     text: _Text, keys: Ragged, phrase: int, left: Leftovers, found: _Found, side: int
 ) -> tuple[int, bool]:
@@ -175,7 +175,7 @@ def _synonym(
     return ABSENT, False
 
 
-@step
+@inline
 def _is_one_word(text: _Text, i: int, j: int) -> bool:
     """Two forms or spellings of a phrase's first word, which a link of their own serves better."""
     words = text.sentences.tokens.words

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
 from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
 from sts_lib.compiled.simd import prefetch
@@ -130,19 +130,19 @@ def _listed_keys(vocabulary: Vocabulary) -> Ragged:
     return Ragged.of(rows)
 
 
-@step
+@inline
 def sense_key(synset: int) -> int:
     return int64(synset) << _ID_SHIFT | _OF_SYNSET | _SENSE
 
 
-@step
+@inline
 def _append(out: np.ndarray, count: int, ids: np.ndarray, tag: int) -> int:
     for k in range(min(len(ids), MAX_KEYS - count)):
         out[count + k] = int64(ids[k]) << _ID_SHIFT | tag
     return min(count + len(ids), MAX_KEYS)
 
 
-@step
+@inline
 def _negative_prefix(data: np.ndarray, start: int, end: int) -> int:
     for prefix in _NEGATIVE_PREFIXES:
         matches = end - start >= prefix[0] + _SHORTEST_UNPREFIXED
@@ -226,7 +226,7 @@ class Join(NamedTuple):
         )
 
 
-@step
+@inline
 def _sift(
     keys: Ragged, words: np.ndarray, tokens: np.ndarray, stamp: int, join: Join, count: int
 ) -> int:
@@ -239,7 +239,7 @@ def _sift(
     return count
 
 
-@step
+@inline
 def relate(
     keys: Ragged, words: np.ndarray, a: np.ndarray, b: np.ndarray, pair: int, join: Join
 ) -> None:

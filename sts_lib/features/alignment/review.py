@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.features.alignment.conflicts import (
     ANTONYM_CONFLICT,
     NEGATION_CONFLICT,
@@ -36,7 +36,7 @@ from sts_lib.text.vocabulary import pair_bounds
 QUANTIFIERS = 1 << list(CLOSED_CLASSES).index("quantifier")
 
 
-@step
+@inline
 def _negation_holds(
     evidence: Evidence, negator: int, end: int, other: np.ndarray, closeness: np.float32
 ) -> bool:
@@ -70,7 +70,7 @@ def _negation_holds(
     return bool(is_plain or closeness >= QUITE_CLOSE)
 
 
-@step
+@inline
 def _mark_quantities(
     evidence: Evidence, quantities: Quantities, pair: int, closeness: np.float32, marks: np.ndarray
 ) -> None:
@@ -116,9 +116,9 @@ def review(evidence: Evidence, quantities: Quantities, left: Leftovers, marks: n
         marked = surplus = 0
         for token in range(start, end):
             marked |= marks[token]
-            surplus += (evidence.sentences.roles[token] & NEGATOR != 0) * (
-                1 if token < middle else -1
-            )
+            is_negator = evidence.sentences.roles[token] & NEGATOR != 0
+            sign = 1 if token < middle else -1
+            surplus += sign * is_negator
         # `X is colder than Y` and `Y is warmer than X` say the same.
         is_converse = marked & ANTONYM_CONFLICT != 0 and marked & SWAP_CONFLICT != 0
         for token in range(start, end if marked else start):
@@ -126,14 +126,13 @@ def review(evidence: Evidence, quantities: Quantities, left: Leftovers, marks: n
             # In reworded texts with as many negators each, those most likely answer each other.
             if marks[token] & NEGATION_CONFLICT and (surplus != 0 or closeness >= VERY_CLOSE):
                 own_end, other = (middle, b) if token < middle else (end, a)
-                kept |= NEGATION_CONFLICT * _negation_holds(
-                    evidence, token, own_end, other, closeness
-                )
+                if _negation_holds(evidence, token, own_end, other, closeness):
+                    kept |= NEGATION_CONFLICT
             if marks[token] & ANTONYM_CONFLICT and not is_converse:
                 partner = int64(links.partners[token])
                 anchors = shared_anchors(found.slots, token, partner, WIDEST_SLOT)
-                holds = anchors == 2 or (anchors == 1 and closeness >= FAIRLY_CLOSE)
-                kept |= ANTONYM_CONFLICT * holds
+                if anchors == 2 or (anchors == 1 and closeness >= FAIRLY_CLOSE):
+                    kept |= ANTONYM_CONFLICT
             marks[token] &= kept
         _mark_quantities(evidence, quantities, pair, closeness, marks)
         mark_details(evidence, a, b, closeness, marks)

@@ -22,7 +22,7 @@ _UNITS = (
 
 
 def tables(reads_closely: bool) -> dict[str, Any]:
-    """As plain data."""
+    """The word lists and constants that a model's signature covers, as plain data."""
     sources = {english: _ENGLISH}
     if reads_closely:
         sources |= {closed_classes: _CLOSED_CLASSES, units: _UNITS}

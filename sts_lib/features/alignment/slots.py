@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, step
+from sts_lib.compiled import inline, int64
 from sts_lib.features.alignment.links import SAME_WORD, Links
 from sts_lib.text.sentences import ARTICLE
 
@@ -32,13 +32,13 @@ class Slots(NamedTuple):
         return cls(*np.empty((3, tokens), np.int32))
 
 
-@step
+@inline
 def is_anchor(links: Links, token: int) -> bool:
     mutual = links.partners[max(links.partners[token], 0)] == token
     return (links.reasons[token] == SAME_WORD) | (mutual & (links.strengths[token] >= SURE_LINK))
 
 
-@step
+@inline
 def closeness_of(roles: np.ndarray, links: Links, start: int, end: int) -> np.float32:
     """The share of a pair's words that are anchors, articles aside."""
     anchors = words = 0
@@ -48,7 +48,7 @@ def closeness_of(roles: np.ndarray, links: Links, start: int, end: int) -> np.fl
     return np.float32(anchors) / np.float32(max(words, 1))
 
 
-@step
+@inline
 def find_slots(
     roles: np.ndarray, links: Links, start: int, middle: int, end: int, slots: Slots
 ) -> None:
@@ -73,7 +73,7 @@ def find_slots(
             )
 
 
-@step
+@inline
 def shared_anchors(slots: Slots, i: int, j: int, widest: int) -> int:
     """On how many sides two words have the same anchor, in slots no wider than `widest`."""
     shared = int(slots.before[i] == slots.before[j]) + int(slots.after[i] == slots.after[j])

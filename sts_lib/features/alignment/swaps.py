@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import int64, step
+from sts_lib.compiled import inline, int64
 from sts_lib.features.alignment.links import NO_PARTNER, SYNONYM, UNMATCHED, Links
 from sts_lib.text.sentences import (
     ARTICLE,
@@ -39,7 +39,7 @@ class Order(NamedTuple):
         return cls(*np.empty((len(cls._fields), tokens + 4), np.int32))
 
 
-@step
+@inline
 def _lay_out(
     sentences: Sentences, links: Links, start: int, middle: int, end: int, order: Order
 ) -> tuple[int, int]:
@@ -65,7 +65,7 @@ def _lay_out(
     return middle_edge, edge
 
 
-@step
+@inline
 def _find_runs(order: Order, middle_edge: int) -> int:
     runs = 0
     for place in range(1, middle_edge):
@@ -77,14 +77,14 @@ def _find_runs(order: Order, middle_edge: int) -> int:
     return runs
 
 
-@step
+@inline
 def _neighbour(order: Order, place: int, direction: int, loosely: bool) -> int:
     """`loosely` looks past a stop word, unless that is `by`, which turns the roles round."""
     place += direction
     return place + direction * (loosely and order.roles[place] & (STOP | BY | PRONOUN) == STOP)
 
 
-@step
+@inline
 def _alike(order: Order, in_a: int, in_b: int, direction: int, loosely: bool) -> bool:
     """Whether two words have the same neighbour in that direction."""
     found = False
@@ -97,7 +97,7 @@ def _alike(order: Order, in_a: int, in_b: int, direction: int, loosely: bool) ->
     return found
 
 
-@step
+@inline
 def _keep_their_roles(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
     """As one word does in two places, and as a place and a time do in `in Rome in 1990`."""
     x_roles = y_roles = 0
@@ -111,7 +111,7 @@ def _keep_their_roles(order: Order, x_first: int, x_last: int, y_first: int, y_l
     )
 
 
-@step
+@inline
 def _can_play_a_role(order: Order, first: int, last: int) -> bool:
     found = False
     for place in range(first, last + 1):
@@ -119,7 +119,7 @@ def _can_play_a_role(order: Order, first: int, last: int) -> bool:
     return found
 
 
-@step
+@inline
 def _is_symmetric(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
     """Whether X and Y are items of one list, or joined by a relation like `meets`.
 
@@ -147,7 +147,7 @@ def _is_symmetric(order: Order, x_first: int, x_last: int, y_first: int, y_last:
     return related or listed
 
 
-@step
+@inline
 def _are_swapped(
     order: Order, x_first: int, x_last: int, y_first: int, y_last: int, loosely: bool
 ) -> bool:
@@ -173,7 +173,7 @@ def _are_swapped(
     )
 
 
-@step
+@inline
 def _subject(order: Order, verb: int) -> int:
     place = verb - 1
     while order.roles[place] & BE:
@@ -181,14 +181,14 @@ def _subject(order: Order, verb: int) -> int:
     return place
 
 
-@step
+@inline
 def _mark(order: Order, first: int, last: int, flag: int, marks: np.ndarray) -> None:
     for place in range(first, last + 1):
         marks[order.tokens[place]] |= flag
         marks[order.tokens[order.partners[place]]] |= flag
 
 
-@step
+@inline
 def mark_swaps(
     sentences: Sentences,
     links: Links,

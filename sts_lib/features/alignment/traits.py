@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
 from sts_lib.compiled.simd import count_bits
 from sts_lib.features.alignment.relations import NO_LEMMA, WordFacts
@@ -42,7 +42,7 @@ _LESS, _A = int.from_bytes(b"less"), ord("a")
 
 
 class Traits(NamedTuple):
-    """By word."""
+    """What close reading knows of each word, by its id."""
 
     words: np.ndarray  # TRAITS
     senses: np.ndarray  # up to MOST_SENSES of NODE
@@ -89,14 +89,14 @@ class TraitRows:
         return self._rows
 
 
-@step
+@inline
 def look_alike(x: Any, y: Any) -> bool:
     """Whether two words have nearly the same letters, as two spellings of one name do."""
     unshared = count_bits(int64(x.letters ^ y.letters))
     return min(x.length, y.length) >= 4 and unshared <= (2 if x.initial == y.initial else 0)
 
 
-@step
+@inline
 def _packed(data: np.ndarray, start: int, end: int) -> int:
     packed = 0
     for at in range(start, end):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import vector_kernel
 from sts_lib.compiled.arrays import aligned
 from sts_lib.compiled.simd import dot
 from sts_lib.features.word_vectors import WordVectors, add_vector
@@ -21,7 +21,7 @@ def norm_cardinalities(
     return np.stack([a, b, a + b - intersection], axis=1)
 
 
-@kernel
+@vector_kernel
 def _products(
     offsets: np.ndarray, rows: np.ndarray, vectors: WordVectors, sums: np.ndarray, out: np.ndarray
 ) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import inline, kernel, vector_kernel
 from sts_lib.compiled.arrays import Ragged
 from sts_lib.compiled.multimap import Multimap
 from sts_lib.compiled.simd import exp2, log2
@@ -81,7 +81,7 @@ def polarized_soft_cardinalities(
     return out
 
 
-@kernel
+@vector_kernel
 def wrap(
     cells: np.ndarray, relations: np.ndarray, opposite: np.float32, negated: np.float32
 ) -> None:
@@ -121,7 +121,7 @@ def _relations(
                 cell += 1
 
 
-@kernel
+@vector_kernel
 def _vector_similarities(
     offsets: np.ndarray, words: np.ndarray, rows: np.ndarray, vectors: WordVectors, out: np.ndarray
 ) -> None:
@@ -134,19 +134,19 @@ def _vector_similarities(
                 cell += 1
 
 
-@step
+@inline
 def _signed_power(similarity: np.float32, softness: np.float32) -> np.float32:
     power = exp2(softness * log2(max(abs(similarity), np.float32(1e-30))))
     return np.copysign(power, similarity) if similarity != 0 else np.float32(0)
 
 
-@step
+@inline
 def _contribution(positive: float, negative: float) -> float:
     """The word's similarity to itself is the 1 in the divisor."""
     return (2 - 1 / (1 + negative)) / (1 + positive)
 
 
-@kernel
+@vector_kernel
 def _cardinalities(
     offsets: np.ndarray, cells: np.ndarray, softness: np.float32, sums: np.ndarray, out: np.ndarray
 ) -> None:

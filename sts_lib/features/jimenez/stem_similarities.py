@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel, step
+from sts_lib.compiled import inline, int64, kernel, vector_kernel
 from sts_lib.compiled.arrays import aligned
 from sts_lib.compiled.lanes import WIDTH, lanes_of, store_lanes
 from sts_lib.compiled.simd import count_bits
@@ -48,35 +48,40 @@ def stem_similarities(
     return cells
 
 
-@step
+@inline
 def _qgram_count(facts: np.ndarray) -> int:
     """A stem under three letters is its own only q-gram."""
     return max(count_bits(facts[TRIGRAMS]) + count_bits(facts[TETRAGRAMS]), 1)
 
 
-@step
+@inline
 def _window(length: int) -> int:
     """The places that a first letter may match. Of two stems' windows, the wider holds."""
     return (2 << max((length >> 1) - 1, 0)) - 1
 
 
-@step
+@inline
 def _shared_qgrams(xs: Spread, letters: np.ndarray, facts: np.ndarray) -> Any:
     """Packs |x ∩ y|, |x| and |y|, over the sets of 3- and 4-grams."""
     shared = ends_1 = ends_2 = ends_3 = lanes_of(0)  # where, in x, y's last n letters end
     for k in range(facts[LENGTH]):
         here = lanes_of(xs.places[letters[k]])
-        ends_4 = ends_3 << 1 & here
-        ends_1, ends_2, ends_3 = here, ends_1 << 1 & here, ends_2 << 1 & here
-        shared += (ends_3 != 0) & facts[TRIGRAMS] << 2 >> k
-        shared += (ends_4 != 0) & facts[TETRAGRAMS] << 3 >> k
+        ends_4 = (ends_3 << 1) & here
+        ends_1, ends_2, ends_3 = here, (ends_1 << 1) & here, (ends_2 << 1) & here
+        shared += (ends_3 != 0) & (facts[TRIGRAMS] << 2 >> k)
+        shared += (ends_4 != 0) & (facts[TETRAGRAMS] << 3 >> k)
     if facts[LENGTH] < 3:
         whole = ends_1 if facts[LENGTH] == 1 else ends_2
         shared = (whole != 0) & (lanes_of(xs.lengths) == facts[LENGTH])
     return (shared << _BITS | lanes_of(xs.qgrams)) << _BITS | _qgram_count(facts)
 
 
-@step
+@inline
+def _lowest_bit(bits: Any) -> Any:
+    return bits & (0 - bits)
+
+
+@inline
 def _jaro_matches(xs: Spread, letters: np.ndarray, length: int) -> Any:
     """Packs the matches, those out of order, the common prefix, and the two lengths."""
     window = first_window = lanes_of(xs.windows) | _window(length)
@@ -85,15 +90,16 @@ def _jaro_matches(xs: Spread, letters: np.ndarray, length: int) -> Any:
     for k in range(length):
         here = lanes_of(xs.places[letters[k]])
         free = here & window & (matched_x ^ 0xFFFFFFFF)
-        matched_x |= free & 0 - free
+        matched_x |= _lowest_bit(free)
         matched_y |= (free != 0) << k
         matches += free != 0
-        window = window << 1 | first_window >> 1 >> k & 1
-        in_prefix &= here >> k & int64(k < _LONGEST_PREFIX)
+        window = (window << 1) | ((first_window >> 1 >> k) & 1)
+        in_prefix &= (here >> k) & int64(k < _LONGEST_PREFIX)
         prefix += in_prefix
     for k in range(length):  # y's nth match meets x's nth
-        nth = matched_x & 0 - matched_x & 0 - (matched_y >> k & 1)
-        out_of_order += nth & lanes_of(xs.places[letters[k]]) != nth
+        is_matched = (matched_y >> k) & 1
+        nth = _lowest_bit(matched_x) & (0 - is_matched)  # 0 - 1 has every bit set.
+        out_of_order += (nth & lanes_of(xs.places[letters[k]])) != nth
         matched_x ^= nth
     packed = (matches << _BITS | out_of_order) << _BITS | prefix
     return (packed << _BITS | lanes_of(xs.lengths)) << _BITS | length
@@ -132,13 +138,13 @@ def _count(
         first_cell += len(words) * (len(words) - 1) // 2
 
 
-@step
+@inline
 def _unpack(packed: int, place: int) -> np.float32:
     """`place` counts from the last that was packed."""
     return np.float32(np.int32(packed >> place * _BITS & (1 << _BITS) - 1))
 
 
-@kernel
+@vector_kernel
 def _qgram_cosines(counts: np.ndarray, out: np.ndarray) -> None:
     """S1 = |x ∩ y| / √(|x|·|y|)."""
     for cell in range(len(out)):
@@ -146,7 +152,7 @@ def _qgram_cosines(counts: np.ndarray, out: np.ndarray) -> None:
         out[cell] = _unpack(packed, 2) / np.sqrt(_unpack(packed, 1) * _unpack(packed, 0))
 
 
-@kernel
+@vector_kernel
 def _jaro_winklers(counts: np.ndarray, out: np.ndarray) -> None:
     """S2, with transpositions halved and a prefix of at most four."""
     f = np.float32

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import inline
 
 
 class Assignment(NamedTuple):
@@ -23,7 +23,7 @@ class Assignment(NamedTuple):
         return cls(*(np.empty(size + 1, kind) for kind in kinds))
 
 
-@step
+@inline
 def greatest_total(weights: np.ndarray, rows: int, columns: int, scratch: Assignment) -> float:
     """Of the finite `weights[:rows, :columns]`, where rows ≤ columns. O(rows²·columns)."""
     row_price, column_price, slack, row_in, came_from, visited = scratch

@@ -15,7 +15,7 @@ A concept is 1 with itself, except under Resnik.
 
 import numpy as np
 
-from sts_lib.compiled import step
+from sts_lib.compiled import inline
 from sts_lib.compiled.arrays import row_of
 from sts_lib.lexicon.concepts import MAX_ANCESTORS, NO_TAXONOMY, Concepts
 
@@ -27,25 +27,25 @@ _F, _I = np.float32, np.int64
 _LOG = np.log(np.maximum(np.arange(2 * MAX_ANCESTORS + 2), 1), dtype=_F)
 
 
-@step
+@inline
 def mark_ancestors(concepts: Concepts, concept: int, places: np.ndarray) -> None:
     """`places[ancestor]` becomes its place in the concept's list, counted from 1."""
     for place, ancestor in enumerate(row_of(concepts.ancestors, concept)):
         places[ancestor] = place + 1
 
 
-@step
+@inline
 def unmark_ancestors(concepts: Concepts, concept: int, places: np.ndarray) -> None:
     for ancestor in row_of(concepts.ancestors, concept):
         places[ancestor] = 0
 
 
-@step
+@inline
 def _raise(best: np.ndarray, measure: int, similarity: float) -> None:
     best[measure] = max(best[measure], _F(similarity))
 
 
-@step
+@inline
 def raise_to_measures(
     concepts: Concepts, a: int, places: np.ndarray, b: int, best: np.ndarray
 ) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import inline, kernel
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.features.feature_set import Extractors
 from sts_lib.features.sagan.concept_measures import (
@@ -96,9 +96,9 @@ def _base_forms(lemmas: Ragged, form_of: np.ndarray, words: np.ndarray, out: np.
         out[token] = base
 
 
-@step
+@inline
 def _is_perfect(measures: np.ndarray) -> bool:
-    """Where these two are 1, so are the rest."""
+    """Whether every measure is 1. Two are checked, since the rest are 1 whenever those are."""
     return measures[PATH] == 1 and measures[RESNIK] == 1
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import vector_kernel
 from sts_lib.compiled.simd import dot
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.learners.learner import Fitted, Predictor
@@ -61,7 +61,7 @@ def weighted_sum(file: ArrayFile, width: int) -> Predictor:
     return predict
 
 
-@kernel
+@vector_kernel
 def _dots(rows: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
     """BLAS would start threads, and round a row's sum by its place in the batch."""
     for row in range(len(out)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import inline, vector_kernel
 from sts_lib.compiled.arrays import aligned
 from sts_lib.compiled.floats import WIDTH, add_product, load, store
 from sts_lib.compiled.simd import dot, exp2
@@ -52,7 +52,7 @@ class Network:
         return out + self._intercept
 
 
-@step
+@inline
 def _apply_block(
     values: np.ndarray, rows: np.ndarray, bias: int, inputs: int, block: int, out: np.ndarray
 ) -> None:
@@ -70,7 +70,7 @@ def _apply_block(
         store(out, (pair + 2) * blocks + block, of_z)
 
 
-@kernel
+@vector_kernel
 def _forward(
     features: np.ndarray,
     rows: np.ndarray,

@@ -9,7 +9,8 @@ import click
 from sts_lib.cli import options
 from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
-from sts_lib.filtering.job import Filter, run_filter
+from sts_lib.filtering.job import run_filter
+from sts_lib.filtering.row_checks import Filter
 from sts_lib.filtering.rules import Rules
 from sts_lib.models import PairModel
 from sts_lib.outputs.job import Destination, Job

@@ -21,8 +21,8 @@ from sts_lib.engine.protocol import (
     map_in_order,
 )
 from sts_lib.tables.paths import AnyPath, is_remote, local_path
-from sts_lib.tables.stores import STORE_SCHEMES, store_path
 from sts_lib.tables.splits import Split
+from sts_lib.tables.stores import STORE_SCHEMES, store_path
 
 
 def usable_cores() -> int:

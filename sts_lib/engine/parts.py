@@ -31,10 +31,13 @@ class Parts:
     def name(self, number: int) -> str:
         return f"part-{number:06}{self.tag}{self.suffix}"
 
+    def path(self, number: int) -> AnyPath:
+        return self.folder / self.name(number)
+
     @contextmanager
     def writer(self, number: int, counts: Counter[str]) -> Iterator[Write]:
         """Once the part is written, `counts` has its `bytes` and `guarded_cells`."""
-        path = self.folder / self.name(number)
+        path = self.path(number)
         if self.suffix not in TEXT_WRITERS:
             with parquet_writer(path, self.schema, counts) as write:
                 yield write

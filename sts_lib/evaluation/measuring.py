@@ -41,12 +41,12 @@ def measure(
     """A public set keeps its order. A table's pairs are sorted by hash, so their order is moot."""
     labels = [source.label] if source.label else []
     step = Step(function, partial(_measure, source.pairs.columns, labels, translator))
-    kept: list[Any] = []
-    malformed, counts = MalformedLines(), Counter[str]()
+    kept, malformed, counts = [], MalformedLines(), Counter[str]()
     hashes, values = [np.empty((0, 2), np.uint64)], [np.empty((0, width), np.float32)]
-    for batch in collect(engine, source.pairs, step, malformed, counts):
-        for blocks, block in zip((kept, hashes, values), batch, strict=True):
-            blocks.append(block)
+    for rows, their_hashes, their_values in collect(engine, source.pairs, step, malformed, counts):
+        kept.append(rows)
+        hashes.append(their_hashes)
+        values.append(their_values)
     malformed.tell(source.name)
     tell_translated(counts)
     joined = np.concatenate(hashes)

@@ -13,7 +13,7 @@ from sts_lib.engine.collecting import SetAside, summarise
 from sts_lib.engine.protocol import Engine, Step
 from sts_lib.tables.columns import texts_of
 from sts_lib.tables.sources import InputTable
-from sts_lib.text.outline import mixed
+from sts_lib.text.duplicate_keys import mixed
 from sts_lib.text.pairs import Pairs, text_columns
 
 

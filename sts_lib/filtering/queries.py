@@ -1,15 +1,15 @@
-"""The two rules that compare a row with other rows, in SQL that DuckDB and Spark both run.
-
-The queries see only `candidates`: the `split`, `position`, `rank`, `key1` and `key2` of each row that
-no other rule rejected. A better score has a lower rank.
-"""
+"""The two rules that compare a row with other rows, in SQL that DuckDB and Spark both run."""
 
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from sts_lib.engine.protocol import Engine
 from sts_lib.tables.paths import AnyPath
+
+CANDIDATES = pa.schema(dict.fromkeys(("split", "position", "rank", "key1", "key2"), pa.int64()))
+"""All that the queries see, of the rows that no other rule rejected. A low rank is a high score."""
 
 # An aggregate, unlike a window, is not held up by one pair with a billion copies.
 FIRST_OF_EACH_KEY = """

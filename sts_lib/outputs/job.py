@@ -97,7 +97,9 @@ class Job:
         if (record := read_json(outputs[0].record)) is None:
             return None
         if difference(record, self.description):
-            return None if self.to.overwrite else self._require_same(record)
+            if not self.to.overwrite:
+                self._require_same(record)
+            return None
         for output in outputs:
             if not output.is_whole(read_json(output.record) or {}):
                 if self.to.overwrite:

@@ -10,7 +10,8 @@ from typing import Any
 
 from sts_lib.errors import StsError
 from sts_lib.outputs.record import VERSION
-from sts_lib.tables.files import UNFINISHED, File, Stream
+from sts_lib.tables.files import File, Stream
+from sts_lib.tables.folders import UNFINISHED, listed_parts
 from sts_lib.tables.json_files import read_json
 from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, file_sizes, resolved
 from sts_lib.tables.sources import InputTable
@@ -18,8 +19,6 @@ from sts_lib.tables.writing import TEXT_WRITERS
 
 SUCCESS = "_SUCCESS"
 PART_NAME = re.compile(r"part-\d{6}(-[0-9a-f]+)?\.parquet")
-_FIRST_PART_NAME = re.compile(r"part-\d{6}-\d{5}\.parquet")
-"""Of the outputs whose records do not list their parts."""
 
 
 class Output:
@@ -41,20 +40,14 @@ class Output:
     def overlaps(self, other: "Output") -> bool:
         return _holds(self.entries, other.path) or _holds(other.entries, self.path)
 
-    def parts_in(self, record: Mapping[str, Any], names: Iterable[str]) -> set[str]:
-        """Which of the folder's files hold the rows that this record describes."""
-        if "parts" in record:
-            return set(record["parts"]).intersection(names)
-        return set(filter(_FIRST_PART_NAME.fullmatch, names))
-
     def is_whole(self, record: Mapping[str, Any]) -> bool:
         """Whether the rows are still those that the record was written for, by their size."""
         if self.is_text:
             return self.path.is_file() and self.path.stat().st_size == record.get("output_bytes")
         sizes = file_sizes(self.path)
         tables = [name for name in sizes if name.endswith(".parquet")]
-        parts = self.parts_in(record, sizes) if UNFINISHED in sizes else tables
-        return sum(sizes[name] for name in parts) == record.get("output_bytes")
+        parts = listed_parts(record, sizes) if UNFINISHED in sizes else tables
+        return sum(sizes.get(name, 0) for name in parts) == record.get("output_bytes")
 
     def refuse_inputs(self, table: InputTable) -> None:
         refuse_inputs(self.shown, [*self.entries, self.work], table)
@@ -88,7 +81,7 @@ class Output:
         if UNFINISHED in names:
             ours.update(filter(PART_NAME.fullmatch, names))
         elif record:
-            ours.update(self.parts_in(record, names))
+            ours.update(listed_parts(record, names))
         elif names:
             raise self._not_an_output()
         ours.update(filter(TEMPORARY_NAME.fullmatch, names))

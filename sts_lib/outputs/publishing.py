@@ -15,7 +15,7 @@ import pyarrow as pa
 from sts_lib.engine.parts import Parts
 from sts_lib.errors import StsError
 from sts_lib.outputs.output import PART_NAME, SUCCESS, Output
-from sts_lib.tables.files import UNFINISHED
+from sts_lib.tables.folders import UNFINISHED, listed_parts
 from sts_lib.tables.json_files import read_json, write_json
 from sts_lib.tables.paths import AnyPath, file_sizes, remove, renames_atomically, writing_whole
 from sts_lib.tables.writing import TEXT_WRITERS
@@ -133,8 +133,8 @@ class StorePublisher(Publisher):
         if self.output.is_text or UNFINISHED not in (names := file_sizes(path)):
             return
         record = read_json(self.output.record)
-        kept = self.output.parts_in(record, names) if record else set()
-        for name in set(filter(PART_NAME.fullmatch, names)) - kept:
+        kept = listed_parts(record, names) if record else []
+        for name in set(filter(PART_NAME.fullmatch, names)).difference(kept):
             remove(path / name)
         if record:
             _touch(path / SUCCESS)

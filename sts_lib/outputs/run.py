@@ -14,7 +14,7 @@ from sts_lib.engine.protocol import Step
 from sts_lib.engine.stages import Stages, WriteStage, Written
 from sts_lib.errors import StsError
 from sts_lib.outputs.publishing import Contents
-from sts_lib.outputs.record import Counts
+from sts_lib.outputs.record import Counts, require_all_rows
 from sts_lib.tables.files import File
 from sts_lib.tables.layout import NOTICE, Skipped
 from sts_lib.tables.paths import writing_whole
@@ -47,6 +47,7 @@ class Run:
         step = replace(step, first_rows=self.table.first_rows)
         stage = self.stages.write(name, step, self.splits, targets)
         self._require_same_files()
+        require_all_rows(self.table.known_rows or stage.counts["rows"], stage.counts["rows"])
         counts = Counts.of(stage.counts, self._save_malformed(stage))
         return stage, {
             **self.description,

@@ -45,7 +45,7 @@ _SPREAD_FROM_BYTES = 2 << 20
 
 
 class SparkEngine:
-    """Counts come with a split's result, never from accumulators, so retries cannot disturb them."""
+    """Counts come with a split's result, not from accumulators, so no retry disturbs them."""
 
     name = "spark"
 

@@ -16,7 +16,7 @@ from sts_lib.spark import hadoop_client
 from sts_lib.spark.shipping import Shipment, is_connect
 
 _WAVES_AT_ONCE = 3
-"""A wave of tasks is one Spark job. The next waves fill the cores that its last tasks leave idle."""
+"""A wave of tasks is one Spark job. The next ones fill the cores that its last tasks leave."""
 _JAVA = [f"reflect('java.lang.System', 'getProperty', 'java.{x}')" for x in ("home", "class.path")]
 
 Task = Callable[[Any, Any], list[Any]]

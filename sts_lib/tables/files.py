@@ -17,7 +17,6 @@ import pyarrow as pa
 
 from sts_lib.errors import StsError
 from sts_lib.tables.compression import DAMAGE, decompressed
-from sts_lib.tables.folders import UNFINISHED as UNFINISHED
 from sts_lib.tables.folders import table_entries
 from sts_lib.tables.paths import AnyPath
 
@@ -25,7 +24,6 @@ log = logging.getLogger(__name__)
 
 Partitions = tuple[tuple[str, str | None], ...]
 
-UNFINISHED = "_UNFINISHED"
 PIPE_HEAD_BYTES = 4 << 20
 _WILDCARD = re.compile(r"[*?[]")
 _TABLE_SUFFIXES = "parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json|arrow|feather|xlsx|xls|ods"

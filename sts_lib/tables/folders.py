@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sts_lib.errors import StsError
@@ -47,10 +47,12 @@ def _earlier_output(folder: AnyPath, entries: dict[str, AnyPath]) -> list[AnyPat
     if "_run.json" not in entries:
         raise StsError(f"the output {folder} is unfinished. Run its job again with --resume.")
     log.warning("A job that replaces %s is unfinished. Its earlier output is read.", folder)
-    parts = _json_object(entries["_run.json"]).get("parts")
-    if parts is None:
-        parts = filter(_UNLISTED_PART.fullmatch, entries)
-    return _listed(entries, list(parts), "_run.json")
+    return _listed(entries, listed_parts(_json_object(entries["_run.json"]), entries), "_run.json")
+
+
+def listed_parts(record: Mapping[str, Any], names: Iterable[str]) -> list[str]:
+    """The files that hold a run record's rows. Older records list none, and go by their names."""
+    return record["parts"] if "parts" in record else list(filter(_UNLISTED_PART.fullmatch, names))
 
 
 def _saved_dataset(entries: dict[str, AnyPath]) -> list[AnyPath]:

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sts_lib.tables.layout import BATCH_BYTES, BATCH_ROWS, Block, joined
-from sts_lib.tables.paths import AnyPath
 from sts_lib.tables.schemas import check_names, without_metadata
 
 _TRIAL_ROWS = 32
@@ -60,17 +59,6 @@ def _sliced(pieces: Iterable[pa.Table], rows: range) -> Iterator[pa.Table]:
             return
 
 
-def parquet_files(folder: AnyPath) -> list[AnyPath]:
-    files = folder.iterdir() if folder.is_dir() else ()
-    return sorted((file for file in files if file.name.endswith(".parquet")), key=str)
-
-
-def read_folder(folder: AnyPath, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-    for file in parquet_files(folder):
-        with file.open("rb") as stream:
-            yield from read_parquet(stream, columns)
-
-
 class RowGroup(NamedTuple):
     rows: int
     unpacked_bytes: int
@@ -81,7 +69,6 @@ class Parquet:
     schema: pa.Schema
     rows: int
     groups: tuple[RowGroup, ...]
-    logical_types: frozenset[str]
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -89,10 +76,9 @@ class Parquet:
         file = _open(stream)
         schema = without_metadata(file.schema_arrow)
         check_names(schema)
-        logical_types = frozenset(str(column.logical_type) for column in file.schema)
         stored = map(file.metadata.row_group, range(file.num_row_groups))
         groups = tuple(RowGroup(group.num_rows, group.total_byte_size) for group in stored)
-        return cls(schema, file.metadata.num_rows, groups, logical_types)
+        return cls(schema, file.metadata.num_rows, groups)
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
         return map(Block, read_parquet(streams[0]))

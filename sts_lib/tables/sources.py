@@ -4,27 +4,15 @@ import io
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
-import numpy as np
 import pyarrow as pa
 
 from sts_lib.tables.aligned import Aligned
-from sts_lib.tables.columns import unused_name
 from sts_lib.tables.files import File, Stream, reading
 from sts_lib.tables.layout import Batch, Block, Layout, LineNumbers, Overrides
 from sts_lib.tables.parquet import Parquet
 from sts_lib.tables.schemas import conform, without_views
-
-_ROW_BITS = 40
-"""A position is a source's number, followed by this many bits for the row's."""
-
-
-class Numbering(NamedTuple):
-    """A column that counts a source's rows up from `first`."""
-
-    column: str
-    first: int
 
 
 @dataclass(frozen=True)
@@ -33,7 +21,6 @@ class Source:
 
     files: tuple[File | Stream, ...]
     layout: Layout
-    numbering: Numbering | None = None
     first_cut: int | None = None
     """Splits may start after this byte, where the header ends. None if the file stays whole."""
 
@@ -54,9 +41,8 @@ class Source:
     @property
     def schema(self) -> pa.Schema:
         partitions = [(key, pa.string()) for key in self.partitions]
-        numbers = [(self.numbering.column, pa.int64())] if self.numbering else []
         stored = [(each.name, without_views(each.type)) for each in self.layout.schema]
-        return pa.schema([*stored, *partitions, *numbers])
+        return pa.schema([*stored, *partitions])
 
     @contextmanager
     def open(self) -> Iterator[list[BinaryIO]]:
@@ -64,14 +50,8 @@ class Source:
             yield [stack.enter_context(file.open()) for file in self.files]
 
     def blocks(self) -> Iterator[Block]:
-        done = 0
         with self.open() as streams:
-            for block in self.layout.read(*streams):
-                if self.numbering:
-                    numbers = np.arange(done, done := done + len(block.rows)) + self.numbering.first
-                    rows = block.rows.append_column(self.numbering.column, pa.array(numbers))
-                    block = block._replace(rows=rows)
-                yield block
+            yield from self.layout.read(*streams)
 
     def batch(self, block: Block, schema: pa.Schema) -> Batch:
         """One of its blocks, under its name and in the table's schema."""
@@ -118,16 +98,6 @@ class InputTable:
         layouts = [source.layout for source in self.sources if isinstance(source.layout, Parquet)]
         rows = sum(layout.rows for layout in layouts)
         return min(rows, self.limit or rows) if len(layouts) == len(self.sources) else None
-
-    def numbered(self) -> tuple["InputTable", str]:
-        """With a column of positions, and its name. They rise through the input, on any engine."""
-        name = unused_name(self.schema.names, "position")
-        sources = tuple(
-            replace(source, numbering=Numbering(name, number << _ROW_BITS))
-            for number, source in enumerate(self.sources)
-        )
-        schema = self.schema.append(pa.field(name, pa.int64()))
-        return replace(self, sources=sources, schema=schema), name
 
     def read(self) -> Iterator[Batch]:
         """The rows in order, up to the limit. Skipped lines have their numbers in the file."""

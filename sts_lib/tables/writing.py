@@ -2,53 +2,20 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 from typing import Any, BinaryIO, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from sts_lib.errors import StsError
 from sts_lib.tables.columns import is_text
-from sts_lib.tables.paths import AnyPath
 
-_ROW_GROUP_BYTES = 16 << 20
 # A signed number is no formula.
 _FORMULA = r"^(?:[\t\r]|\s*[=+@-])"
 _NUMBER = r"^[+-](?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
-
-
-def regroup(tables: Iterable[pa.Table], nbytes: int) -> Iterator[pa.Table]:
-    """Join small tables into ones of about this size."""
-    held, size = [], 0
-    for table in tables:
-        held.append(table)
-        if (size := size + table.nbytes) >= nbytes:
-            yield pa.concat_tables(held)
-            held, size = [], 0
-    if held:
-        yield pa.concat_tables(held)
-
-
-@contextmanager
-def parquet_writer(folder: AnyPath, schema: pa.Schema) -> Iterator[Callable[[pa.Table], None]]:
-    """A function that adds rows to the one file of a new folder."""
-    held: list[pa.Table] = []
-
-    def write(rows: pa.Table, at_least: int = _ROW_GROUP_BYTES) -> None:
-        held.append(rows)
-        if sum(table.nbytes for table in held) >= at_least or len(held) > 1000:
-            writer.write_table(pa.concat_tables(held))
-            held.clear()
-
-    folder.mkdir(parents=True, exist_ok=False)
-    with (folder / "0.parquet").open("wb") as stream, pq.ParquetWriter(stream, schema) as writer:
-        yield write
-        write(schema.empty_table(), 0)
 
 
 class TextWriter(Protocol):

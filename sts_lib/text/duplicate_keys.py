@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from sts_lib.compiled import kernel, step
+from sts_lib.compiled import inline, kernel
 from sts_lib.text.characters import decode, is_alphanumeric, is_digit, plain_character
 from sts_lib.text.pairs import Pairs
 from sts_lib.text.tokenizer import Texts
@@ -43,12 +43,12 @@ def mixed(values: np.ndarray) -> np.ndarray:
     return values
 
 
-@step
+@inline
 def _is_currency(code: int) -> bool:
     return code < len(_IS_CURRENCY) and _IS_CURRENCY[code]
 
 
-@step
+@inline
 def _starts_amount(data: np.ndarray, at: int, end: int) -> bool:
     """Whether a digit comes next, perhaps after a currency sign and a point."""
     sign = at + 1 if at < end and data[at] == _SPACE else at  # Normalising sets £ and € apart.

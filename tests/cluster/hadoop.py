@@ -156,7 +156,9 @@ def unmet_need() -> str | None:
     if not shutil.which("java", path=_java_bin()):
         return "Hadoop needs Java"
     if not (PYSPARK / f"jars/hadoop-client-api-{HADOOP_VERSION}.jar").exists():
-        return f"The test cluster needs the pyspark of constraints.txt, with Hadoop {HADOOP_VERSION}"
+        return (
+            f"The test cluster needs the pyspark of constraints.txt, with Hadoop {HADOOP_VERSION}"
+        )
     return None
 
 
@@ -177,7 +179,9 @@ def _link(source: Any, target: Any) -> None:
 
 def can_hide_folders() -> bool:
     probe = ["unshare", "--map-root-user", "--mount", "true"]
-    return bool(shutil.which("unshare")) and not subprocess.run(probe, capture_output=True).returncode
+    return (
+        bool(shutil.which("unshare")) and not subprocess.run(probe, capture_output=True).returncode
+    )
 
 
 def _without_the_driver() -> list[str]:

@@ -60,5 +60,7 @@ class GcsEmulator(Server):
         port = free_port()
         command = [sys.executable, "-c", _THREADED_EMULATOR, "start", "--in-memory"]
         command += ["--host", LOOPBACK, "--port", str(port), "--default-bucket", BUCKET]
-        super().__init__(command, folder / "gcs.log", "All services started", PYTHONPATH=GCS_EMULATOR)
+        super().__init__(
+            command, folder / "gcs.log", "All services started", PYTHONPATH=GCS_EMULATOR
+        )
         self.variables = {"STORAGE_EMULATOR_HOST": f"http://{LOOPBACK}:{port}"}

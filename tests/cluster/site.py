@@ -57,8 +57,10 @@ class Site:
     def containers(self, main_class: str) -> list[psutil.Process]:
         """The JVMs that YARN runs now."""
         return self.hadoop.servers["nodemanager"].descendants(
-            lambda process: process.name() == "java"
-            and any(word.endswith(main_class) for word in process.cmdline())
+            lambda process: (
+                process.name() == "java"
+                and any(word.endswith(main_class) for word in process.cmdline())
+            )
         )
 
     def container_logs(self) -> str:

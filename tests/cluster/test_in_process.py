@@ -71,7 +71,9 @@ def test_a_store_that_stops_while_the_job_publishes_loses_nothing(
 
 def test_a_model_and_a_lexicon_are_read_from_a_store(on_s3):
     model = put_folder(shipped_models()["softalign-1"], on_s3 / "model")
-    assert score(EXAMPLES, "--model", model).stdout == score(EXAMPLES, "--model", "softalign-1").stdout
+    assert (
+        score(EXAMPLES, "--model", model).stdout == score(EXAMPLES, "--model", "softalign-1").stdout
+    )
     (on_s3 / "lexicon/word_lists.arrow").upload(part_files()["word_lists"])
     score(EXAMPLES, "--model", model, "--lexicon", on_s3 / "lexicon")
     (on_s3 / "lexicon/word_lists.arrow").upload(ROOT / "tests/released/v1/lexicon/word_lists.arrow")

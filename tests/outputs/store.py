@@ -1,7 +1,7 @@
 """A stand-in for an object store, over a local folder, that can fail at any request that writes.
 
-As documented for S3: folders exist only through their objects, an object appears whole, and a rename
-is a copy and then a deletion. tests/cluster runs on a real server.
+As documented for S3: folders exist only through their objects, an object appears whole, and a
+rename is a copy and then a deletion. tests/cluster runs on a real server.
 """
 
 import shutil

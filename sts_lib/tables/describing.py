@@ -50,7 +50,9 @@ def describe(
         for magic, inspect in _BINARY_FORMATS.items():
             if head.startswith(magic):
                 if isinstance(file, Stream):
-                    raise StsError("Parquet, Arrow and workbooks cannot be piped. Name the file.")
+                    raise StsError(
+                        "Parquet, Arrow and workbooks cannot be read from a pipe. Name the file."
+                    )
                 if is_stored_plain:
                     stream.seek(0)
                     layout = inspect(stream, overrides, named)

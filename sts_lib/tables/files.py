@@ -25,7 +25,6 @@ log = logging.getLogger(__name__)
 
 Partitions = tuple[tuple[str, str | None], ...]
 
-UNFINISHED = "_UNFINISHED"
 PIPE_HEAD_BYTES = 4 << 20
 _WILDCARD = re.compile(r"[*?[]")
 _TABLE_SUFFIXES = "parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json|arrow|feather|xlsx|xls|ods"
@@ -82,10 +81,6 @@ class File:
     def open_for_a_look(self) -> BinaryIO:
         """The bytes as they are stored."""
         return self.path.open("rb")
-
-    def is_gzipped(self) -> bool:
-        with self.open_for_a_look() as stream:
-            return stream.read(2) == b"\x1f\x8b"
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:

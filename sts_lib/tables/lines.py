@@ -42,10 +42,6 @@ class Lines:
         return self.encoding in ("utf-8", "cp1252") and not self.carriage_returns
 
     @property
-    def end_at_byte_10(self) -> bool:
-        return self.can_be_cut
-
-    @property
     def notes(self) -> tuple[str, ...]:
         if self.encoding.startswith("utf"):
             return ()

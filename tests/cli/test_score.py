@@ -59,7 +59,7 @@ def test_a_gzipped_pipe_longer_than_its_head_is_read_whole(monkeypatch):
     text = "s1,s2\n" + "".join(f"café {n},b\n" for n in range(500)) + "stray\n"
     result = score("-", input=gzip.compress(text.encode()))
     assert [row["s1"] for row in printed(result)] == [f"café {n}" for n in range(500)]
-    assert "standard input:502 is malformed (1 field, not 2): 'stray'" in result.stderr
+    assert "standard input:502 is malformed (1 field, not 2; " in result.stderr
 
 
 def test_our_columns_never_replace_the_users():

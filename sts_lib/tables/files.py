@@ -81,10 +81,6 @@ class File:
         """The bytes as they are stored."""
         return self.path.open("rb")
 
-    def is_gzipped(self) -> bool:
-        with self.open_for_a_look() as stream:
-            return stream.read(2) == b"\x1f\x8b"
-
     def head(self, size: int) -> bytes:
         with self.open() as stream:
             return stream.read(size)

@@ -13,7 +13,7 @@ from sts_lib.engine import collecting
 from sts_lib.engine.collecting import SetAside
 from sts_lib.engine.protocol import Engine, Step
 from sts_lib.evaluation.datasets import decoded
-from sts_lib.evaluation.labels import Scale, to_labels
+from sts_lib.evaluation.labels import LabelMap, Scale, to_labels
 from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.evaluation.sampling import Candidates, Sample
 from sts_lib.models.protocol import PairModel, flags_among
@@ -39,6 +39,7 @@ class Gold:
     name: str
     column: str
     scale: Scale
+    label_map: LabelMap = ()
     trained: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))
 
 
@@ -159,7 +160,7 @@ def _summarise(
 
 
 def _agreement(gold: Gold, written: pa.Array, rows: Candidates, scored: np.ndarray) -> Agreement:
-    scores, labels = rows.values[:, 0], to_labels(written, gold.scale)
+    scores, labels = rows.values[:, 0], to_labels(written, gold.scale, gold.label_map)
     usable = scored & ~np.isnan(labels)
     terms = np.stack([np.ones(len(labels)), labels, scores])[:, usable]
     grid, _ = np.histogramdd(terms[1:].T, GOLD_BINS, [(0, 5), (0, 5)])

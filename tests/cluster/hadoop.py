@@ -156,9 +156,7 @@ def unmet_need() -> str | None:
     if not shutil.which("java", path=_java_bin()):
         return "Hadoop needs Java"
     if not (PYSPARK / f"jars/hadoop-client-api-{HADOOP_VERSION}.jar").exists():
-        return (
-            f"The test cluster needs the pyspark of constraints.txt, with Hadoop {HADOOP_VERSION}"
-        )
+        return f"The test cluster needs a pyspark with Hadoop {HADOOP_VERSION}: see constraints.txt"
     return None
 
 

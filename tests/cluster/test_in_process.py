@@ -95,7 +95,8 @@ def test_a_model_and_a_calibration_are_saved_on_a_store(on_s3, tmp_path):
     assert "more than a model" in refusal(*train, on_s3 / "notes", "--overwrite")
 
     model, saved = ["--model", on_s3 / "model"], on_s3 / "calibration.json"
-    sts("calibrate", "labelled.parquet", "--good", 0, "--precision", 0.8, *model, "-o", saved)
+    goal = ["--good", 0.01, "--scale", 0, 5, "--precision", 0.6]
+    sts("calibrate", "labelled.parquet", *goal, *model, "-o", saved)
     assert json.loads(content_of(saved))["model"] == sts_lib.load("model").signature
     sts("filter", "labelled.parquet", "--calibration", saved, *model)
 

@@ -41,7 +41,11 @@ def test_the_job_and_the_functions_run_on_spark_connect(tmp_path):
     server += ["--conf", "spark.ui.enabled=false", "spark-internal"]
     (tmp_path / "more.tsv").write_text("id\tsentence1\tsentence2\n11\ta\tb\nstray\n")
     inputs = [EXAMPLES, tmp_path / "more.tsv"]
-    variables = {**spark_variables(), "STS_CACHE_DIR": tmp_path / "cache", "PYSPARK_PYTHON": sys.executable}
+    variables = {
+        **spark_variables(),
+        "STS_CACHE_DIR": tmp_path / "cache",
+        "PYSPARK_PYTHON": sys.executable,
+    }
 
     with Server(server, tmp_path / "server.log", "Connect server started", **variables) as running:
         running.wait_until_ready()

@@ -1,11 +1,13 @@
 """Putting files at a remote address, and getting them from there."""
 
+import random
 import tempfile
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
 from tests.command import malformed, record
+from tests.corpus import corpus
 
 
 def put(path, content):
@@ -36,6 +38,17 @@ def get_folder(folder, local):
     for file in folder.iterdir():
         (local / file.name).write_bytes(content_of(file))
     return local
+
+
+def write_splits(folder, count, rows):
+    """Files that are a split each, by a wide cell rather than many pairs, and one stray line."""
+    folder.mkdir()
+    (folder / "00.jsonl").write_text('{"id": -1, "sentence1": "a", "sentence2": "b"}\nstray\n')
+    for number in range(1, count + 1):
+        notes = [random.Random(number).randbytes(300_000).hex()] + [""] * (rows - 1)
+        table = corpus(rows, number * rows).append_column("note", [notes])
+        pq.write_table(table, folder / f"{number:02}.parquet", write_statistics=False)
+    return folder
 
 
 def splits_done(work):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -17,6 +18,7 @@ from tests.cluster.server import LIGHT_JVM, LOOPBACK, Server, free_port
 
 PYSPARK = Path(pyspark.__path__[0])
 _CHECKOUT = Path(__file__).parents[2]
+_SECOND_NODE = "127.0.0.2"
 _MAIN_CLASSES = {
     "namenode": "hdfs.server.namenode.NameNode",
     "datanode": "hdfs.server.datanode.DataNode",
@@ -47,9 +49,10 @@ class Hadoop:
         self.folder, self.conf, self.spark_home = folder, folder / "conf", folder / "spark"
         self.address, self.web_address = f"hdfs://{_free_address()}", _free_address()
         java = shutil.which("java", path=_java_bin()) or "java"
+        names = f"-Djdk.net.hosts.file={folder}/hosts"  # so that no JVM asks a name server
         self._node_variables = {
             "JAVA_HOME": str(Path(java).resolve().parents[1]),
-            "JAVA_TOOL_OPTIONS": f"{LIGHT_JVM} -Djava.net.preferIPv4Stack=true",
+            "JAVA_TOOL_OPTIONS": f"{LIGHT_JVM} {names} -Djava.net.preferIPv4Stack=true",
             "SPARK_LOCAL_IP": LOOPBACK,
             "AWS_EC2_METADATA_DISABLED": "true",
         }
@@ -59,6 +62,8 @@ class Hadoop:
         }
         self._install_spark()
         self.conf.mkdir()
+        hosts = f"{LOOPBACK} localhost {socket.gethostname()}\n{_SECOND_NODE} second-node\n"
+        (folder / "hosts").write_text(hosts)
         self._write("core-site.xml", {**self._core_settings(), **more_settings})
         self._write("hdfs-site.xml", self._hdfs_settings())
         self._write("yarn-site.xml", self._yarn_settings())
@@ -76,13 +81,24 @@ class Hadoop:
             for name, ready in _READY.items()
         }
 
+    def second_node(self) -> Server:
+        """A NodeManager with another host name, and another loopback address."""
+        settings = {
+            f"{x}address": f"{_SECOND_NODE}:{free_port()}" for x in ("", "localizer.", "webapp.")
+        }
+        settings |= {"hostname": _SECOND_NODE, "local-dirs": str(self.folder / "second-node")}
+        options = (f"-Dyarn.nodemanager.{key}={value}" for key, value in settings.items())
+        command = [*_without_the_driver(), *self._command("nodemanager"), *options]
+        log = self.folder / "second-node.log"
+        return Server(command, log, _READY["nodemanager"], **self._node_variables)
+
     def _command(self, name: str) -> list[str]:
         of_spark = ("hadoop-client-*", "slf4j-api-*", "jcl-over-slf4j-*", "log4j-*", "snappy-*")
         libraries = [jar for each in of_spark for jar in (self.spark_home / "jars").glob(each)]
         return [
             f"{self._node_variables['JAVA_HOME']}/bin/java",
             "-Xmx512m",
-            "-XX:-BytecodeVerificationRemote",  # for a faster start
+            *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),  # starts faster
             "--add-opens=java.base/java.lang=ALL-UNNAMED",
             f"-Djava.io.tmpdir={self.folder}",
             f"-Dlog4j2.configurationFile={self.folder}/logging.properties",
@@ -136,7 +152,7 @@ class Hadoop:
             **{f"yarn.resourcemanager.{kind}address": _free_address() for kind in manager},
             **{f"yarn.nodemanager.{kind}address": _free_address() for kind in node},
             "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 200,
-            "yarn.nodemanager.resource.memory-mb": 16384,
+            "yarn.nodemanager.resource.memory-mb": 9216,  # room for one documented executor
             "yarn.nodemanager.vmem-check-enabled": "false",
             "yarn.nodemanager.disk-health-checker.enable": "false",
             "yarn.nodemanager.log-dirs": self.folder / "containers",

@@ -63,6 +63,12 @@ class Site:
             )
         )
 
+    def executors_that_compiled(self) -> int:
+        """A driver in cluster mode has the first container of its job, and has to compile."""
+        logs = self.hadoop.folder.glob("containers/*/*/stderr")
+        executors = (log for log in logs if not log.parent.name.endswith("_000001"))
+        return sum(b"compiling kernels" in log.read_bytes() for log in executors)
+
     def container_logs(self) -> str:
         logs = sorted(self.hadoop.folder.glob("containers/*/*/std*"))
         return "".join(log.read_text(errors="replace") for log in logs)

@@ -1,16 +1,18 @@
 """The main job on YARN, HDFS and S3. benchmarks/cluster.py has the other jobs and failures."""
 
-import pyarrow.parquet as pq
-
 from sts_lib.models.storage import shipped_models
 from sts_lib.tables.stores import store_path
-from tests.cluster.files import assert_same_output, get_folder, names_in, put_folder, splits_done
+from tests.cluster.files import (
+    assert_same_output,
+    get_folder,
+    names_in,
+    put_folder,
+    splits_done,
+    write_splits,
+)
 from tests.cluster.object_stores import BUCKET
 from tests.cluster.server import LOOPBACK, kill, wait_for
 from tests.command import score
-from tests.corpus import corpus
-
-FILES = 16
 
 
 def test_every_server_listens_on_loopback_alone(site, s3):
@@ -21,10 +23,7 @@ def test_every_server_listens_on_loopback_alone(site, s3):
 def test_a_killed_executor_and_a_killed_driver_give_an_unbroken_runs_rows(site, tmp_path):
     """It starts in client mode, and is resumed in cluster mode."""
     pairs, bucket = tmp_path / "pairs", store_path(f"s3a://{BUCKET}")
-    pairs.mkdir()
-    (pairs / "00.jsonl").write_text('{"id": -1, "sentence1": "a", "sentence2": "b"}\nstray\n')
-    for number in range(1, FILES):
-        pq.write_table(corpus(500, number * 500), pairs / f"{number:02}.parquet")
+    write_splits(pairs, 16, 300)
     put_folder(pairs, site.hdfs / "corpus/pairs")
     model = put_folder(shipped_models()["softalign-1"], site.hdfs / "models/mine")
     score(pairs, "-o", tmp_path / "unbroken", "--model", "softalign-1")

@@ -47,6 +47,9 @@ class WebHdfsPath:
             datanode = json.load(response)["Location"]
         _open(Request(datanode, file.read_bytes(), method="PUT")).close()
 
+    def remove_tree(self) -> None:
+        _open(Request(self._url("DELETE&recursive=true"), method="DELETE")).close()
+
     def _url(self, operation: str) -> str:
         user = getpass.getuser()
         return f"http://{self.host}/webhdfs/v1{quote(self.path)}?user.name={user}&op={operation}"

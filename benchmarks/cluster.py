@@ -1,0 +1,189 @@
+"""The jobs of docs/clusters.md on YARN, HDFS and S3, and their failures.
+
+Each output is compared with that of an unbroken run in this process. It needs the test cluster:
+`python -m tests.cluster install`, and then `python -m benchmarks.cluster [CHECK...]`.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import psutil
+
+import sts_lib
+from sts_lib.tables.stores import store_path
+from tests.cluster.files import (
+    assert_same_output,
+    content_of,
+    get_folder,
+    names_in,
+    put_folder,
+    splits_done,
+    write_splits,
+)
+from tests.cluster.hadoop import can_hide_folders
+from tests.cluster.object_stores import BUCKET, S3
+from tests.cluster.server import kill, wait_for
+from tests.cluster.site import Driver, Site, running_site
+from tests.command import EXAMPLES, score, sts
+from tests.corpus import corpus
+
+CLIENT, CLUSTER = "YARN", "YARN, with the driver on the cluster too"
+FILTER, _RULES = "Keep the best distinct pairs", ("--drop-duplicates", "--best", 1000)
+_BUCKET = store_path(f"s3a://{BUCKET}")
+
+
+@dataclass(frozen=True)
+class Bench:
+    site: Site
+    s3: S3
+    local: Path
+    """Has the inputs, and `scores`, the unbroken run's output."""
+
+    def copy_of(self, folder: Any) -> Path:
+        return get_folder(folder, Path(tempfile.mkdtemp(dir=self.local), "copy"))
+
+    def run(self, title: str, *arguments: Any, spark: tuple[Any, ...] = ()) -> str:
+        with self.site.job(title, *arguments, spark=spark) as driver:
+            return driver.finish()
+
+
+def _until(condition: Callable[[], Any], driver: Driver) -> Any:
+    return wait_for(condition, driver.process, driver.log)
+
+
+def _is_a_worker(process: psutil.Process) -> bool:
+    return all(each.exe().endswith("/bin/interpreter") for each in (process, process.parent()))
+
+
+def killed_driver_and_speculation(bench: Bench) -> None:
+    """`score` on HDFS, over an earlier output. In cluster mode its driver is killed. It is resumed
+    in client mode on two nodes, where a frozen worker leaves its task to a speculative copy."""
+    site, out = bench.site, bench.site.hdfs / "corpus/scores"
+    work = site.hdfs / "corpus/_scores.partial"
+    put_folder(bench.local / "earlier", out)
+    with site.job(CLUSTER, "--overwrite") as driver:
+        _until(lambda: splits_done(work), driver)
+        kill(*site.containers("ApplicationMaster"))
+        driver.finish(1)
+    assert_same_output(bench.copy_of(out), bench.local / "earlier")
+
+    spark = ["--num-executors", 2, "--conf", "spark.speculation=true"]
+    spark += ["--conf", "spark.speculation.task.duration.threshold=15s"]
+    spark += ["--conf", "spark.speculation.quantile=0.5"]
+    with site.hadoop.second_node() as node:  # Spark puts no second copy on the same host.
+        node.wait_until_ready()
+        with site.job(CLIENT, "--overwrite", "--resume", spark=spark) as driver:
+            _until(lambda: node.descendants(_is_a_worker), driver)[0].suspend()
+            said = driver.finish()
+    assert "Resuming after" in said and "another attempt succeeded" in said, said
+    assert_same_output(bench.copy_of(out), bench.local / "scores")
+
+
+def stopped_store(bench: Bench) -> None:
+    """`filter` from HDFS to S3, over an earlier output. The store is stopped while tasks write,
+    and again while the resumed job publishes."""
+    out, work = _BUCKET / "best", _BUCKET / "_best.partial"
+    _ensure_scores(bench)
+    put_folder(bench.local / "earlier", out)
+    earlier = score(out).stdout
+    for moment in (lambda: splits_done(work), lambda: len(names_in(out)) > 4):
+        with bench.site.job(FILTER, "--overwrite", "--resume") as driver:
+            _until(moment, driver)
+            with bench.s3.stopped():
+                assert "--resume" in driver.finish(2)
+        assert score(out).stdout == earlier
+    assert "_SUCCESS" not in names_in(out)
+    bench.run(FILTER, "--overwrite", "--resume")
+    sts("filter", bench.local / "scores", "-o", bench.local / "best", *_RULES)
+    assert_same_output(bench.copy_of(out), bench.local / "best")
+
+
+def train_and_score_text(bench: Bench) -> None:
+    """`train` from S3 to HDFS in cluster mode, and `score` with that model from TSV to TSV."""
+    local = bench.local
+    bench.run("Train a model")
+    bench.run("Score text with that model")
+    score(local / "pairs.tsv", "-o", local / "scores.tsv", "--model", _trained(bench, "mine"))
+    assert content_of(_BUCKET / "scores.tsv") == content_of(local / "scores.tsv")
+
+
+def other_modes(bench: Bench) -> None:
+    """`filter` in cluster mode, to CSV on HDFS; and `train` in client mode, to S3."""
+    hdfs, local = bench.site.hdfs, bench.local
+    _ensure_scores(bench)
+    bench.run(FILTER, "-o", hdfs / "best.csv", spark=("--deploy-mode", "cluster"))
+    sts("filter", local / "scores", "-o", local / "best.csv", *_RULES)
+    assert content_of(hdfs / "best.csv") == content_of(local / "best.csv")
+    bench.run("Train a model", "-o", _BUCKET / "model", spark=("--deploy-mode", "client"))
+    _require_as_trained_here(bench, bench.copy_of(_BUCKET / "model"))
+
+
+def _ensure_scores(bench: Bench) -> None:
+    """For a check that runs without the first, or after its failure."""
+    for name in ("corpus/scores", "corpus/_scores.partial"):
+        (bench.site.hdfs / name).remove_tree()
+    put_folder(bench.local / "scores", bench.site.hdfs / "corpus/scores")
+
+
+def _trained(bench: Bench, name: str) -> Path:
+    return _require_as_trained_here(bench, bench.copy_of(bench.site.hdfs / "models" / name))
+
+
+def _require_as_trained_here(bench: Bench, model: Path) -> Path:
+    if not (here := bench.local / "model").exists():
+        sts("train", bench.local / "labelled.tsv", "--recipe", "softalign-1", "-o", here)
+    assert sts_lib.load(model).signature == sts_lib.load(here).signature
+    return model
+
+
+def _prepare(bench: Bench) -> None:
+    local = bench.local
+    put_folder(write_splits(local / "pairs", 16, 2_000), bench.site.hdfs / "corpus/pairs")
+    score(local / "pairs", "-o", local / "scores")
+    score(EXAMPLES, "-o", local / "earlier")
+    for name, count in (("labelled.tsv", 300), ("pairs.tsv", 20_000)):
+        _, a, b = corpus(count).drop_null().to_pydict().values()
+        rows = zip(a, b, sts_lib.load().score(a, b), strict=True)
+        lines = (f"{a}\t{b}\t{label:.1f}\n".replace('"', "") for a, b, label in rows)
+        (local / name).write_text("sentence1\tsentence2\tlabel\n" + "".join(lines), "utf-8")
+        (_BUCKET / name).upload(local / name)
+
+
+_ALL = (killed_driver_and_speculation, stopped_store, train_and_score_text, other_modes)
+CHECKS = {check.__name__: check for check in _ALL}
+
+
+@click.command(help=__doc__)
+@click.argument("checks", nargs=-1, type=click.Choice(list(CHECKS)))
+@click.option("--keep", is_flag=True, help="Keep the servers' and the jobs' logs.")
+def main(checks: tuple[str, ...], keep: bool) -> None:
+    folder, failed = Path(tempfile.mkdtemp(prefix="sts-cluster-")), False
+    print(f"Logs: {folder}. The checkout is hidden from the executors: {can_hide_folders()}.")
+    with S3(folder / "s3") as s3, running_site(folder / "site", s3) as site:
+        os.environ.update(s3.variables)
+        bench = Bench(site, s3, folder)
+        _prepare(bench)
+        for name in checks or CHECKS:
+            start, verdict = time.perf_counter(), "passed"
+            try:
+                CHECKS[name](bench)
+            except Exception:
+                failed, verdict = True, f"FAILED\n{traceback.format_exc()}"
+            print(f"{name}: {time.perf_counter() - start:.0f} s, {verdict}", flush=True)
+        print(f"Executors that compiled kernels: {site.executors_that_compiled()}")
+    if not (keep or failed):
+        shutil.rmtree(folder)
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()

@@ -6,6 +6,7 @@ Each output is compared with that of an unbroken run in this process. It needs t
 
 import os
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -166,6 +167,7 @@ CHECKS = {check.__name__: check for check in _ALL}
 @click.argument("checks", nargs=-1, type=click.Choice(list(CHECKS)))
 @click.option("--keep", is_flag=True, help="Keep the servers' and the jobs' logs.")
 def main(checks: tuple[str, ...], keep: bool) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     folder, failed = Path(tempfile.mkdtemp(prefix="sts-cluster-")), False
     print(f"Logs: {folder}. The checkout is hidden from the executors: {can_hide_folders()}.")
     with S3(folder / "s3") as s3, running_site(folder / "site", s3) as site:

@@ -1,13 +1,13 @@
 """Millions of pairs from one Parquet file to Parquet, on two cores, and what failures cost them."""
 
 import json
+import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import click
-import psutil
 import pyarrow.parquet as pq
 
 import sts_lib
@@ -16,7 +16,8 @@ from benchmarks.data import data_argument, recombined
 from benchmarks.markdown import print_table
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.tables.paths import remove
-from tests.spark.servers import executor_writing, kill, running, wait_for
+from tests.cluster.files import splits_done
+from tests.cluster.server import Server, kill, wait_for
 
 SPARK, IN_PROCESS = ("--master", "local[2]"), ("--threads", 2)
 RULES = ("--min-score", 3, "--no-conflicts", "--drop-duplicates", "--best", 500_000)
@@ -84,12 +85,13 @@ def failures(data: Path, count: int, work: Path) -> None:
     for number, batch in enumerate(table.to_batches(len(table) // 4 + 1)):
         pq.write_table(table.from_batches([batch]), inputs / f"{number}.parquet")
     job = [*STS, "score", inputs, "--master", "local-cluster[2,1,1024]", "-o"]
-    unbroken, shards = cost_of(*job, work / "unbroken"), work / "_broken.partial/shards"
+    unbroken, unfinished = cost_of(*job, work / "unbroken"), work / "_broken.partial"
     start = time.perf_counter()
-    with running([*job, work / "broken"], log) as driver:
-        wait_for((shards / "0.json").exists, driver, log)
-        kill(wait_for(lambda: executor_writing([psutil.Process(driver.pid)]), driver, log))
-        wait_for((shards / "1.json").exists, driver, log)
+    variables = {**os.environ, "SPARK_LOCAL_IP": "127.0.0.1"}
+    with Server([*job, work / "broken"], log, "", **variables) as driver:
+        done = wait_for(lambda: splits_done(unfinished), driver.process, log)
+        kill(driver.descendants(lambda each: "--executor-id" in each.cmdline())[0])
+        wait_for(lambda: splits_done(unfinished) > done + 2, driver.process, log)
     cost_of(*job, work / "broken", "--resume")
     print(f"Unbroken: {unbroken.seconds:.0f} s. Broken: {time.perf_counter() - start:.0f} s")
     outputs = work / "unbroken", work / "broken"

@@ -151,7 +151,7 @@ class Hadoop:
             "yarn.nodemanager.hostname": LOOPBACK,
             **{f"yarn.resourcemanager.{kind}address": _free_address() for kind in manager},
             **{f"yarn.nodemanager.{kind}address": _free_address() for kind in node},
-            "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 200,
+            "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 500,
             "yarn.nodemanager.resource.memory-mb": 9216,  # room for one documented executor
             "yarn.nodemanager.vmem-check-enabled": "false",
             "yarn.nodemanager.disk-health-checker.enable": "false",

@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import shlex
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -51,8 +52,15 @@ class Site:
 
     def job(self, title: str, *arguments: Any, spark: Sequence[Any] = ()) -> Driver:
         """A documented command, cut down to one core, with more options for Spark and the job."""
-        command = [*documented(title, [*_ONE_SMALL_EXECUTOR, *spark]), *arguments]
+        cache = ("--conf", f"spark.yarn.appMasterEnv.STS_CACHE_DIR={self._drivers_cache()}")
+        command = [*documented(title, [*_ONE_SMALL_EXECUTOR, *cache, *spark]), *arguments]
         return Driver(command, next(self._logs), **self.hadoop.variables)
+
+    def _drivers_cache(self) -> Path:
+        """This process's kernels, for a driver in cluster mode. No executor is told of it."""
+        folder = self.hadoop.folder / "drivers-cache"
+        shutil.copytree(cache_folder() / "kernels", folder / "kernels", dirs_exist_ok=True)
+        return folder
 
     def containers(self, main_class: str) -> list[psutil.Process]:
         """The JVMs that YARN runs now."""
@@ -64,7 +72,7 @@ class Site:
         )
 
     def executors_that_compiled(self) -> int:
-        """A driver in cluster mode has the first container of its job, and has to compile."""
+        """A driver in cluster mode has the first container of its job."""
         logs = self.hadoop.folder.glob("containers/*/*/stderr")
         executors = (log for log in logs if not log.parent.name.endswith("_000001"))
         return sum(b"compiling kernels" in log.read_bytes() for log in executors)

@@ -43,5 +43,6 @@ def test_a_killed_executor_and_a_killed_driver_give_an_unbroken_runs_rows(site, 
     with site.job("YARN, with the driver on the cluster too", *options, "--resume") as driver:
         driver.finish()
     assert "Resuming after" in site.container_logs()
+    assert site.executors_that_compiled() == 0
     assert_same_output(get_folder(bucket / "scores", tmp_path / "found"), tmp_path / "unbroken")
     assert not (bucket / work).exists()

@@ -80,6 +80,7 @@ def killed_driver_and_speculation(bench: Bench) -> None:
     spark = ["--num-executors", 2, "--conf", "spark.speculation=true"]
     spark += ["--conf", "spark.speculation.task.duration.threshold=15s"]
     spark += ["--conf", "spark.speculation.quantile=0.5"]
+    spark += ["--conf", "spark.scheduler.maxRegisteredResourcesWaitingTime=10min"]
     with site.hadoop.second_node() as node:  # Spark puts no second copy on the same host.
         node.wait_until_ready()
         with site.job(CLIENT, "--overwrite", "--resume", spark=spark) as driver:

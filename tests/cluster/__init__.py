@@ -1,1 +1,1 @@
-"""A test cluster of real servers on loopback. `python -m tests.cluster --help` says how to run it."""
+"""A test cluster of real servers on loopback. See docs/clusters.md."""

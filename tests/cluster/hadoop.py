@@ -98,6 +98,8 @@ class Hadoop:
         return [
             f"{self._node_variables['JAVA_HOME']}/bin/java",
             "-Xmx512m",
+            # Without libhadoop, YARN runs chmod for each file that it unpacks.
+            "-Djdk.lang.Process.launchMechanism=VFORK",
             *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),  # starts faster
             "--add-opens=java.base/java.lang=ALL-UNNAMED",
             f"-Djava.io.tmpdir={self.folder}",

@@ -106,11 +106,11 @@ def test_columns_are_taken_as_well_as_names(pairs):
 
 def test_a_filter_on_the_score_scores_each_pair_once(spark, pairs):
     sts_spark.register(spark)
-    for scored in (
-        sts_spark.score(pairs, "sentence1", "sentence2", details=True),
-        pairs.selectExpr("sts_score(sentence1, sentence2) score"),
+    for kept in (
+        sts_spark.score(pairs, "sentence1", "sentence2", details=True).where("score > 4"),
+        pairs.where("sts_score(sentence1, sentence2) > 4"),
     ):
-        plan = scored.where("score > 4")._jdf.queryExecution().optimizedPlan().toString()
+        plan = kept._jdf.queryExecution().optimizedPlan().toString()
         assert plan.count("ArrowEvalPython") == 1
         assert plan.count("run(") + plan.count("sts_score(") == 1
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -83,9 +84,11 @@ def test_a_model_and_a_lexicon_are_read_from_a_store(on_s3):
 
 
 def test_a_model_and_a_calibration_are_saved_on_a_store(on_s3, tmp_path):
-    texts = corpus(200).drop_null()
-    labels = sts_lib.load().score(texts["sentence1"], texts["sentence2"])
-    pq.write_table(texts.append_column("label", [labels]), "labelled.parquet")
+    rows = corpus(120).drop_null().to_pylist()
+    for row in rows[::2]:
+        row["sentence2"] = f"{row['sentence1']} today"
+    labels = [[5, 0][number % 2] for number in range(len(rows))]
+    pq.write_table(pa.Table.from_pylist(rows).append_column("label", [labels]), "labelled.parquet")
     train = ["train", "labelled.parquet", "--recipe", "jimenez-run1", "-o"]
     for folder in (on_s3 / "model", "model"):
         sts(*train, folder)
@@ -95,7 +98,7 @@ def test_a_model_and_a_calibration_are_saved_on_a_store(on_s3, tmp_path):
     assert "more than a model" in refusal(*train, on_s3 / "notes", "--overwrite")
 
     model, saved = ["--model", on_s3 / "model"], on_s3 / "calibration.json"
-    goal = ["--good", 0.01, "--scale", 0, 5, "--precision", 0.6]
+    goal = ["--good", 4, "--scale", 0, 5, "--precision", 0.8]
     sts("calibrate", "labelled.parquet", *goal, *model, "-o", saved)
     assert json.loads(content_of(saved))["model"] == sts_lib.load("model").signature
     sts("filter", "labelled.parquet", "--calibration", saved, *model)

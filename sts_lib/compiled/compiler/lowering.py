@@ -11,10 +11,11 @@ from llvmlite import ir as llvm
 from numba import types
 from numba.core import cgutils, ir, lowering
 
-from sts_lib.compiled.compiler import calls, scalars
+from sts_lib.compiled.compiler import calls, ranges, scalars
 from sts_lib.compiled.compiler.contexts import codes
 from sts_lib.compiled.compiler.indexing import Array, is_contiguous, unsigned
 
+_PAIR = ("pair_first", "pair_second")
 _implementations: dict[Any, Any] = {}
 
 
@@ -23,6 +24,7 @@ class Lowering(lowering.Lower):
         self.callees: list[calls.Lowered] = []
         self._values: dict[str, Any] = {}
         self._phis: list[tuple[Any, Any, Any]] = []
+        self._upward_ranges: list[Any] = []
         self.pyapi = None
 
     def write(self, symbol: str, signature: Any) -> None:
@@ -93,6 +95,16 @@ class Lowering(lowering.Lower):
             return self._get_item(result_kind, expression, expression.index_var)
         if expression.op == "getattr" and expression.attr == "shape":
             return self._array(expression.value).field("shape")
+        if (
+            expression.op == "getiter"
+            and self.loadvar(expression.value.name) in self._upward_ranges
+        ):
+            return ranges.upward_iterator(self.builder, self.loadvar(expression.value.name))
+        if expression.op == "iternext" and self.typeof(expression.value.name) == ranges.ITERATOR:
+            return ranges.next_number(self.builder, self.loadvar(expression.value.name))
+        if expression.op in _PAIR:
+            pair = self.loadvar(expression.value.name)
+            return self.builder.extract_value(pair, _PAIR.index(expression.op))
         return super().lower_expr(result_kind, expression)
 
     def lower_binop(self, result_kind: Any, expression: Any, operation: Any) -> Any:
@@ -112,21 +124,19 @@ class Lowering(lowering.Lower):
         return self.context.cast(self.builder, result, signature.return_type, result_kind)
 
     def _lower_call_normal(self, function: Any, expression: Any, signature: Any) -> Any:
+        def arguments() -> list[Any]:
+            return self.fold_call_args(function, signature, expression.args, expression.vararg, ())
+
+        builtin, result_kind = getattr(function, "typing_key", None), signature.return_type
         if isinstance(function, calls.FunctionType):
-            arguments = self.fold_call_args(
-                function, signature, expression.args, expression.vararg, ()
-            )
-            return self._call(function.function.lowered(signature.args), arguments)
+            return self._call(function.function.lowered(signature.args), arguments())
         if scalars.signature_of(self.context.typing_context, function, signature.args):
-            values = self.fold_call_args(
-                function, signature, expression.args, expression.vararg, ()
-            )
-            return scalars.apply(
-                self.context, self.builder, function, signature.return_type, values
-            )
-        is_len = getattr(function, "typing_key", None) is len
-        if is_len and isinstance(signature.args[0], types.Array):
+            return scalars.apply(self.context, self.builder, function, result_kind, arguments())
+        if builtin is len and isinstance(signature.args[0], types.Array):
             return self._array(expression.args[0]).field("shape", 0)
+        if builtin is range and result_kind == ranges.RANGE and len(signature.args) < 3:
+            self._upward_ranges.append(ranges.upward(self.builder, arguments()))
+            return self._upward_ranges[-1]
         return super()._lower_call_normal(function, expression, signature)
 
     def _call(self, callee: calls.Lowered, arguments: list[Any]) -> Any:

@@ -1,4 +1,4 @@
-"""A step as a UDF, and the DataFrame and SQL functions that score."""
+"""The DataFrame and SQL functions that score, as a pandas UDF with a broadcast model."""
 
 import warnings
 from collections.abc import Iterator
@@ -13,8 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from sts_lib.errors import StsError
 from sts_lib.models import PairModel, load
-from sts_lib.runs.engine import Step
-from sts_lib.runs.scoring import scoring_step
+from sts_lib.scoring.new_columns import NewColumns, score_columns
 from sts_lib.spark.shipping import ship
 from sts_lib.tables.columns import find_column, unused_name
 
@@ -23,32 +22,30 @@ ModelChoice = PairModel | str | Path | None
 
 def score(
     df: DataFrame,
-    a: str,
-    b: str,
+    a: Column | str,
+    b: Column | str,
     *,
     model: ModelChoice = None,
     details: bool = False,
     prefix: str | None = None,
 ) -> DataFrame:
-    """`df` with `score` and `problem` for its text columns `a` and `b`.
+    """`df` with `score` and `problem` for the texts `a` and `b`, which are Columns or names.
 
     `model` is a model, or a name or folder for `sts_lib.load`. `details` adds the columns of
     `model.details`. None of `df`'s columns is replaced: ours then start with `sts_`, or with
     `prefix`.
     """
-    a, b = (find_column(df.columns, name, "score()") for name in (a, b))
-    for name, kind in df.dtypes:
-        if name in (a, b) and not kind.startswith(("string", "binary", "varchar", "char", "void")):
-            raise StsError(f"The column {name!r} holds {kind}, not text. Cast it to string.")
-    step = scoring_step(_loaded(model), df.columns, details=details, prefix=prefix)
-    return apply_step(df, step, (a, b))
+    texts = _text_column(df, a), _text_column(df, b)
+    new = score_columns(_loaded(model), df.columns, details=details, prefix=prefix)
+    return with_new_columns(df, new, texts)
 
 
 def register(spark: SparkSession, name: str = "sts_score", *, model: ModelChoice = None) -> None:
     """Define the SQL function `sts_score(a, b)`, which is null where there is no score."""
-    step = scoring_step(_loaded(model), (), details=False, prefix=None)
+    new = score_columns(_loaded(model), (), details=False, prefix=None)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        spark.udf.register(name, _udf(spark, step, only="score"))
+        # It stays deterministic, or Spark would refuse it in an aggregate and in a join.
+        spark.udf.register(name, _udf(spark, new, only="score"))
 
 
 def column(name: str) -> Column:
@@ -56,37 +53,43 @@ def column(name: str) -> Column:
     return sql.col("`" + name.replace("`", "``") + "`")
 
 
-def arguments(texts: tuple[str, str], reads: tuple[str, ...]) -> list[Column]:
-    """All that goes to Python. The texts go as bytes: invalid UTF-8 would fail their decoding."""
-    return [*(column(name).cast("binary") for name in texts), *map(column, reads)]
-
-
-def apply_step(df: DataFrame, step: Step, texts: tuple[str, str]) -> DataFrame:
-    new = _udf(df.sparkSession, step)(*arguments(texts, step.reads))
-    holder = unused_name([*df.columns, *step.names], "sts")
-    fields = zip(step.schema.names, step.names, strict=True)
+def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[Column, Column]) -> DataFrame:
+    # The texts go as bytes: invalid UTF-8 would fail their decoding.
+    arguments = (text.cast("binary") for text in texts)
+    # Otherwise Spark copies the call into a later filter, and computes every pair twice.
+    call = _udf(df.sparkSession, new).asNondeterministic()(*arguments)
+    holder = unused_name([*df.columns, *new.names], "sts")
+    fields = zip(new.schema.names, new.names, strict=True)
     unpacked = [column(holder)[field].alias(name) for field, name in fields]
-    return df.select("*", new.alias(holder)).select("*", *unpacked).drop(holder)
+    return df.select("*", call.alias(holder)).select("*", *unpacked).drop(holder)
+
+
+def _text_column(df: DataFrame, given: Column | str) -> Column:
+    text = column(find_column(df.columns, given, "score()")) if isinstance(given, str) else given
+    if not type(text).__name__.endswith("Column"):  # In 3.5, Spark Connect has a class of its own.
+        raise StsError(f"score() takes a Column or a column's name, not {given!r}.")
+    ((name, kind),) = df.select(text).dtypes
+    if not kind.startswith(("string", "binary", "varchar", "char", "void")):
+        raise StsError(f"The column {name!r} holds {kind}, not text. Cast it to string.")
+    return text
 
 
 def _loaded(model: ModelChoice) -> PairModel:
     return model if isinstance(model, PairModel) else load(model)
 
 
-def _udf(spark: SparkSession, step: Step, only: str | None = None) -> Any:
-    shipment, compute = ship(spark, step.model), step.compute
+def _udf(spark: SparkSession, new: NewColumns, only: str | None = None) -> Any:
+    shipment, compute = ship(spark, new.model), new.compute
 
     def run(batches: Iterator[tuple[pd.Series, ...]]) -> Iterator[pd.DataFrame]:
         model = shipment.open()
         for batch in batches:
-            a, b, *more = (pa.array(series, from_pandas=True) for series in batch)
-            new = compute(model, a.cast(pa.large_binary()), b.cast(pa.large_binary()), *more)
-            frame = new.combine_chunks().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+            a, b = (pa.array(series, from_pandas=True).cast(pa.large_binary()) for series in batch)
+            table = compute(model, a, b)
+            frame = table.combine_chunks().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
             yield frame[only] if only else frame
 
-    schema = from_arrow_schema(step.schema)
+    schema = from_arrow_schema(new.schema)
     kind = schema[only].dataType if only else schema
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pandas 3
-        udf = sql.pandas_udf(run, kind)  # type: ignore[call-overload]
-    # Otherwise Spark copies the call into a later filter, and computes every pair twice.
-    return udf.asNondeterministic()
+        return sql.pandas_udf(run, kind)  # type: ignore[call-overload]

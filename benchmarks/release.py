@@ -45,22 +45,31 @@ class Release:
 
 
 @contextmanager
-def released(revision: str) -> Iterator[Release]:
-    """The child has this process's libraries, and may use the cores that it may use now."""
+def exported(revision: str) -> Iterator[Path]:
+    """A temporary folder from which that revision's `sts_lib` can be imported."""
     with tempfile.TemporaryDirectory() as work:
         archive, code = Path(work, "release.zip"), Path(work, "code").resolve()
-        export = ["git", "-C", ROOT, "archive", "-0", "-o", archive, revision, "sts_lib", "conf"]
-        if subprocess.run(export).returncode:
+        export = ["git", "-C", ROOT, "archive", "-0", "-o", archive, revision]
+        if subprocess.run([*export, "sts_lib", "conf", "pyproject.toml"]).returncode:
             raise click.ClickException(f"git could not export {revision}.")
         with zipfile.ZipFile(archive) as zipped:
             zipped.extractall(code)
-        with subprocess.Popen(
+        yield code
+
+
+@contextmanager
+def released(revision: str) -> Iterator[Release]:
+    """The child has this process's libraries, and may use the cores that it may use now."""
+    with (
+        exported(revision) as code,
+        subprocess.Popen(
             [sys.executable, "-P", __file__, code],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": str(code)},
-        ) as child:
-            yield Release(child, revision)
+        ) as child,
+    ):
+        yield Release(child, revision)
 
 
 def _serve(code: Path) -> None:

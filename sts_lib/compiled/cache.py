@@ -129,6 +129,6 @@ def announce_compiling() -> None:
     folder = _kernel_folder()
     kept = f"They are kept in {folder}." if folder else "Set STS_CACHE_DIR to keep them."
     print(
-        f"sts: compiling kernels for this CPU, which takes about 20 seconds, once. {kept}",
+        f"sts: compiling kernels for this CPU, which takes up to half a minute. {kept}",
         file=sys.stderr,
     )

@@ -31,6 +31,10 @@ class Kernel(CPUDispatcher):
     def _numba_type_(self) -> Any:
         return self._function._numba_type_
 
+    def __reduce__(self) -> str:
+        """It pickles by its name, as a function does."""
+        return str(self.__qualname__)
+
     def compile(self, kinds: tuple[Any, ...]) -> Any:
         with global_compiler_lock:
             if kinds not in self._entries:

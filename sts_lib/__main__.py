@@ -1,0 +1,22 @@
+"""The `sts` command as a process of its own, which may steer the garbage collector."""
+
+import gc
+import importlib
+
+
+def run() -> None:
+    """Libraries hold no garbage, and searching them for it would slow both start and exit."""
+    gc.disable()
+    importlib.import_module("sts_lib.models")
+    from sts_lib.cli import main
+
+    gc.freeze()
+    gc.enable()
+    try:
+        main(prog_name="sts")
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    run()

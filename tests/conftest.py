@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +22,21 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# WordNet and the references hold millions of objects, which the collector would keep walking.
+gc.set_threshold(100_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """For `-n 2 --dist loadgroup`: a file stays on one worker, and all that read WordNet do."""
+    if not config.pluginmanager.hasplugin("xdist"):
+        return
+    on_wordnet = {item.path for item in items if "nltk_wordnet" in item.fixturenames}
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            group = "wordnet" if item.path in on_wordnet else item.nodeid.partition("::")[0]
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture

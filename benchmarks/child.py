@@ -1,5 +1,6 @@
 """The time and memory that a command takes, in a process of its own."""
 
+import os
 import subprocess
 import sys
 import time
@@ -9,7 +10,9 @@ from typing import NamedTuple
 
 import psutil
 
-STS = (sys.executable, "-c", "from sts_lib.cli import main; main()")
+from benchmarks.release import ROOT
+
+STS = (sys.executable, "-P", "-c", "from sts_lib.cli import main; main()")
 POLL_SECONDS = 0.25
 
 
@@ -27,10 +30,12 @@ class Cost(NamedTuple):
 HEADER = ("Seconds", "Busy cores", "Peak MB")
 
 
-def cost_of(*command: object) -> Cost:
+def cost_of(*command: object, code: Path = ROOT) -> Cost:
+    """`code` is the folder whose `sts_lib` the command imports."""
+    environment = os.environ | {"PYTHONPATH": str(code)}
     start, peak = time.perf_counter(), 0
     psutil.cpu_percent()
-    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as child:
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment) as child:
         while child.poll() is None:
             with suppress(psutil.Error, OSError):
                 pythons = (each for each in child.children(recursive=True) if each.name() != "java")

@@ -18,12 +18,13 @@ from sts_lib.spark.shipping import ship
 from sts_lib.tables.columns import find_column, unused_name
 
 ModelChoice = PairModel | str | Path | None
+Text = Column | str
 
 
 def score(
     df: DataFrame,
-    a: Column | str,
-    b: Column | str,
+    a: Text,
+    b: Text,
     *,
     model: ModelChoice = None,
     details: bool = False,
@@ -35,9 +36,8 @@ def score(
     `model.details`. None of `df`'s columns is replaced: ours then start with `sts_`, or with
     `prefix`.
     """
-    texts = _text_column(df, a), _text_column(df, b)
     new = score_columns(_loaded(model), df.columns, details=details, prefix=prefix)
-    return with_new_columns(df, new, texts)
+    return with_new_columns(df, new, (a, b))
 
 
 def register(spark: SparkSession, name: str = "sts_score", *, model: ModelChoice = None) -> None:
@@ -53,9 +53,9 @@ def column(name: str) -> Column:
     return sql.col("`" + name.replace("`", "``") + "`")
 
 
-def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[Column, Column]) -> DataFrame:
+def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[Text, Text]) -> DataFrame:
     # The texts go as bytes: invalid UTF-8 would fail their decoding.
-    arguments = (text.cast("binary") for text in texts)
+    arguments = [_text_column(df, text).cast("binary") for text in texts]
     # Otherwise Spark copies the call into a later filter, and computes every pair twice.
     call = _udf(df.sparkSession, new).asNondeterministic()(*arguments)
     holder = unused_name([*df.columns, *new.names], "sts")
@@ -64,7 +64,7 @@ def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[Column, Column
     return df.select("*", call.alias(holder)).select("*", *unpacked).drop(holder)
 
 
-def _text_column(df: DataFrame, given: Column | str) -> Column:
+def _text_column(df: DataFrame, given: Text) -> Column:
     text = column(find_column(df.columns, given, "score()")) if isinstance(given, str) else given
     if not type(text).__name__.endswith("Column"):  # In 3.5, Spark Connect has a class of its own.
         raise StsError(f"score() takes a Column or a column's name, not {given!r}.")

@@ -5,8 +5,9 @@ import sys
 import pytest
 
 import sts_lib
+from tests.cluster.server import Server, free_port
 from tests.command import EXAMPLES, malformed, rows, score
-from tests.spark.servers import SPARK_HOME, free_port, running
+from tests.spark.servers import SPARK_HOME, spark_variables
 
 pytest.importorskip("grpc")
 if not list(SPARK_HOME.glob("jars/spark-connect*")):
@@ -40,9 +41,14 @@ def test_the_job_and_the_functions_run_on_spark_connect(tmp_path):
     server += ["--conf", "spark.ui.enabled=false", "spark-internal"]
     (tmp_path / "more.tsv").write_text("id\tsentence1\tsentence2\n11\ta\tb\nstray\n")
     inputs = [EXAMPLES, tmp_path / "more.tsv"]
-    variables = {"SPARK_HOME": str(SPARK_HOME), "PYSPARK_PYTHON": sys.executable}
+    variables = {
+        **spark_variables(),
+        "STS_CACHE_DIR": tmp_path / "cache",
+        "PYSPARK_PYTHON": sys.executable,
+    }
 
-    with running(server, tmp_path / "server.log", "Connect server started", **variables):
+    with Server(server, tmp_path / "server.log", "Connect server started", **variables) as running:
+        running.wait_until_ready()
         client = [sys.executable, "-c", CLIENT, f"sc://127.0.0.1:{port}", *inputs]
         printed = subprocess.check_output(client, cwd=tmp_path, timeout=240)
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 from pyspark.ml import Pipeline, PipelineModel
+from pyspark.sql.functions import col, lit, substring
 
 import sts_lib
 from sts_lib import StsError
@@ -81,6 +82,26 @@ def test_sql(spark, pairs):
     )
     query = "SELECT sts_score('a', 'a'), sts_score(NULL, 'a'), sts_score(x'ff', 'a')"
     assert tuple(spark.sql(query).first()) == (5, None, None)
+
+
+def test_sql_takes_the_score_in_an_aggregate_and_in_a_join(spark, pairs):
+    sts_spark.register(spark)
+    pairs.createOrReplaceTempView("pairs")
+    wanted = sts_lib.load().annotate(PAIRS["sentence1"], PAIRS["sentence2"])["score"].to_pylist()
+    best = "SELECT id % 2 odd, max(sts_score(sentence1, sentence2)) FROM pairs GROUP BY odd"
+    assert dict(spark.sql(best).collect()) == {0: max(wanted[2::2]), 1: max(wanted[1::2])}
+    same = "FROM pairs a JOIN pairs b ON sts_score(a.sentence2, b.sentence2) = 5"
+    assert sorted(spark.sql(f"SELECT a.id, b.id {same}").collect()) == [(n, n) for n in range(30)]
+
+
+def test_columns_are_taken_as_well_as_names(pairs):
+    padded = pairs.selectExpr("id", "concat('no ', sentence1) a", "sentence2")
+    scored = sts_spark.score(padded, substring("a", 4, 999), col("sentence2"))
+    assert scored.columns == ["id", "a", "sentence2", "score", "problem"]
+    assert scores(scored) == expected()
+    for wrong, message in ((lit(1), "holds int"), (1, "a Column or a column's name")):
+        with pytest.raises(StsError, match=message):
+            sts_spark.score(pairs, wrong, "sentence2")
 
 
 def test_a_filter_on_the_score_scores_each_pair_once(spark, pairs):

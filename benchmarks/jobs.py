@@ -1,0 +1,163 @@
+"""What a job adds to scoring: formats, filters, Spark, a kill, many files and wide rows."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import click
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from benchmarks.child import HEADER, STS, Cost, cost_of
+from benchmarks.data import data_argument, recombined
+from benchmarks.markdown import print_table
+from benchmarks.release import ROOT, exported
+from sts_lib.engine.parts import read_part
+from sts_lib.tables.paths import remove
+from sts_lib.tables.writing import TEXT_WRITERS
+
+ENGINES = {"in process": ("--threads", 2), "on Spark": ("--master", "local[2]")}
+COMPARING = ("--drop-duplicates", "--best", 500_000)
+
+
+@dataclass
+class Bench:
+    data: Path
+    count: int
+    work: Path
+    release: Path
+    costs: dict[str, Cost] = field(default_factory=dict)
+    ratios: list[tuple[str, str]] = field(default_factory=list)
+
+    def input(self, suffix: str) -> Path:
+        """The pairs as one file, which is written when it is first asked for."""
+        if not (path := self.work / f"pairs{suffix}").exists():
+            write(recombined(self.data, self.count), path)
+        return path
+
+    def measure(self, name: str, *arguments: object, code: Path = ROOT, out: str = "out") -> str:
+        if name not in self.costs:
+            remove(self.work / out)
+            self.costs[name] = cost_of(*STS, *arguments, "-o", self.work / out, code=code)
+            print(name, self.costs[name], file=sys.stderr)
+        return name
+
+    def score(self, engine: str, suffix: str = ".parquet") -> str:
+        name, out = f"`score` {engine}, from {suffix}", f"{engine}{suffix}.out"
+        return self.measure(name, "score", self.input(suffix), *ENGINES[engine], out=out)
+
+    def compare(self, first: str, second: str) -> None:
+        ratio = self.costs[first].seconds / self.costs[second].seconds
+        self.ratios.append((f"{first} ÷ {second}", f"{ratio:.2f}"))
+
+
+def write(blocks: Iterable[pa.Table], path: Path) -> None:
+    with path.open("wb") as stream:
+        writer = None
+        for block in blocks:
+            if path.suffix == ".parquet":
+                writer = writer or pq.ParquetWriter(stream, block.schema)
+                writer.write_table(block)
+                continue
+            if writer is None:
+                writer = TEXT_WRITERS[path.suffix](stream, False)
+                writer.write_header(block.column_names)
+            writer.write(block)
+        if isinstance(writer, pq.ParquetWriter):
+            writer.close()
+
+
+def formats(bench: Bench) -> None:
+    for engine in ENGINES:
+        parquet = bench.score(engine)
+        bench.compare(bench.score(engine, ".tsv"), parquet)
+    bench.compare(bench.score("on Spark"), bench.score("in process"))
+
+
+def filters(bench: Bench) -> None:
+    job = ("filter", bench.input(".parquet"))
+    bound = bench.measure("`filter --min-score`", *job, "--min-score", 3, *ENGINES["in process"])
+    bench.compare(bound, bench.score("in process"))
+    for engine, options in ENGINES.items():
+        name = f"`filter --drop-duplicates --best` {engine}"
+        now = bench.measure(name, *job, *COMPARING, *options)
+        then = bench.measure(
+            f"The release's, {engine}", *job, *COMPARING, *options, code=bench.release
+        )
+        bench.compare(now, then)
+
+
+def resuming(bench: Bench) -> None:
+    """What is done again is the time of the two halves together, over an unbroken run's."""
+    unbroken, out = bench.score("in process", ".tsv"), bench.work / "broken"
+    job = [*STS, "score", bench.input(".tsv"), "-o", out, *ENGINES["in process"]]
+    with subprocess.Popen(list(map(str, job)), stderr=subprocess.DEVNULL) as child:
+        try:
+            child.wait(bench.costs[unbroken].seconds / 2)
+        except subprocess.TimeoutExpired:
+            child.kill()
+    done = len(list(bench.work.glob("_broken.partial/*/scored/*.json")))
+    again = cost_of(*job, "--resume").seconds / bench.costs[unbroken].seconds - 1 / 2
+    parts = [sorted(x.glob("part-*")) for x in (out, bench.work / "in process.tsv.out")]
+    same = all(
+        pa.concat_tables(read_part(x)) == pa.concat_tables(read_part(y))
+        for x, y in zip(*parts, strict=True)
+    )
+    bench.ratios.append(("Killed half-way: splits kept", f"{done} of {len(parts[0])}"))
+    bench.ratios.append(("Share of the work that was done again", f"{again:.2f}"))
+    bench.ratios.append(("The resumed run has an unbroken run's rows", str(same)))
+
+
+def growth(bench: Bench) -> None:
+    """Ten pairs a file; and 8,192 rows with a column that does not compress."""
+    (table,) = recombined(bench.data, 100_000)
+    names = []
+    for count in (1000, 10_000):
+        (folder := bench.work / f"{count} files").mkdir()
+        for number in range(count):
+            write([table.slice(10 * number, 10)], folder / f"{number}.tsv")
+        names.append(bench.measure(f"{count:,} files", "score", folder, *ENGINES["in process"]))
+    bench.compare(*reversed(names))
+    names = []
+    for width in (15_000, 150_000):
+        write(_widened(table[:8192], width), path := bench.work / "wide.parquet")
+        name = f"Rows of {width // 1000} KB"
+        names.append(bench.measure(name, "score", path, *ENGINES["in process"]))
+    bench.compare(*reversed(names))
+
+
+def _widened(table: pa.Table, width: int) -> Iterator[pa.Table]:
+    """One block, and so one row group."""
+    random = np.random.default_rng(0)
+    cells = pa.array([random.bytes(width) for _ in range(len(table))])
+    yield table.append_column("document", cells)
+
+
+PARTS = {part.__name__: part for part in (formats, filters, resuming, growth)}
+
+
+@click.command(help=__doc__)
+@data_argument
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--release", required=True, help="The git revision to compare with.")
+@click.option("--pairs", "count", type=click.IntRange(100), default=10_000_000, show_default=True)
+def main(data: Path, parts: tuple[str, ...], release: str, count: int) -> None:
+    with exported(release) as code, tempfile.TemporaryDirectory() as work:
+        bench = Bench(data.resolve(), count, Path(work), code)
+        for each in (ROOT, code):  # This compiles the kernels.
+            job = ("filter", ROOT / "examples/pairs.tsv", *COMPARING, "--overwrite")
+            cost_of(*STS, *job, "-o", bench.work / "warm.csv", code=each)
+        for name in parts or PARTS:
+            PARTS[name](bench)
+    print(f"{count:,} pairs, on {os.cpu_count()} cores\n")
+    print_table(["", *HEADER], ([name, *cost.cells()] for name, cost in bench.costs.items()))
+    print_table(["", ""], map(list, bench.ratios))
+
+
+if __name__ == "__main__":
+    main()

@@ -7,9 +7,9 @@ import importlib
 def run() -> None:
     """Libraries hold no garbage, and searching them for it would slow both start and exit."""
     gc.disable()
-    importlib.import_module("sts_lib.models")
     from sts_lib.cli import main
 
+    importlib.import_module("sts_lib.models")
     gc.freeze()
     gc.enable()
     try:

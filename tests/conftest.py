@@ -1,7 +1,9 @@
+import functools
 import gc
 import os
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +12,7 @@ import sts_lib
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.lexicon.folder import part_files
 from sts_lib.lexicon.part import Part
+from sts_lib.models.storage import shipped_models
 from sts_lib.tables import splits
 from tests.command import commands
 from tests.stand_in import StandIn
@@ -29,14 +32,33 @@ gc.set_threshold(100_000)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """For `-n 2 --dist loadgroup`: a file stays on one worker, and all that read WordNet do."""
+    """A file stays on one worker, as do all that share WordNet or Spark. The longest start first."""
     if not config.pluginmanager.hasplugin("xdist"):
         return
-    on_wordnet = {item.path for item in items if "nltk_wordnet" in item.fixturenames}
+    shared = {
+        item.path: name
+        for name in ("nltk_wordnet", "spark", "s3")
+        for item in items
+        if name in item.fixturenames
+    }
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            group = "wordnet" if item.path in on_wordnet else item.nodeid.partition("::")[0]
+            group = shared.get(item.path) or item.nodeid.partition("::")[0]
             item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: item.path.parent.name not in ("cluster", "spark", "compiled"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def commands_open_a_shipped_model_once():
+    """Opening and checking one is most of what a command on ten pairs costs."""
+    opened, names = functools.cache(sts_lib.load), {*shipped_models()}
+
+    def load(name, *, lexicon=None):
+        is_shipped = name in names and lexicon is None
+        return opened(name) if is_shipped else sts_lib.load(name, lexicon=lexicon)
+
+    with mock.patch("sts_lib.scoring.choosing.load", load):
+        yield
 
 
 @pytest.fixture

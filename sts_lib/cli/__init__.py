@@ -2,11 +2,16 @@
 
 import importlib
 import logging
+import os
 from typing import Any
 
 import click
 
 from sts_lib.errors import StsError
+
+# Arrow reads this when it is imported. Its own allocator would hold freed memory apart from the
+# model's, which adds about 35 MB to a job's peak.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 # Each name is a module of this package that holds a click command of the same name. It is
 # imported on use, so that one command never waits for another's libraries.

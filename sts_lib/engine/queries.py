@@ -1,9 +1,10 @@
 """SQL in this process, by DuckDB. Arrow reads and writes for it, so it needs no extension."""
 
+import ctypes
 import itertools
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,9 @@ from sts_lib.tables.paths import AnyPath
 
 MEGABYTES_PER_THREAD = 64
 """Past this, DuckDB spills to disk."""
+MOST_MEGABYTES = 4096
 MOST_THREADS = 8
+_BATCH_ROWS = 1 << 16
 
 
 def fetch(sql: str, tables: Folders, threads: int) -> list[tuple[Any, ...]]:
@@ -28,7 +31,7 @@ def fetch(sql: str, tables: Folders, threads: int) -> list[tuple[Any, ...]]:
 def write_groups(sql: str, tables: Folders, into: AnyPath, column: str, threads: int) -> None:
     with _database(tables, threads) as database:
         ordered = database.sql(f"SELECT * FROM ({sql}) ORDER BY {column}")
-        batches = pa.RecordBatchReader.from_stream(ordered)
+        batches = ordered.to_arrow_reader(_BATCH_ROWS)
         schema = pa.schema(field for field in batches.schema if field.name != column)
         for value, runs in itertools.groupby(_runs(batches, column), key=lambda run: run[0]):
             folder = into / f"{column}={value}"
@@ -51,13 +54,17 @@ def _runs(batches: pa.RecordBatchReader, column: str) -> Iterator[tuple[Any, pa.
 def _database(tables: Folders, threads: int) -> Iterator[Any]:
     import duckdb  # which most commands never need
 
+    _return_freed_memory()
     # Beside the data if that is local, since /tmp is often small.
     beside = next((each.parent for each in tables.values() if isinstance(each, Path)), None)
-    threads = min(threads, MOST_THREADS)
+    threads, folders = min(threads, MOST_THREADS), {x: _Folder(tables[x]) for x in tables}
+    # DuckDB spills in a bounded number of partitions, and each must fit.
+    partition = sum(folder.size for folder in folders.values()) // 32 >> 20
+    megabytes = min(max(MEGABYTES_PER_THREAD * max(threads, 2), partition), MOST_MEGABYTES)
     with tempfile.TemporaryDirectory(prefix="spill-", dir=beside) as spill:
         settings: dict[str, Any] = {
             "threads": threads,
-            "memory_limit": f"{MEGABYTES_PER_THREAD * max(threads, 2)}MB",
+            "memory_limit": f"{megabytes}MB",
             "temp_directory": spill,
             "preserve_insertion_order": False,
             "autoinstall_known_extensions": False,
@@ -66,8 +73,8 @@ def _database(tables: Folders, threads: int) -> Iterator[Any]:
         try:
             with duckdb.connect(config=settings) as database:
                 database.execute("SET enable_progress_bar = false")
-                for name, folder in tables.items():
-                    database.register(name, _Folder(folder))
+                for name, folder in folders.items():
+                    database.register(name, folder)
                 yield database
         except duckdb.Error as error:
             cause = str(error).splitlines()[0].rstrip(".")
@@ -76,11 +83,19 @@ def _database(tables: Folders, threads: int) -> Iterator[Any]:
             ) from error
 
 
+def _return_freed_memory() -> None:
+    """Arrow and malloc keep what earlier stages freed, and DuckDB's own allocator cannot use it."""
+    pa.default_memory_pool().release_unused()
+    with suppress(AttributeError, OSError, TypeError):  # Only glibc has this.
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class _Folder:
     """The Parquet files under a folder, as an Arrow stream that can be read many times."""
 
     def __init__(self, folder: AnyPath) -> None:
         self._files = list(parquet_files_under(folder))
+        self.size = sum(file.stat().st_size for file in self._files)
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
         with self._files[0].open("rb") as stream:

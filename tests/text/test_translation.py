@@ -12,7 +12,7 @@ import sts_lib
 from sts_lib import StsError
 from sts_lib.evaluation.datasets import joined, read_sets
 from sts_lib.text.translation import Translator
-from tests.command import refusal, sts
+from tests.command import record, refusal, sts
 from tests.evaluation.labelled import evaluation, write_table
 
 SPANISH = "El perro corre por la calle."
@@ -94,6 +94,15 @@ def test_the_output_keeps_the_spanish_and_scores_the_english(tmp_path):
     printed = sts("score", pairs, "--translate", python(f"print({ENGLISH!r})")).stdout
     (row,) = csv.DictReader(io.StringIO(printed))
     assert (row["sentence2"], row["score"]) == (SPANISH, "5")
+
+
+def test_another_language_is_counted_as_untranslated_and_still_warned_of(tmp_path):
+    german = "Die Regierung hat gestern ein neues Gesetz über erneuerbare Energien beschlossen."
+    pairs = write_table(tmp_path / "t.csv", [(german, ENGLISH, 5)] * 9 + [(SPANISH, ENGLISH, 5)])
+    told = sts("score", pairs, "--translate", BRACKETS, "-o", tmp_path / "out").stderr
+    assert "1 of 20 texts were taken for Spanish" in told
+    assert "--translate is for Spanish alone" in told
+    assert record(tmp_path / "out")["translated"] == {"texts": 20, "sent": 1}
 
 
 @needs_apertium

@@ -101,7 +101,7 @@ def test_a_model_and_a_calibration_are_saved_on_a_store(on_s3, tmp_path):
     goal = ["--good", 4, "--scale", 0, 5, "--precision", 0.8]
     sts("calibrate", "labelled.parquet", *goal, *model, "-o", saved)
     assert json.loads(content_of(saved))["model"] == sts_lib.load("model").signature
-    sts("filter", "labelled.parquet", "--calibration", saved, *model)
+    sts("filter", "labelled.parquet", "--calibration", saved, *model, "-o", on_s3 / "kept")
 
 
 def test_no_failure_of_a_save_loses_the_earlier_model(on_s3, monkeypatch):

@@ -32,7 +32,7 @@ gc.set_threshold(100_000)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """A file stays on one worker, as do all that share WordNet or Spark. The longest start first."""
+    """A file stays on one worker, as do all that share WordNet or Spark. Long ones start first."""
     if not config.pluginmanager.hasplugin("xdist"):
         return
     shared = {

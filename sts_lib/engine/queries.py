@@ -76,6 +76,10 @@ def _database(tables: Folders, threads: int) -> Iterator[Any]:
                 for name, folder in folders.items():
                     database.register(name, folder)
                 yield database
+        except RuntimeError as error:
+            if "interrupted" in str(error):  # which is how DuckDB passes on Ctrl-C
+                raise KeyboardInterrupt from error
+            raise
         except duckdb.Error as error:
             cause = str(error).splitlines()[0].rstrip(".")
             raise StsError(

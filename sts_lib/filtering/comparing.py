@@ -49,7 +49,12 @@ def compare_rows(spec: Filter, run: Run, first: WriteStage) -> WriteStage:
     if rules.best and rules.best < count:
         last = last_of_best(run.stages.engine, folder, rules.best)
     splits = {
-        n: _HeldSplit(held.parts.path(n), size, None if firsts is None else firsts.get(n, []))
+        n: _HeldSplit(
+            held.parts.path(n),
+            size,
+            first.receipts[n]["counts"].get("rows", 0),
+            None if firsts is None else firsts.get(n, []),
+        )
         for n, size in held.sizes.items()
     }
     step = Step(None, partial(_apply_verdicts, spec, last))
@@ -86,19 +91,25 @@ class _HeldSplit:
 
     part: AnyPath
     size: int
+    rows: int
+    """How many the input's split had."""
     firsts: Sequence[AnyPath] | None
     """The files with those rows' positions, or None if duplicates are kept."""
     is_portable = True
 
     def read(self) -> Iterator[Batch]:
-        found = (rows["position"] for file in self.firsts or () for rows in read_part(file))
-        firsts = np.sort(np.concatenate([np.empty(0, np.int64), *found]))
+        bits = np.full(self.rows // 8 + 1, 0xFF if self.firsts is None else 0, np.uint8)
+        for rows in (rows for file in self.firsts or () for rows in read_part(file)):
+            np.bitwise_or.at(bits, *_bit_of(rows["position"]))
         for rows in read_part(self.part):
-            positions = rows.columns[-2].to_numpy()
-            is_listed = firsts.searchsorted(positions, "right") > firsts.searchsorted(positions)
-            yield Batch(
-                rows.append_column("first", pa.array(is_listed | (self.firsts is None))), []
-            )
+            byte, mask = _bit_of(rows.columns[-2])
+            yield Batch(rows.append_column("first", pa.array((bits[byte] & mask) > 0)), [])
+
+
+def _bit_of(positions: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
+    """A row's byte and mask in its split's bitmap. One gzipped split can have a billion rows."""
+    places = positions.to_numpy() % (1 << ROW_BITS)
+    return places // 8, (1 << (places % 8)).astype(np.uint8)
 
 
 def _apply_verdicts(

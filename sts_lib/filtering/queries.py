@@ -18,22 +18,21 @@ FROM candidates
 GROUP BY key1, key2
 """
 
-# Only the bin that holds the last of the best is sorted, so no machine sorts all the rows.
-_BIN = "CAST(floor(rank / 1e12) AS BIGINT)"
-_BIN_OF_PLACE = f"""
-WITH bins AS (SELECT {_BIN} AS bin, count(*) AS size FROM candidates GROUP BY {_BIN}),
-     totals AS (SELECT bin, size, sum(size) OVER (ORDER BY bin) AS total FROM bins)
-SELECT bin, total - size AS ahead
+# The group that holds the row at some place in the order, and how many rows come before that group.
+_GROUP_AT_PLACE = """
+WITH binned AS (SELECT rank, position,
+                       CAST(floor(rank / 1e12) AS BIGINT) AS bin,
+                       CAST(floor(position / 1e6) AS BIGINT) AS block
+                FROM candidates),
+     sizes AS (SELECT {keys}, count(*) AS size FROM binned WHERE {inside} GROUP BY {keys}),
+     totals AS (SELECT {keys}, size, sum(size) OVER (ORDER BY {keys}) AS total FROM sizes)
+SELECT {keys}, total - size AS ahead
 FROM totals
-WHERE total - size < {{place}} AND {{place}} <= total
+WHERE total - size < {place} AND {place} <= total
 """
-_ROW_IN_BIN = f"""
-SELECT rank, position
-FROM (SELECT rank, position, row_number() OVER (ORDER BY rank, position) AS place
-      FROM candidates
-      WHERE {_BIN} = {{bin}}) AS places
-WHERE place = {{place}}
-"""
+# Each grouping divides the group that the one before it found. So no machine sorts all the rows,
+# even if all their scores are equal.
+_GROUPINGS = (("bin",), ("rank", "block"), ("position",))
 
 
 class LastOfBest(NamedTuple):
@@ -45,11 +44,16 @@ class LastOfBest(NamedTuple):
 
 def last_of_best(engine: Engine, candidates: AnyPath, best: int) -> LastOfBest | None:
     """None if there are fewer candidates than `best`."""
-    tables = {"candidates": candidates}
-    for found, ahead in engine.fetch(_BIN_OF_PLACE.format(place=best), tables):
-        (row,) = engine.fetch(_ROW_IN_BIN.format(bin=found, place=best - ahead), tables)
-        return LastOfBest(*row)
-    return None
+    found: dict[str, int] = {}
+    for keys in _GROUPINGS:
+        inside = " AND ".join(f"{key} = {value}" for key, value in found.items()) or "true"
+        sql = _GROUP_AT_PLACE.format(keys=", ".join(keys), inside=inside, place=best)
+        if not (rows := engine.fetch(sql, {"candidates": candidates})):
+            return None
+        *values, ahead = rows[0]
+        found.update(zip(keys, values, strict=True))
+        best -= ahead
+    return LastOfBest(found["rank"], found["position"])
 
 
 def ranks(scores: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import logging
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -22,12 +22,19 @@ from sts_lib.outputs.run import Run, tell_guarded
 from sts_lib.outputs.shards import sharded_job, splits_after_shards
 from sts_lib.tables.files import File
 from sts_lib.tables.json_files import read_json, write_json
+from sts_lib.tables.paths import remove
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import Split
 
 log = logging.getLogger(__name__)
 
 WORK_VERSION = 2
+_OTHER_LAYOUT = {
+    "work_version": "sts is at another version than the run was",
+    "splits": "sts is at another version, which splits the input otherwise",
+    "columns": "the inputs are named so that they have other columns",
+    "formula_guard": "--formula-guard has changed",
+}
 
 Work = Callable[[Run], Sequence[Contents]]
 """A command's stages. It gives the contents of each of its outputs."""
@@ -60,8 +67,7 @@ class Job:
 
     def run(self, schemas: Sequence[tuple[str, pa.Schema]], work: Work) -> Mapping[str, Any]:
         """Write an output at each address, the main one first, and give that one's record."""
-        files = (file for source in self.table.sources for file in source.files)
-        if self.to.resume and not all(isinstance(file, File) for file in files):
+        if self.to.resume and not all(isinstance(file, File) for file in self.table.files):
             raise StsError("--resume cannot tell whether a pipe holds the same rows. Name files.")
         with writing(schemas[0][0]), ExitStack() as stack:
             outputs = [Output(self.engine.locate(address)) for address, _ in schemas]
@@ -81,7 +87,9 @@ class Job:
             except BaseException:
                 with suppress(OSError):
                     if _is_current(publishers[0]) and not _unfinished_job(outputs[0]):
-                        _clear(publishers)
+                        # A store's folder stays marked, since a task may still write a part there.
+                        for output in outputs:
+                            clear_work(output)
                 raise
             _clear(publishers)
         tell_guarded(sum(each.record["guarded_cells"] for each in contents))
@@ -101,11 +109,12 @@ class Job:
                 self._require_same(record)
             return None
         for output in outputs:
-            if not output.is_whole(read_json(output.record) or {}):
+            own = read_json(output.record) or {}
+            if own.get("run") != record.get("run") or not output.is_whole(own):
                 if self.to.overwrite:
                     return None
                 raise StsError(
-                    f"{output.shown} has changed since its run ended: it has lost or gained rows. "
+                    f"{output.shown} has changed since its run ended: its rows are not that run's. "
                     "Add --overwrite to run the job again."
                 )
         return record
@@ -126,15 +135,20 @@ class Job:
         self._require_room(publishers)
         if not resumed:
             _clear(publishers)
-        splits = splits_after_shards(work, self.table)
+        # Receipts count lines by the files' names, so those stay as they were first spelled.
+        names = resumed.get("names") or [file.name for file in self.table.files]
+        splits = splits_after_shards(work, _renamed(self.table, names))
         sizes = hashlib.sha256(json.dumps([split.size for split in splits]).encode()).hexdigest()
-        layout = {"work_version": WORK_VERSION, "splits": sizes[:16]}
-        if any(resumed.get(key, value) != value for key, value in layout.items()):
-            raise StsError(
-                f"Another version of sts left the unfinished run in {work}. "
-                "Resume it with that version, or start again with --overwrite for --resume."
-            )
-        write_json(work / "job.json", {**self.description, **layout, "run": run})
+        layout = {
+            "work_version": WORK_VERSION,
+            "splits": sizes[:16],
+            "columns": self.table.schema.names,
+            "formula_guard": self.to.formula_guard and any(output.is_text for output in outputs),
+        }
+        for key, cause in _OTHER_LAYOUT.items():
+            if resumed.get(key, layout[key]) != layout[key]:
+                raise _cannot_resume(cause)
+        write_json(work / "job.json", {**self.description, **layout, "names": names, "run": run})
         return publishers, splits
 
     def _contents(
@@ -155,28 +169,49 @@ class Job:
 
     def _publish(self, publishers: list[Publisher], contents: Sequence[Contents]) -> None:
         main = publishers[0]
-        lines = main.output.work / main.run / Run.MALFORMED
+        folder = main.output.work / main.run
+        lines = folder / Run.MALFORMED
         malformed = [lines if lines.is_file() else None] + [None] * (len(publishers) - 1)
         outputs = list(zip(publishers, contents, malformed, strict=True))
-        for publisher, content, file in outputs:
-            publisher.prepare(content, file)
+        try:
+            for publisher, content, file in outputs:
+                publisher.prepare(content, file)
+        except StsError:  # A part is lost, so the stages are not at their end after all.
+            remove(folder / "ready.json")
+            raise
         # Hours may have passed, and only a local work folder is locked.
         if not _is_current(main):
             raise StsError(f"Another run has begun to write {main.output.shown}, so this one ends.")
         self._require_room(publishers)
+        write_json(folder / "publishing.json", {})
         for publisher, content, file in reversed(outputs):  # The main one marks the end.
             publisher.publish(content, file)
 
     def _require_room(self, publishers: Sequence[Publisher]) -> None:
+        # A text file comes before its record, so one that is there may be this run's own.
+        has_begun = (publishers[0].output.work / publishers[0].run / "publishing.json").exists()
         for publisher in publishers:
-            if not publisher.is_published:
+            if not publisher.is_published and not (has_begun and publisher.output.is_text):
                 publisher.output.require_room(overwrite=self.to.overwrite)
 
     def _require_same(self, earlier: Mapping[str, Any]) -> None:
         if change := difference(earlier, self.description):
-            raise StsError(
-                f"Cannot resume: {change}. Undo that, or start again with --overwrite for --resume."
-            )
+            raise _cannot_resume(change)
+
+
+def _cannot_resume(cause: str) -> StsError:
+    return StsError(
+        f"Cannot resume: {cause}. Undo that, or start again with --overwrite for --resume."
+    )
+
+
+def _renamed(table: InputTable, names: Sequence[str]) -> InputTable:
+    rest = iter(names)
+    sources = (
+        replace(source, files=tuple(replace(file, name=next(rest)) for file in source.files))
+        for source in table.sources
+    )
+    return replace(table, sources=tuple(sources))
 
 
 def earlier_run(output: Output) -> dict[str, Any] | None:
@@ -187,7 +222,7 @@ def earlier_run(output: Output) -> dict[str, Any] | None:
 def _unfinished_job(output: Output) -> dict[str, Any] | None:
     """The description of a run that has left something to go on from."""
     job, sharded = read_json(output.work / "job.json"), sharded_job(output.work)
-    if job and (sharded or has_receipts(output.work / job["run"])):
+    if job and (sharded or has_receipts(output.work / str(job.get("run")))):
         return job
     return sharded
 

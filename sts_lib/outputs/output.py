@@ -10,7 +10,7 @@ from typing import Any
 
 from sts_lib.errors import StsError
 from sts_lib.outputs.record import VERSION
-from sts_lib.tables.files import File, Stream
+from sts_lib.tables.files import File, Stream, reading
 from sts_lib.tables.folders import UNFINISHED, listed_parts
 from sts_lib.tables.json_files import read_json
 from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, file_sizes, resolved
@@ -51,8 +51,7 @@ class Output:
 
     def refuse_inputs(self, table: InputTable) -> None:
         refuse_inputs(self.shown, [*self.entries, self.work], table)
-        files = (file for source in table.sources for file in source.files)
-        folders = {str(x.root): x.root for x in files if isinstance(x, File) and x.root}
+        folders = {str(x.root): x.root for x in table.files if isinstance(x, File) and x.root}
         if Output(self.path.parent).record.is_file():
             folders[str(self.path.parent)] = self.path.parent
         for name, folder in folders.items():
@@ -105,11 +104,13 @@ def records_of(files: Iterable[File]) -> list[dict[str, Any] | None]:
     found: dict[str, dict[str, Any] | None] = {}
     records = []
     for file in files:
-        path = file.path.parent if file.path.name.endswith(".parquet") else file.path
+        is_part = file.path.name.endswith(".parquet")
+        path = file.path.parent if is_part else file.path
         if str(path) not in found:
-            output = Output(path)
-            record = read_json(output.record) or {}
-            is_current = record.get("version") == VERSION and output.is_whole(record)
+            with reading(file.name):
+                output = Output(path)
+                record = (read_json(output.record) if is_part or output.is_text else None) or {}
+                is_current = record.get("version") == VERSION and output.is_whole(record)
             found[str(path)] = record if is_current else None
         records.append(found[str(path)])
     return records
@@ -117,7 +118,7 @@ def records_of(files: Iterable[File]) -> list[dict[str, Any] | None]:
 
 def refuse_inputs(shown: str, owned: Iterable[AnyPath], table: InputTable) -> None:
     owned = list(owned)
-    for file in (file for source in table.sources for file in source.files):
+    for file in table.files:
         if _holds(owned, file.path.resolve()) if isinstance(file, File) else _feeds(owned, file):
             raise StsError(
                 f"The output {shown} is, or holds, the input {file.name}. Name another output."

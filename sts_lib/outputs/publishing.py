@@ -84,7 +84,7 @@ class Publisher:
             if present.get(name) != size:
                 raise StsError(
                     f"The unfinished run of {self.output.shown} has lost {name}. "
-                    "Start again with --overwrite for --resume."
+                    "--resume writes it again."
                 )
 
     def _join(self, contents: Contents, path: AnyPath) -> int:
@@ -133,6 +133,8 @@ class StorePublisher(Publisher):
         if self.output.is_text or UNFINISHED not in (names := file_sizes(path)):
             return
         record = read_json(self.output.record)
+        if record is None and self.output.record.name in names:
+            raise StsError(f"{self.output.record} is damaged. Name another output.")
         kept = listed_parts(record, names) if record else []
         for name in set(filter(PART_NAME.fullmatch, names)).difference(kept):
             remove(path / name)
@@ -181,6 +183,11 @@ def restore_earlier(output: Output) -> None:
     old = output.work / "old"
     if not old.exists():
         return
+    if not renames_atomically(old):
+        raise StsError(
+            f"An earlier version of sts was stopped while it replaced {output.shown}. The earlier "
+            f"output's files are there or in {old}. Save what you need, and delete {output.work}."
+        )
     if (old / output.path.name).exists() and output.path.exists():
         return remove(old)  # It was replaced.
     for entry in output.entries:

@@ -11,6 +11,7 @@ from sts_lib.counting import counted
 from sts_lib.errors import StsError
 from sts_lib.tables.columns import value_counts
 from sts_lib.tables.files import File
+from sts_lib.tables.paths import is_remote
 from sts_lib.tables.sources import InputTable
 
 VERSION = 1
@@ -70,8 +71,7 @@ def describe_job(
         {"path": str(file.path.resolve()), "bytes": file.size, "modified": file.modified}
         if isinstance(file, File)
         else {"path": file.name, "bytes": None, "modified": None}
-        for source in table.sources
-        for file in source.files
+        for file in table.files
     ]
     reading = {"columns": list(table.columns), "limit": table.limit, **asdict(table.overrides)}
     return {
@@ -84,6 +84,11 @@ def describe_job(
     }
 
 
+def _state(file: Mapping[str, Any]) -> tuple[Any, Any]:
+    """An input's size and time. A store's clients agree on that only to the second."""
+    return file["bytes"], int(file["modified"]) if is_remote(file["path"]) else file["modified"]
+
+
 def difference(earlier: Mapping[str, Any], job: Mapping[str, Any]) -> str | None:
     """The first way in which a job is not an earlier one. Only the same job can be resumed."""
     for key in ("version", "command", "model"):
@@ -92,7 +97,7 @@ def difference(earlier: Mapping[str, Any], job: Mapping[str, Any]) -> str | None
     for key, value in job["options"].items():
         if (was := earlier["options"].get(key)) != value:
             return f"the option {key} was {was!r} and is now {value!r}"
-    before, now = ({file["path"]: file for file in run["inputs"]} for run in (earlier, job))
+    before, now = ({file["path"]: _state(file) for file in run["inputs"]} for run in (earlier, job))
     for path in before | now:
         if before.get(path) != now.get(path):
             change = "is new" if path not in before else "changed" if path in now else "is gone"

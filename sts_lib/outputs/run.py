@@ -56,7 +56,7 @@ class Run:
         }
 
     def _require_same_files(self) -> None:
-        for file in (file for source in self.table.sources for file in source.files):
+        for file in self.table.files:
             if isinstance(file, File) and file.size >= _CHECKED_FROM_BYTES:
                 now = File.at(file.path.parent / file.path.name)  # and not the listing's status
                 if now.size != file.size or abs(now.modified - file.modified) >= 1:

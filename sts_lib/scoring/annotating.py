@@ -126,7 +126,7 @@ def _recorded(
     pairs: InputTable, model: PairModel, translator: Translator | None, *, quietly: bool
 ) -> dict[str, str]:
     """The columns that the records of all the inputs give to this model, on these texts."""
-    files = [file for source in pairs.sources for file in source.files]
+    files = pairs.files
     records = records_of([file for file in files if isinstance(file, File)])
     scored = [record for record in records if record and record.get("annotations")]
     if not scored:

@@ -70,7 +70,7 @@ def resumed_signature(engine: Engine, destination: Destination) -> str | None:
 
 def scored_signature(inputs: Iterable[InputTable]) -> str | None:
     """That of the model which made the inputs' scores, if their records name just one."""
-    files = (file for pairs in inputs for source in pairs.sources for file in source.files)
+    files = (file for pairs in inputs for file in pairs.files)
     records = records_of(file for file in files if isinstance(file, File))
     found = {str(record.get("model")) for record in records if record and record.get("annotations")}
     return found.pop() if len(found) == 1 else None

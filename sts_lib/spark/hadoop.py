@@ -15,7 +15,9 @@ from sts_lib.spark.hadoop_client import client
 from sts_lib.tables.paths import temporary_name
 
 _ATOMIC_SCHEMES = ("hdfs", "viewfs", "webhdfs", "swebhdfs")
-"""Any other file system is treated as an object store, which is safe on all of them."""
+"""On any other file system, no folder is renamed, since that may be a copy."""
+_WHOLE_OBJECT_SCHEMES = ("s3", "s3a", "s3n", "gs")
+"""These show an object only once it is whole. Others show a file from its first byte."""
 
 
 @contextmanager
@@ -110,12 +112,13 @@ class HadoopPath:
 
     @_as_os_error()
     def upload(self, file: Path) -> None:
-        # A store shows an object once it is whole, and HDFS a file from its first byte.
-        first = self.parent / temporary_name(self.name) if self.renames_atomically else self
+        is_safe = self._address.partition(":")[0] in _WHOLE_OBJECT_SCHEMES
+        first = self if is_safe else self.parent / temporary_name(self.name)
         system, path = client().locate(str(first))
         system.copyFromLocalFile(False, True, client().locate(f"file://{file}")[1], path)
-        if first is not self:
-            client().replace(path, client().locate(self._address)[1])
+        if not is_safe and not client().replace(path, client().locate(self._address)[1]):
+            self.unlink()
+            first.rename(self)
 
     @_as_os_error()
     def mkdir(self, *, parents: bool, exist_ok: bool) -> None:

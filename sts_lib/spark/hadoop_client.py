@@ -40,13 +40,16 @@ class Client:
         path = self._class("org.apache.hadoop.fs.Path")(address)
         return path.getFileSystem(self._configuration), path
 
-    def replace(self, source: Any, target: Any) -> None:
-        """Rename a file onto another, at once."""
+    def replace(self, source: Any, target: Any) -> bool:
+        """Rename a file onto another, at once. False if the file system has no such call."""
         kind = self._class("org.apache.hadoop.fs.Options$Rename")
         options = self._gateway.new_array(kind, 1)
         options[0] = kind.OVERWRITE
-        context = self._class("org.apache.hadoop.fs.FileContext")
-        context.getFileContext(target.toUri(), self._configuration).rename(source, target, options)
+        context, place = self._class("org.apache.hadoop.fs.FileContext"), target.toUri()
+        if not self._configuration.get(f"fs.AbstractFileSystem.{place.getScheme()}.impl"):
+            return False
+        context.getFileContext(place, self._configuration).rename(source, target, options)
+        return True
 
     def copy_to_file(self, stream: Any, count: int, name: str) -> None:
         file = self._class("java.io.FileOutputStream")(name)

@@ -93,6 +93,10 @@ class InputTable:
     limit: int | None
 
     @property
+    def files(self) -> list[File | Stream]:
+        return [file for source in self.sources for file in source.files]
+
+    @property
     def known_rows(self) -> int | None:
         """The number of rows, where the files state it."""
         layouts = [source.layout for source in self.sources if isinstance(source.layout, Parquet)]

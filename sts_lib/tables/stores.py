@@ -3,6 +3,8 @@
 import functools
 import io
 import os
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,6 +19,8 @@ STORE_SCHEMES = ("s3", "s3a", "gs")
 
 # Every read is a request, which costs as much as this many bytes do.
 _BUFFER_BYTES = 256 << 10
+# S3 copies no bigger object in one request, and Arrow makes only one.
+_LARGEST_COPY_BYTES = 5 * 10**9
 # Left alone, the client for Google's store tries again for a quarter of an hour.
 _GCS_RETRY_TIME = timedelta(minutes=1)
 
@@ -106,9 +110,16 @@ class StorePath:
 
     def rename(self, target: Self, /) -> None:
         """Copy one file over `target`, and then delete it."""
-        if target._inner != self._inner:
+        if target._inner == self._inner:
+            return
+        if self.stat().st_size <= _LARGEST_COPY_BYTES:
             self._client.copy_file(self._inner, target._inner)
-            self.unlink()
+        else:
+            with tempfile.NamedTemporaryFile() as file, self.open("rb") as source:
+                shutil.copyfileobj(source, file, 64 << 20)
+                file.flush()
+                target.upload(Path(file.name))
+        self.unlink()
 
     def unlink(self) -> None:
         with suppress(FileNotFoundError):

@@ -82,7 +82,7 @@ def _sample(sources: Sequence[SetSource], most: int) -> _Sample:
                 held = [
                     (of, rows.filter(keys < limit), keys[keys < limit]) for of, rows, keys in held
                 ]
-    files = (file for each in sources for source in each.pairs.sources for file in source.files)
+    files = (file for each in sources for file in each.pairs.files)
     if limit is not None and not all(isinstance(file, File) for file in files):
         raise StsError(
             f"Over {most:,} pairs are read twice by this recipe, so name files, not a pipe."

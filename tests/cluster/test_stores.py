@@ -64,9 +64,11 @@ def test_parquet_is_read(on_a_store, tmp_path):
         assert pq.ParquetFile(file).read_row_group(2) == corpus(300).slice(200)
 
 
-def test_renaming_and_deleting(on_a_store):
+@pytest.mark.parametrize("largest_copy", [0, 1000])
+def test_renaming_and_deleting(on_a_store, monkeypatch, largest_copy):
     for name in ("a", "b", "tree/x", "tree/y/z", "treetop"):
         put(on_a_store / name, name.encode())
+    monkeypatch.setattr("sts_lib.tables.stores._LARGEST_COPY_BYTES", largest_copy)
     (on_a_store / "a").rename(on_a_store / "b")
     (on_a_store / "b").rename(on_a_store / "b")
     assert content_of(on_a_store / "b") == b"a"

@@ -18,7 +18,7 @@ import pytest
 from sts_lib.outputs import claiming
 from sts_lib.scoring import job as scoring
 from sts_lib.tables.splits import splits_of
-from tests.command import EXAMPLES, malformed, record, refusal, rows, score, write_files
+from tests.command import EXAMPLES, malformed, record, refusal, rows, score, sts, write_files
 from tests.corpus import corpus
 from tests.stopping import ctrl_c_at_split
 from tests.tables.file_cases import TSV
@@ -208,12 +208,25 @@ def test_a_run_goes_on_inside_a_file_with_true_line_numbers(name, small_splits, 
     with ctrl_c_at_split(5):
         score(*job, "out", status=1)
     with ctrl_c_at_split(None) as calls:
-        told = score(*job, "out", "--resume").stderr
+        told = score(Path(name).absolute(), *job[1:], "out", "--resume").stderr
     assert f"Resuming after 5 of {5 + next(calls)} splits" in told
     score(*job, "unbroken")
     assert [int(row["id"]) for row in rows("out")] == list(range(2000))
     assert rows("out") == rows("unbroken")
     assert [line["line"] for line in malformed("out")] == strays
+
+
+def test_one_text_file_is_never_guarded_in_part(a_split_for_each_file):
+    with ctrl_c_at_split(1):
+        score("in", "-o", "out.csv", "--no-formula-guard", status=1)
+    assert "--formula-guard has changed" in refusal("score", "in", "-o", "out.csv", "--resume")
+
+
+def test_resume_notices_that_another_job_replaced_the_rejected_rows():
+    first = ("filter", "in", "-o", "kept", "--rejected", "rest", "--best", 1)
+    sts(*first)
+    sts("filter", EXAMPLES, "-o", "other", "--rejected", "rest", "--best", 1, "--overwrite")
+    assert "rest has changed since" in refusal(*first, "--resume")
 
 
 def test_a_part_that_was_lost_or_cut_short_is_written_again(interrupted):
@@ -234,7 +247,7 @@ def test_resume_notices_that_a_finished_output_has_lost_a_part(a_split_for_each_
 
 def test_a_run_that_was_split_otherwise_is_left_whole(interrupted, monkeypatch):
     monkeypatch.setattr("sts_lib.outputs.shards.splits_of", splits_of)
-    assert "Another version" in refusal("score", "in", "-o", "out", "--resume")
+    assert "splits the input otherwise" in refusal("score", "in", "-o", "out", "--resume")
     assert len(list(Path("_out.partial").rglob("part-*"))) == 2
 
 

@@ -60,6 +60,7 @@ def ids_for_others(folder):
     [
         ("score", "out", False),
         ("score", "out", True),
+        ("score", "out.csv", False),
         ("score", "out.csv", True),
         ("filter", "out", True),
     ],
@@ -95,6 +96,23 @@ def test_the_store_may_stop_at_any_request(store, job, name, replaces):
             assert (folder / "_SUCCESS").exists()
             assert not (folder / "_UNFINISHED").exists()
     assert fatal > 12
+
+
+def test_what_a_release_had_moved_aside_is_never_deleted(store):
+    files = {"_out.partial/old/out/part-0.parquet": "earlier", "out/part-1.parquet": "earlier"}
+    write_files(store.root / "bucket", files)
+    assert "_out.partial/old" in refusal("score", "new", "-o", "store://bucket/out", "--overwrite")
+    assert all((store.root / "bucket" / name).exists() for name in files)
+
+
+def test_a_part_that_lands_after_a_failed_run_is_no_output(store):
+    with ctrl_c_at_split(0):
+        sts("score", "old", "-o", "store://bucket/out", *MODEL, status=1)
+    sts("score", "old/1.tsv", "-o", "late", *MODEL)
+    shutil.copy("late/part-000000.parquet", store.root / "bucket/out/part-000009-abc.parquet")
+    assert ids_for_sts("out") is None
+    sts("score", "new", "-o", "store://bucket/out", *MODEL)
+    assert ids_for_others(store.root / "bucket/out") == [3, 4]
 
 
 def test_a_first_output_is_written_once(store):

@@ -1,13 +1,10 @@
 """`sts calibrate`."""
 
-import io
 import logging
 from dataclasses import replace
-from pathlib import PurePath
 
 import click
 import numpy as np
-import pyarrow as pa
 
 from sts_lib.cli import options
 from sts_lib.cli.training_options import labelled_options
@@ -15,29 +12,22 @@ from sts_lib.counting import counted
 from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.evaluation import sampling
-from sts_lib.evaluation.calibration import (
-    THRESHOLDS,
-    Calibration,
-    Tally,
-    fewest_good_pairs,
-    percent,
-)
+from sts_lib.evaluation.calibration import MOST_LABELS, THRESHOLDS, Calibration, Tally
 from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.evaluation.overlap import Fingerprints
+from sts_lib.evaluation.sample_file import SampleFile, on_drawn_texts
+from sts_lib.evaluation.shortfall import describe_shortfall
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.outputs.output import refuse_inputs
-from sts_lib.outputs.run import tell_guarded
 from sts_lib.scoring.choosing import ModelChooser, scored_signature
 from sts_lib.tables.paths import AnyPath, require_room_for_file, resolved, write_whole
-from sts_lib.tables.writing import TEXT_WRITERS
 from sts_lib.text.translation import Translator
 
 log = logging.getLogger(__name__)
 
-MOST_DRAWN = 100_000
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 
 
@@ -45,7 +35,7 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 @click.argument("inputs", nargs=-1, required=True)
 @click.option(
     "--draw",
-    type=click.IntRange(1, MOST_DRAWN),
+    type=click.IntRange(1, MOST_LABELS),
     metavar="N",
     help="Write N random pairs of a corpus, for you to label.",
 )
@@ -86,7 +76,8 @@ def calibrate(
     3. sts calibrate sample.csv --precision 0.9 -o calibration.json
     4. sts filter CORPUS --calibration calibration.json -o good
 
-    If no threshold gives that precision, the exit status is 1.
+    Pairs that the model was trained on are left out. If no threshold gives that precision, the
+    exit status is 1.
     """
     if (draw is None) == (precision is None):
         raise StsError("Give --draw N for a sample to label, or --precision P once it is labelled.")
@@ -112,13 +103,13 @@ def calibrate(
             scored,
             model.signature,
         )
-    sample = _usable([measure(engine, each, scores_by([model]), 1, translator) for each in sources])
-    if seen := Fingerprints.of_model(model).has_pair(sample.hashes).sum():
-        log.warning("The model was trained on %d of these pairs, which flatters it.", seen)
+    score = scores_by([model])
+    sets = [measure(engine, x, on_drawn_texts(score, x.pairs), 1, translator) for x in sources]
+    sample = _unseen(_usable(sets), Fingerprints.of_model(model))
     is_good = _good_pairs(sample.labels, good, reader.labelling or Labelling())
     tally = Tally(sample.values[:, 0], is_good)
     if (index := tally.lowest_passing(precision, confidence)) is None:
-        click.echo(_no_threshold(tally, precision, confidence))
+        click.echo(describe_shortfall(tally, precision, confidence))
         raise click.exceptions.Exit(1)
     found = Calibration(
         model.signature,
@@ -132,9 +123,18 @@ def calibrate(
         good_kept=int(tally.good_kept[index]),
     )
     click.echo(found)
+    if found.threshold + 0.01 < (lowest := sample.values.min()) and found.kept == found.pairs:
+        log.warning(
+            "No pair of the sample scores under %.2f. The promise holds only for the corpus that "
+            "it was drawn from.",
+            np.floor(100 * lowest) / 100,
+        )
     if path:
         write_whole(path, found.to_json().encode())
-        log.info("Use it with: sts filter --calibration %s", output)
+        # A calibration leads to its model only if that is shipped.
+        is_found = chooser.named is None or chooser.shipped(model.signature)
+        named = "" if is_found else f" --model {click.get_current_context().params['model']}"
+        log.info("Use it with: sts filter --calibration %s%s", output, named)
 
 
 def _write_sample(
@@ -147,25 +147,21 @@ def _write_sample(
     path: AnyPath | None,
 ) -> None:
     """Without scores, which would sway whoever labels it."""
-    make_writer = TEXT_WRITERS.get(PurePath(path.name.lower()).suffix if path else ".csv")
-    if make_writer is None:
-        raise StsError(f"A sample is saved as one of {', '.join(TEXT_WRITERS)}. Rename {path}.")
-    pairs = reader.corpus(inputs)
+    file, pairs = SampleFile.at(path), reader.corpus(inputs)
     if path:
         refuse_inputs(str(path), [resolved(path)], pairs)
-    malformed, stream = MalformedLines(), io.BytesIO()
+    malformed = MalformedLines()
     rows = sampling.draw(engine, pairs, size, seed, malformed).rows
     malformed.tell("the draw")
-    names, blanks = ["sentence1", "sentence2", "label"], [""] * len(rows)
-    texts = [row.a for row in rows], [row.b for row in rows], blanks
-    writer = make_writer(stream, True)
-    writer.write_header(names)
-    writer.write(pa.table([pa.array(column, pa.string()) for column in texts], names))
+    content, guarded = file.content([row.a for row in rows], [row.b for row in rows])
     if path:
-        write_whole(path, stream.getvalue())
+        write_whole(path, content)
     else:
-        click.echo(stream.getvalue(), nl=False)
-    tell_guarded(writer.guarded_cells, can_be_left=False)
+        click.echo(content, nl=False)
+    if guarded:
+        log.info(
+            "Put ' before %s that a spreadsheet would run or change.", counted(guarded, "cell")
+        )
     # The sample has no record, so the next command must name the corpus's model.
     model = None if chooser.named else chooser.shipped(scored_signature([pairs]))
     log.info(
@@ -187,6 +183,23 @@ def _usable(sets: list[MeasuredSet]) -> MeasuredSet:
     return sample
 
 
+def _unseen(sample: MeasuredSet, trained: Fingerprints) -> MeasuredSet:
+    """A model is surer of the pairs that it was trained on than of the rest of the corpus."""
+    unseen = sample.where(~trained.has_pair(sample.hashes))
+    if not len(unseen):
+        raise StsError(
+            f"The model was trained on all {len(sample):,} of these pairs, so they cannot vouch "
+            "for it. Label a new sample (--draw N with another --seed), or train with --hold-out."
+        )
+    if seen := len(sample) - len(unseen):
+        log.info(
+            "Using the %s that the model has not seen. It was trained on the other %s.",
+            counted(len(unseen), "pair"),
+            f"{seen:,}",
+        )
+    return unseen
+
+
 def _good_pairs(labels: np.ndarray, good: float | None, labelling: Labelling) -> np.ndarray:
     """The labels are on the scale of 0 to 5 by now, and `good` is on the user's."""
     if good is None:
@@ -199,13 +212,3 @@ def _good_pairs(labels: np.ndarray, good: float | None, labelling: Labelling) ->
     if not 0 < (level := 5 * (good - low) / (high - low)) <= 5:
         raise StsError(f"--good takes a label past {low:g} and up to {high:g}, not {good:g}.")
     return labels >= level - 1e-9
-
-
-def _no_threshold(tally: Tally, precision: float, confidence: float) -> str:
-    best = tally.best_precision(confidence)
-    return (
-        f"No threshold gives {percent(precision)} precision with {percent(confidence)} "
-        f"confidence.\nThe most that these {tally.kept[-1]:,} pairs can vouch for is "
-        f"{percent(best)}. More labels may help: {percent(precision)} takes at least "
-        f"{fewest_good_pairs(precision, confidence):,} kept pairs, even if all are good."
-    )

@@ -3,7 +3,7 @@
 At a fixed threshold, the good pairs among the sample's n kept ones are binomial, so an exact test
 can refute "the corpus's precision there is under the target". Trying every threshold at the full
 risk would break the promise. This is the fallback procedure for a fixed sequence of tests: going
-down from the top, each threshold in STARTS brings an equal share of the risk.
+down from the top, each threshold in STARTS brings its share of the risk.
 A test that passes hands its risk on to the next threshold, and one that fails loses it. The chance
 that any false claim passes is then at most the risk, however the precision rises and falls.
 """
@@ -11,10 +11,10 @@ that any false claim passes is then at most the risk, however the precision rise
 import json
 import math
 from dataclasses import asdict, dataclass, fields
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import bdtrc, betaincinv
+from scipy.special import betainc, betaincinv
 
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import require_version
@@ -22,7 +22,11 @@ from sts_lib.lexicon.array_file import require_version
 VERSION = 1
 THRESHOLDS = np.arange(500, -1, -1)
 """In hundredths."""
-STARTS = (475, 450, 425, 400, 350, 300)
+STARTS = dict.fromkeys((475, 450, 425, 400, 350, 300), 0.16) | dict.fromkeys(
+    (250, 200, 100, 0), 0.01
+)
+"""Each with its share of the risk. The low ones serve a corpus in which few pairs score high."""
+MOST_LABELS = 100_000
 
 
 @dataclass(frozen=True)
@@ -79,32 +83,64 @@ class Tally:
         self.kept, self.good_kept = (
             len(among) - np.searchsorted(np.sort(among), bounds) for among in (scores, scores[good])
         )
-        # A sample drawn from high scores alone says nothing of lower ones.
-        self._count = np.argmax(self.kept == len(scores)) + 1
+        self.pairs, self.good = len(scores), int(np.count_nonzero(good))
 
     def lowest_passing(self, precision: float, confidence: float) -> int | None:
         """The threshold's index."""
-        chances = bdtrc(self.good_kept - 1, self.kept, precision)
+        chances = _chances(self.good_kept, self.kept, precision)
         lowest, risk = None, 0.0
-        for index in range(self._count):
-            risk += (1 - confidence) / len(STARTS) * (THRESHOLDS[index] in STARTS)
+        for index, threshold in enumerate(THRESHOLDS.tolist()):
+            risk += (1 - confidence) * STARTS.get(threshold, 0)
             if risk and chances[index] <= risk:
                 lowest = index
+                if self.kept[index] == self.pairs:  # The sample says nothing of lower scores.
+                    break
             else:
                 risk = 0.0
         return lowest
 
+    def at_starts(self, confidence: float) -> list["Start"]:
+        return [
+            Start(threshold / 100, int(self.kept[i]), int(self.good_kept[i]), (1 - confidence) * x)
+            for threshold, x in STARTS.items()
+            for i in np.flatnonzero(threshold == THRESHOLDS)
+        ]
+
     def best_precision(self, confidence: float) -> float:
-        """The most that any threshold can be promised, rounded down to a whole percent."""
-        risk = (1 - confidence) / len(STARTS)
-        starts = np.flatnonzero(np.isin(THRESHOLDS[: self._count], STARTS))
-        bounds = (_lower_bound(self.good_kept[i], self.kept[i], risk) for i in starts)
-        return math.floor(100 * max(bounds, default=0)) / 100
+        """The most that any threshold can be promised."""
+        return max(start.promise for start in self.at_starts(confidence))
+
+    def labels_needed(self, precision: float, confidence: float) -> int | None:
+        """The size at which a sample with the same shares would pass, if one does."""
+        sizes = np.geomspace(self.pairs, max(MOST_LABELS, self.pairs), 1000)
+        growth, passes = sizes / self.pairs, np.zeros(len(sizes), np.bool_)
+        for _, kept, good_kept, risk in self.at_starts(confidence):
+            passes |= _chances(growth * good_kept, growth * kept, precision) <= risk
+        return math.ceil(sizes[passes][0]) if passes.any() else None
+
+
+class Start(NamedTuple):
+    """What a sample has at one of STARTS."""
+
+    threshold: float
+    kept: int
+    good_kept: int
+    risk: float
+
+    @property
+    def promise(self) -> float:
+        """The precision that it can vouch for, rounded down to a whole percent."""
+        return math.floor(100 * _lower_bound(self.good_kept, self.kept, self.risk)) / 100
 
 
 def fewest_good_pairs(precision: float, confidence: float) -> int:
     """How many kept pairs it takes to vouch for a precision, if all of them are good."""
-    return math.ceil(math.log((1 - confidence) / len(STARTS), precision))
+    return math.ceil(math.log((1 - confidence) * max(STARTS.values()), precision))
+
+
+def _chances(hits: np.ndarray, trials: np.ndarray, share: float) -> np.ndarray:
+    """The binomial chance of at least so many hits. The counts need not be whole."""
+    return np.where(hits > 0, betainc(hits, trials - hits + 1, share), 1)
 
 
 def percent(share: float) -> str:

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from sts_lib.counting import counted
 from sts_lib.errors import StsError
-from sts_lib.evaluation.labels import SEMEVAL_SCALE, Labelling, to_labels
+from sts_lib.evaluation.labels import SEMEVAL_SCALE, Labelling, spanned_scale, to_labels
 from sts_lib.evaluation.public_formats import PublicLayout, public_sources
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
@@ -70,8 +70,11 @@ class SetSource:
     def labels(self, rows: pa.Table) -> np.ndarray:
         if self.label is None:
             return np.zeros(len(rows))
+        column, scale, label_map = rows[self.label], self.labelling.scale, self.labelling.label_map
         with reading(self.name):
-            return to_labels(rows[self.label], self.labelling.scale, self.labelling.label_map)
+            if self.labelling.any_scale:
+                scale = scale or spanned_scale(column, label_map)
+            return to_labels(column, scale, label_map)
 
     def load(self) -> LabelledSet:
         tables, malformed = [], MalformedLines()
@@ -165,7 +168,8 @@ class SetReader:
         with reading(address):
             label = self.labelling.column(pairs.first_rows, pairs.columns)
             scale = self.labelling.scale or SEMEVAL_SCALE
-            to_labels(pairs.first_rows[label], scale, self.labelling.label_map)  # fails early
+            if not self.labelling.any_scale:
+                to_labels(pairs.first_rows[label], scale, self.labelling.label_map)  # fails early
         return [SetSource(name, pairs, label, self.labelling)]
 
 

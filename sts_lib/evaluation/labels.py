@@ -46,6 +46,8 @@ class Labelling:
     label: str | None = None
     scale: Scale | None = None
     label_map: LabelMap = ()
+    any_scale: bool = False
+    """Whether numbers beyond 0-5 need no `scale`, since only their differences will count."""
 
     def __post_init__(self) -> None:
         if self.scale and not 0 < abs(self.scale[1] - self.scale[0]) < math.inf:
@@ -99,6 +101,26 @@ def scale_of(column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()) -> Sc
         return SEMEVAL_SCALE
     log.info("No label is above 1, so 1 is read as 5 (--scale 0 5 leaves them as they are).")
     return 0, 1
+
+
+def spanned_scale(column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()) -> Scale | None:
+    """From the lowest number to the highest, if they are not within 0-5."""
+    cells = _cells(column)
+    distinct = cells.unique()
+    numbers = np.array([_number(cell) for cell in _written(distinct, label_map)], np.float64)
+    numbers = numbers[pc.index_in(cells, distinct).to_numpy()]
+    numbers = numbers[np.isfinite(numbers)]
+    if not ((numbers < 0) | (numbers > 5)).any():
+        return None
+    low, most_from, most_to, high = np.percentile(numbers, [0, 5, 95, 100], method="nearest")
+    if 0 < 5 * (most_to - most_from) < high - low:
+        stray = low if most_from - low > high - most_to else high
+        raise StsError(
+            f"The label {stray:g} lies far from the others, most of which are from {most_from:g} "
+            f"to {most_to:g}. Mend it, or give the scale: --scale LOW HIGH."
+        )
+    log.info("The labels run from %g to %g (--scale gives other ends).", low, high)
+    return float(low), float(high if high > low else low + 1)
 
 
 def to_labels(

@@ -40,6 +40,9 @@ class Fingerprints(NamedTuple):
             return cls.load(stored_model(model).arrays)
         return cls.of(np.empty((0, 2), np.uint64))
 
+    def union(self, other: Self) -> Self:
+        return self._make(map(np.union1d, self, other))
+
     def stored(self) -> dict[str, np.ndarray]:
         return {f"trained_{name}": hashes for name, hashes in zip(self._fields, self, strict=True)}
 

@@ -14,10 +14,11 @@ def model_card(
     parts: Mapping[str, Part],
     training: Mapping[str, Any],
 ) -> str:
-    sets = training.get("sets", [])
+    parent = training.get("parent")
     learner = ", ".join(f"{key} = {value}" for key, value in recipe.table["learner"].items())
     sections = [
         f"# {recipe.name}",
+        parent and f"Adapted from `{parent['signature']}`, its parent, by `sts train --from`.",
         recipe.description.strip(),
         f"It scores a pair of English sentences from 0 to 5. Its signature is `{signature}`, "
         "and its "
@@ -25,14 +26,8 @@ def model_card(
         "## Method",
         f"Features ({len(features)}): {', '.join(f'`{name}`' for name in features)}.",
         f"Learner: {learner}.",
-        "## Training data",
-        _table(
-            ("Set", "Pairs", "Credit", "Terms"),
-            ((each["name"], f"{each['pairs']:,}", each["credit"], each["terms"]) for each in sets),
-        ),
-        f"{sum(each['pairs'] for each in sets):,} pairs in all. A figure measured on any of "
-        "them says nothing about new text.",
-        *training.get("notes", []),
+        parent and "A correction, fitted to the labels below, is added to the learner's score.",
+        *_training_data(training, "## Training data"),
         "## Lexicon",
         _table(
             ("Part", "Hash", "Source", "Licence"),
@@ -41,15 +36,38 @@ def model_card(
                 for name, part in parts.items()
             ),
         ),
+        *(() if parent else _retraining(recipe)),
+    ]
+    return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _training_data(training: Mapping[str, Any], heading: str) -> list[str]:
+    """The model's own, and then that of each ancestor, whose terms it inherits."""
+    sets = training.get("sets", [])
+    sections = [
+        heading,
+        _table(
+            ("Set", "Pairs", "Credit", "Terms"),
+            ((each["name"], f"{each['pairs']:,}", each["credit"], each["terms"]) for each in sets),
+        ),
+        f"{sum(each['pairs'] for each in sets):,} pairs in all. A figure measured on any of "
+        "them says nothing about new text.",
+        *training.get("notes", []),
+    ]
+    if parent := training.get("parent"):
+        sections += _training_data(parent, f"## Inherited from `{parent['signature']}`")
+    return sections
+
+
+def _retraining(recipe: Recipe) -> list[str]:
+    return [
         "## Retraining",
         "If the terms of a source do not suit you, fit the recipe again on the sets that do, "
-        "or on your "
-        "own labelled pairs:",
+        "or on your own labelled pairs:",
         f"```\nsts train PAIRS... --recipe {recipe.name} -o my-model\n```",
         "`sts lexicon distill` makes vectors from text of your choice, and `--lexicon` trains "
         "with them.",
     ]
-    return "\n\n".join(filter(None, sections)) + "\n"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

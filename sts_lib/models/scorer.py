@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sts_lib.models.correction import Correction
 from sts_lib.models.scaling import Scaling
 from sts_lib.models.storage import StoredModel
 
@@ -16,13 +17,23 @@ class Scorer:
         self._ceiling = model.recipe.ceiling
         self._scaling = Scaling.load(model.arrays, self._width)
         self._predict = model.recipe.learner.predictor(model.arrays, self._width)
+        self.correction = Correction.load(model.arrays, self._width)
+        self._correct = self.correction.predictor() if self.correction else None
         self.columns = model.features
         if self._ceiling:
             self.columns += ("shorter_length", *model.recipe.alignment("ceiling").flags)
 
+    def uncorrected(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The standardised features, and what the learner says."""
+        features = self._scaling.apply(rows)
+        return features, self._predict(features).clip(0, TOP_SCORE)
+
     def learned(self, rows: np.ndarray) -> np.ndarray:
-        """What the learner says, before the ceiling."""
-        return self._predict(self._scaling.apply(rows)).clip(0, TOP_SCORE)
+        """The score before the ceiling."""
+        features, scores = self.uncorrected(rows)
+        if self._correct:
+            return (scores + self._correct(features, scores)).clip(0, TOP_SCORE)
+        return scores
 
     def __call__(self, rows: np.ndarray, identical: np.ndarray) -> np.ndarray:
         scores = self.learned(rows)

@@ -13,10 +13,12 @@ from sts_lib.lexicon.array_file import ArrayFile, content_hash, require_version
 from sts_lib.lexicon.folder import SUFFIX, open_part, part_files
 from sts_lib.lexicon.part import Part
 from sts_lib.models.card import model_card
+from sts_lib.models.correction import Correction
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.selection import require_features
 
-VERSION = 2
+VERSION = 3
+"""A model is written in the lowest version that holds it, which more releases can open."""
 SHIPPED_MODELS = Path(__file__).parents[1] / "data" / "models"
 DESCRIPTION, ARRAYS, CARD, LEXICON = "model.json", "arrays.arrow", "README.md", "lexicon"
 
@@ -30,7 +32,8 @@ class StoredModel:
     arrays: ArrayFile
     parts: Mapping[str, Part]
     training: dict[str, Any]
-    """`sets`, each with its name, pairs, credit and terms; and `notes`, for the card."""
+    """`sets`, each with its name, pairs, credit and terms; `notes`, for the card; and in an adapted
+    model its `parent`, with a `signature` and these same keys."""
     rules: str | None = None
     """`Recipe.rules_hash` when it was fitted. Format 1 has none, and its signatures stay so."""
 
@@ -42,6 +45,18 @@ class StoredModel:
     def nbytes(self) -> int:
         """The size of the model and of the lexicon parts that it uses."""
         return sum(file.nbytes for file in (self.arrays, *self.parts.values()))
+
+    @property
+    def holds_its_lexicon(self) -> bool:
+        """Whether the folder that it was loaded from has parts that it uses."""
+        own = self.arrays.path and self.arrays.path.with_name(LEXICON)
+        return any(part.path and part.path.parent == own for part in self.parts.values())
+
+    @property
+    def _version(self) -> int:
+        if Correction.is_in(self.arrays):
+            return 3
+        return 2 if self.rules else 1
 
     def files(self) -> dict[str, Path]:
         """The files that it was loaded from, by their names in a folder saved with its lexicon."""
@@ -113,7 +128,7 @@ class StoredModel:
     def _write(self, folder: Path, with_lexicon: bool) -> None:
         folder.mkdir()
         description = {
-            "version": VERSION if self.rules else 1,
+            "version": self._version,
             "signature": self.signature,
             **self._identity(),
             "training": self.training,

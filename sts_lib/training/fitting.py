@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.errors import StsError
 from sts_lib.features.alignment.feature_set import Aligner, AlignmentFeatures
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
@@ -19,10 +18,10 @@ from sts_lib.models.scaling import Scaling
 from sts_lib.models.storage import StoredModel
 from sts_lib.models.tuning import tuned_parts
 from sts_lib.text.pairs import Pairs, text_columns
+from sts_lib.training.exclusions import FEWEST_PAIRS
 from sts_lib.training.reader import Examples, fit_reader
 from sts_lib.training.tuning import tuner
 
-FEWEST_PAIRS = 20
 Arrays = dict[str, np.ndarray]
 
 
@@ -57,7 +56,7 @@ def cross_fitted_features(
     """
     names, count = recipe.candidates(), len(pairs.labels)
     features = np.zeros((count, len(names)), np.float32)
-    if count < FEWEST_PAIRS:  # `fit` refuses them
+    if count < FEWEST_PAIRS:  # They will be refused.
         return CrossFitted(features, {}, {})
     tune = tuner(recipe.tuning, parts["vectors"], *pairs) if recipe.tuning else None
     arrays = tune(np.ones(count, np.bool_)) if tune else {}
@@ -113,11 +112,6 @@ def fit(
 
     `learner` has the learner's arrays, if it is fitted already.
     """
-    if len(labels) < FEWEST_PAIRS or np.ptp(labels) == 0:
-        raise StsError(
-            f"Training needs at least {FEWEST_PAIRS} labelled pairs, whose labels differ. "
-            f"There are {len(labels)}, with {len(np.unique(labels))} different labels."
-        )
     selected, fitted = recipe.candidates(), Fitted(dict(learner))
     if not learner:
         selected, fitted = _fit_learner(recipe, features, labels, weights)

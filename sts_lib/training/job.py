@@ -1,40 +1,59 @@
 """Training on either engine, which holds each pair's features and at most a sample of the text."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from sts_lib.engine.in_process import InProcess
 from sts_lib.engine.protocol import Engine
-from sts_lib.errors import StsError
-from sts_lib.evaluation.datasets import LabelledSet, MalformedLines, SetSource, decoded
+from sts_lib.evaluation.datasets import SetSource
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.measuring import measure
-from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.features.feature_set import FeatureSet
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.fitted_features import FittedFeatures
+from sts_lib.models.model import Model
 from sts_lib.models.storage import StoredModel
-from sts_lib.tables.files import File
+from sts_lib.training.adapting import Adapter
+from sts_lib.training.held_out import MOST_MEASURED_PAIRS, held_out_note
 from sts_lib.training.reader import MOST_READER_PAIRS
+from sts_lib.training.text_sample import read_sample, rereadable
 from sts_lib.training.trainer import Featurized, Trainer
 from sts_lib.training.tuning import MOST_PAIRS
 
 log = logging.getLogger(__name__)
 
 
-def train(engine: Engine, trainer: Trainer, sources: Sequence[SetSource]) -> StoredModel:
+def train(
+    engine: Engine,
+    trainer: Trainer | Adapter,
+    sources: Sequence[SetSource],
+    before: Model | None = None,
+) -> StoredModel:
+    """The model's last note is its held-out figure, beside that of the model `before`."""
+    sources = list(map(rereadable, sources))
+    if isinstance(trainer, Adapter):
+        model = trainer.fit(_measured(engine, sources, trainer.featurizer()))
+    else:
+        model = _fit_recipe(engine, trainer, sources)
+    with _without_reading_messages():
+        sample = read_sample(sources, MOST_MEASURED_PAIRS)
+    note = held_out_note(model, before, trainer, sample.sets, _threads(engine))
+    return replace(model, training=model.training | {"notes": [*model.training["notes"], note]})
+
+
+def _fit_recipe(engine: Engine, trainer: Trainer, sources: Sequence[SetSource]) -> StoredModel:
     """Tuning and the reader learn from text, so they first read a sample in this process."""
     recipe, features_of = trainer.recipe, partial(_features, engine, trainer, sources)
     if not (recipe.tuning or recipe.reader):
         return trainer.fit(Featurized(features_of(recipe.features), {}))
-    sample = _sample(sources, MOST_READER_PAIRS if recipe.reader else MOST_PAIRS)
-    first = trainer.featurize(sample.sets, engine.threads if isinstance(engine, InProcess) else 1)
+    sample = read_sample(sources, MOST_READER_PAIRS if recipe.reader else MOST_PAIRS)
+    first = trainer.featurize(sample.sets, _threads(engine))
     if sample.is_whole or not first.arrays:
         return trainer.fit(first)
     fitted = "The vectors were tuned" + (", and the reader fitted," if recipe.reader else "")
@@ -48,9 +67,14 @@ def train(engine: Engine, trainer: Trainer, sources: Sequence[SetSource]) -> Sto
 def _features(
     engine: Engine, trainer: Trainer, sources: Sequence[SetSource], features: FeatureSet
 ) -> list[MeasuredSet]:
-    names = trainer.recipe.candidates()
-    featurizer = Featurizer(features, trainer.parts, names)
-    return [measure(engine, source, featurizer, len(names)) for source in sources]
+    featurizer = Featurizer(features, trainer.parts, trainer.recipe.candidates())
+    return _measured(engine, sources, featurizer)
+
+
+def _measured(
+    engine: Engine, sources: Sequence[SetSource], featurizer: Featurizer
+) -> list[MeasuredSet]:
+    return [measure(engine, source, featurizer, len(featurizer.names)) for source in sources]
 
 
 def _take_cross_fitted(every: MeasuredSet, sampled: MeasuredSet) -> None:
@@ -61,33 +85,17 @@ def _take_cross_fitted(every: MeasuredSet, sampled: MeasuredSet) -> None:
     every.values[rows] = sampled.values[first[np.searchsorted(keys, wanted[rows])]]
 
 
-class _Sample(NamedTuple):
-    sets: list[LabelledSet]
-    is_whole: bool
+def _threads(engine: Engine) -> int:
+    return engine.threads if isinstance(engine, InProcess) else 1
 
 
-def _sample(sources: Sequence[SetSource], most: int) -> _Sample:
-    """The pairs with the lowest hashes, so that repeats go in or out together."""
-    held: list[tuple[SetSource, pa.Table, np.ndarray]] = []
-    limit, malformed = None, {source.name: MalformedLines() for source in sources}
-    for source in sources:
-        for rows, skipped, *_ in source.pairs.read():
-            malformed[source.name](skipped)
-            texts = [decoded(rows[name]) for name in source.pairs.columns]
-            held.append((source, rows, pair_hashes(*texts).sum(axis=1)))
-            keys = np.concatenate([keys for _, _, keys in held])
-            if len(keys) > most:
-                limit = min(np.partition(keys, most)[most], limit or np.iinfo(np.uint64).max)
-            if limit is not None:
-                held = [
-                    (of, rows.filter(keys < limit), keys[keys < limit]) for of, rows, keys in held
-                ]
-    files = (file for each in sources for file in each.pairs.files)
-    if limit is not None and not all(isinstance(file, File) for file in files):
-        raise StsError(
-            f"Over {most:,} pairs are read twice by this recipe, so name files, not a pipe."
-        )
-    for name, lines in malformed.items() if limit is None else ():
-        lines.tell(name)
-    sets = [each.of_rows([rows for of, rows, _ in held if of is each]) for each in sources]
-    return _Sample(sets, limit is None)
+@contextmanager
+def _without_reading_messages() -> Iterator[None]:
+    """The first reading has told of the malformed lines and of the labels' scale."""
+    logger = logging.getLogger("sts_lib.evaluation")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)

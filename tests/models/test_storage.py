@@ -85,8 +85,8 @@ def test_another_models_arrays_are_refused(folder):
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    (folder / "model.json").write_text('{"version": 3}')
-    with pytest.raises(StsError, match=r"format version 3.*Upgrade sts"):
+    (folder / "model.json").write_text('{"version": 4}')
+    with pytest.raises(StsError, match=r"format version 4.*Upgrade sts"):
         sts_lib.load(folder)
 
 

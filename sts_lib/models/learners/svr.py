@@ -74,18 +74,23 @@ class Svr:
         return KMeans(self.centres, n_init=1, random_state=0).fit(sample).cluster_centers_
 
     def predictor(self, file: ArrayFile, width: int) -> Predictor:
-        centres = file.array("centres", np.float32, None, width).astype(np.float64)
+        centres = file.array("centres", np.float32, None, width)
         weights = file.array("weights", np.float32, len(centres))
         if len(centres) == 0:
             file.refuse("it has no centres")
-        # −‖x − c‖² = 2·x·c − ‖x‖² − ‖c‖², which is one layer over x and ‖x‖².
-        rate = self.gamma / np.log(2)
-        layer = Layer(
-            rate * np.vstack([2 * centres.T, -np.ones(len(centres))]),
-            -rate * np.square(centres).sum(axis=1),
-            EXP2,
-        )
-        network = Network([layer], weights, file.array("intercept", np.float32, 1)[0])
-        return lambda features: network(
-            np.column_stack([features, np.square(features).sum(axis=1)])
-        )
+        intercept = file.array("intercept", np.float32, 1)[0]
+        return rbf_predictor(centres, weights, intercept, self.gamma)
+
+
+def rbf_predictor(
+    centres: np.ndarray, weights: np.ndarray, intercept: float, gamma: float
+) -> Predictor:
+    # −‖x − c‖² = 2·x·c − ‖x‖² − ‖c‖², which is one layer over x and ‖x‖².
+    centres, rate = centres.astype(np.float64), gamma / np.log(2)
+    layer = Layer(
+        rate * np.vstack([2 * centres.T, -np.ones(len(centres))]),
+        -rate * np.square(centres).sum(axis=1),
+        EXP2,
+    )
+    network = Network([layer], weights, intercept)
+    return lambda features: network(np.column_stack([features, np.square(features).sum(axis=1)]))

@@ -53,17 +53,17 @@ def map_slices(
     function: Callable[[Pairs], Result], a: pa.ChunkedArray, b: pa.ChunkedArray, threads: int = 1
 ) -> list[Result]:
     """`function` of each slice of the pairs, in order. No pairs are one empty slice."""
+    return map_rows(lambda rows: function(Pairs.of(a[rows], b[rows])), len(a), threads)
+
+
+def map_rows(function: Callable[[slice], Result], count: int, threads: int) -> list[Result]:
     if threads < 1:
         raise StsError(f"threads must be at least 1, not {threads}.")
-
-    def run(rows: slice) -> Result:
-        return function(Pairs.of(a[rows], b[rows]))
-
-    slices = list(_slices(len(a), threads)) or [slice(0)]
+    slices = list(_slices(count, threads)) or [slice(0)]
     if threads == 1 or len(slices) == 1:
-        return [run(rows) for rows in slices]
+        return [function(rows) for rows in slices]
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(run, slices))
+        return list(pool.map(function, slices))
 
 
 def _slices(count: int, threads: int) -> Iterator[slice]:

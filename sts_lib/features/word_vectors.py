@@ -41,6 +41,10 @@ class VectorRows:
         self._words = WordVectors(np.empty((0, padded(len(self._sum))), np.int8), none, none)
         self._filled = 0
 
+    @property
+    def width(self) -> int:
+        return len(self._sum)
+
     def update(self, lacking: Lacking | None = None) -> WordVectors:
         lists, count = self.pieces.update(), self.pieces.count
         self._words = all_grown(self._words, count)
@@ -132,6 +136,16 @@ def sum_vectors(
             high = floats.add_product(high, floats.load_int8(vectors.rows, first + 1), scales[k])
         floats.store(out, row * parts + part, low)
         floats.store(out, row * parts + part + 1, high)
+
+
+@vector_kernel
+def sum_texts(
+    vectors: WordVectors, offsets: np.ndarray, words: np.ndarray, out: np.ndarray
+) -> None:
+    """Add to each row of `out` the vectors of a text's words."""
+    for text in range(len(out)):
+        for token in range(offsets[text], offsets[text + 1]):
+            add_vector(vectors, words[token], out[text])
 
 
 @inline

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from sts_lib.errors import StsError
 from sts_lib.features.alignment.feature_set import AlignmentFeatures, Aligns
-from sts_lib.features.batches import Pool, map_slices
+from sts_lib.features.batches import Pool, map_rows, map_slices
 from sts_lib.features.feature_set import Extractor
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.costs import costed_groups
@@ -18,7 +18,8 @@ from sts_lib.models.fitted_features import FittedFeatures
 from sts_lib.models.protocol import annotation_schema, flags_among
 from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel, find_model
-from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
+from sts_lib.text.pairs import PROBLEMS, Pairs, checked_texts, text_column, text_columns
+from sts_lib.text.tokenizer import Texts
 from sts_lib.text.vocabulary import Tokens, same_words
 
 DEFAULT_MODEL = "softalign-2"
@@ -53,9 +54,10 @@ class Model:
     def score(self, a: Any, b: Any, *, threads: int = 1) -> np.ndarray:
         """A float32 from 0 to 5 for each pair (a[i], b[i]), or NaN where there is no score.
 
-        `a` and `b` are lists, NumPy arrays, pandas Series or Arrow arrays of texts.
+        `a` and `b` are lists, NumPy arrays, pandas Series or Arrow arrays of texts. A lone string
+        pairs with each text of the other side.
         """
-        slices = map_slices(lambda pairs: self._compute(pairs, False), *_sides(a, b), threads)
+        slices = map_slices(lambda pairs: self._compute(pairs, False), *text_columns(a, b), threads)
         return np.concatenate(slices)[:, 0]
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
@@ -70,7 +72,16 @@ class Model:
             problems = pa.array(PROBLEMS).take(pairs.problems)
             return pa.table([scores, problems, *rest], schema.names).cast(schema)
 
-        return pa.concat_tables(map_slices(annotate, *_sides(a, b), threads))
+        return pa.concat_tables(map_slices(annotate, *text_columns(a, b), threads))
+
+    def embed(self, texts: Any, *, threads: int = 1) -> np.ndarray:
+        """A unit float32 row a text, whose dot products shortlist the pairs that may score high.
+
+        A text that has a problem, or no word, gets zeros.
+        """
+        column = text_column(texts)
+        slices = map_rows(lambda rows: self._embed(column[rows]), len(column), threads)
+        return np.concatenate(slices)
 
     def explain(self, a: str, b: str) -> Explanation:
         """One pair's score, with the features, links and costs that it came from."""
@@ -108,6 +119,18 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<sts_lib.Model {self.signature}>"
+
+    def _embed(self, column: pa.ChunkedArray) -> np.ndarray:
+        (data, starts, ends), problems = checked_texts(column)
+        with self._extractors.borrow() as extractor:
+            if not isinstance(extractor, Aligns):
+                raise StsError(
+                    f"{self.name} has no sentence vectors, so it cannot embed or mine. "
+                    f"Use {DEFAULT_MODEL}."
+                )
+            texts = Texts(data, starts, np.where(problems > 0, starts, ends))
+            sums = extractor.embed(extractor.vocabulary.tokenize(texts))
+        return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-30)
 
     def _explained_words(
         self, extractor: Extractor, tokens: Tokens, swapped: bool
@@ -159,9 +182,3 @@ def load(model: str | Path | None = None, *, lexicon: str | Path | None = None) 
     """
     folder = find_model(DEFAULT_MODEL if model is None else model)
     return Model(StoredModel.open(folder, None if lexicon is None else Path(lexicon)))
-
-
-def _sides(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
-    if any(len(getattr(side, "shape", ())) > 1 for side in (a, b)):
-        raise StsError('Each side is one column of texts, not a table. Write df["a"], df["b"].')
-    return text_columns(a, b)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 import pyarrow as pa
 
 
@@ -25,6 +26,15 @@ class PairModel(Protocol):
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
         """A row a pair, in the columns of `annotation_schema`."""
+        ...
+
+
+@runtime_checkable
+class Embedder(PairModel, Protocol):
+    """A model that can also shortlist pairs, which mining needs."""
+
+    def embed(self, texts: Any, *, threads: int = 1) -> np.ndarray:
+        """A unit float32 row a text, or zeros for one that has a problem."""
         ...
 
 

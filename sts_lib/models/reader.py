@@ -112,6 +112,9 @@ class DifferenceReader:
     def align(self, tokens: Tokens) -> Alignment:
         return self._aligner.align(tokens)
 
+    def embed(self, tokens: Tokens) -> np.ndarray:
+        return self._aligner.embed(tokens)
+
     def extract(self, tokens: Tokens) -> np.ndarray:
         alignment = self.align(tokens)
         measured = self._aligner.all_columns(alignment)

@@ -33,8 +33,15 @@ _TEXT_TYPES = (
 
 
 def text_columns(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
-    """Two lists, NumPy arrays, pandas Series or Arrow arrays of texts, as Arrow bytes."""
-    first, second = _text_column(a), _text_column(b)
+    """Two lists, NumPy arrays, pandas Series or Arrow arrays of texts, as Arrow bytes.
+
+    A lone string pairs with each text of the other side.
+    """
+    first, second = text_column(a), text_column(b)
+    if isinstance(a, str | bytes):
+        first = pa.chunked_array([pa.repeat(first[0], len(second))])
+    elif isinstance(b, str | bytes):
+        second = pa.chunked_array([pa.repeat(second[0], len(first))])
     if len(first) != len(second):
         raise StsError(
             f"Pairs need two sides of one length, but they have {len(first)} and {len(second)} "
@@ -43,9 +50,12 @@ def text_columns(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
     return first, second
 
 
-def _text_column(texts: Any) -> pa.ChunkedArray:
+def text_column(texts: Any) -> pa.ChunkedArray:
+    """One list of texts, or a lone string, as Arrow bytes."""
     if isinstance(texts, str | bytes):
-        raise StsError("Each side is a list of texts. For one pair, write [a], [b].")
+        texts = [texts]
+    if len(getattr(texts, "shape", ())) > 1:
+        raise StsError('Each side is one column of texts, not a table. Write df["a"], df["b"].')
     try:
         if not isinstance(texts, pa.Array | pa.ChunkedArray):
             texts = _from_python(texts)
@@ -87,7 +97,7 @@ class Pairs:
 
     @classmethod
     def of(cls, a: pa.ChunkedArray, b: pa.ChunkedArray) -> Self:
-        texts, faults = _checked(pa.concat_arrays([*a.chunks, *b.chunks, pa.array([], a.type)]))
+        texts, faults = checked_texts(pa.chunked_array([*a.chunks, *b.chunks], a.type))
         faults = faults.reshape(2, -1)
         problems = np.where(faults[0] > 0, faults[0], faults[1])
         rows = np.flatnonzero(problems == 0)
@@ -114,8 +124,12 @@ class Pairs:
             yield Texts(data, starts[start:stop], ends[start:stop])
 
 
-def _checked(column: pa.Array) -> tuple[Texts, np.ndarray]:
-    """Every text normalised, and its fault. Only a text that is not ASCII passes through Python."""
+def checked_texts(chunks: pa.ChunkedArray) -> tuple[Texts, np.ndarray]:
+    """Every text of a `text_column` normalised, and its problem, as an index into PROBLEMS.
+
+    Only a text that is not ASCII passes through Python.
+    """
+    column = pa.concat_arrays([*chunks.chunks, pa.array([], chunks.type)])
     _, offsets, data = column.buffers()
     offsets = np.frombuffer(offsets, np.int64)[: len(column) + 1]
     texts = Texts(

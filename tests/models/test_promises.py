@@ -169,7 +169,6 @@ def test_no_pairs_and_no_texts(model):
 @pytest.mark.parametrize(
     ("a", "b", "message"),
     [
-        ("one", "two", r"write \[a\], \[b\]"),
         (["a"], ["b", "c"], "1 and 2 texts"),
         ([1], ["b"], "must hold texts"),
         (np.ones(1), ["b"], "must hold texts"),

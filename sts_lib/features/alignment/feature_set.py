@@ -21,7 +21,7 @@ from sts_lib.features.alignment.review import review
 from sts_lib.features.alignment.rules import tables
 from sts_lib.features.alignment.traits import TRAITS
 from sts_lib.features.feature_set import Extractors
-from sts_lib.features.word_vectors import Lacking, VectorRows, WordVectors
+from sts_lib.features.word_vectors import Lacking, VectorRows, WordVectors, sum_texts
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
 from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.taxonomy import Taxonomy
@@ -104,6 +104,8 @@ class Aligns(Protocol):
 
     def align(self, tokens: Tokens) -> Alignment: ...
 
+    def embed(self, tokens: Tokens) -> np.ndarray: ...
+
 
 class Aligner:
     def __init__(
@@ -131,12 +133,21 @@ class Aligner:
     def extract(self, tokens: Tokens) -> np.ndarray:
         return self.features(self.align(tokens))
 
-    def align(self, tokens: Tokens) -> Alignment:
-        sentences = self._reader.read(tokens)
+    def embed(self, tokens: Tokens) -> np.ndarray:
+        """The sum of each text's word vectors. Their angle is the feature `cosine`."""
+        words = self._reader.read(tokens).tokens
+        sums = np.zeros((len(words.offsets) - 1, self._vectors.width), np.float32)
+        sum_texts(self._updated_vectors(), words.offsets, self.pieces.rows_of(words), sums)
+        return sums
+
+    def _updated_vectors(self) -> WordVectors:
         self._relations.update()
+        lacking = Lacking(self.vocabulary.words, self._relations.facts.in_wordnet)
+        return self._vectors.update(lacking if self._close else None)
+
+    def align(self, tokens: Tokens) -> Alignment:
+        sentences, vectors = self._reader.read(tokens), self._updated_vectors()
         keys, in_wordnet = self._relations.keys, self._relations.facts.in_wordnet
-        lacking = Lacking(self.vocabulary.words, in_wordnet) if self._close else None
-        vectors = self._vectors.update(lacking)
         pieces, rows = self.pieces.lists, self.pieces.rows_of(sentences.tokens)
         words = Words(rows, in_wordnet, pieces.offsets, _NO_TRAITS, _NO_CLOSENESS)
         links, left = link_equal_words(sentences.tokens)

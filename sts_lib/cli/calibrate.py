@@ -1,6 +1,7 @@
 """`sts calibrate`."""
 
 import logging
+import shlex
 from dataclasses import replace
 
 import click
@@ -131,10 +132,7 @@ def calibrate(
         )
     if path:
         write_whole(path, found.to_json().encode())
-        # A calibration leads to its model only if that is shipped.
-        is_found = chooser.named is None or chooser.shipped(model.signature)
-        named = "" if is_found else f" --model {click.get_current_context().params['model']}"
-        log.info("Use it with: sts filter --calibration %s%s", output, named)
+        log.info("Use it with: sts filter --calibration %s%s", shlex.quote(str(output)), _again())
 
 
 def _write_sample(
@@ -164,13 +162,23 @@ def _write_sample(
         )
     # The sample has no record, so the next command must name the corpus's model.
     model = None if chooser.named else chooser.shipped(scored_signature([pairs]))
+    recorded = f" --model {model.name}" if model and model.name != DEFAULT_MODEL else ""
     log.info(
         "Drew %s pairs. Label them yes or no, from the top down, and then run "
         "`sts calibrate %s --precision P%s`.",
         f"{len(rows):,}" if len(rows) == size else f"all {len(rows):,}",
-        path or "FILE",
-        f" --model {model.name}" if model and model.name != DEFAULT_MODEL else "",
+        shlex.quote(str(path or "FILE")),
+        recorded + _again(),
     )
+
+
+def _again() -> str:
+    """The options that chose the model, which the next command needs too."""
+    given, words = click.get_current_context().params, []
+    for name in ("model", "lexicon", "second_opinion", "doubt"):
+        if value := given.get(name):
+            words += [f"--{name.replace('_', '-')}", *np.atleast_1d(value)]
+    return "".join(f" {shlex.quote(str(word))}" for word in words)
 
 
 def _usable(sets: list[MeasuredSet]) -> MeasuredSet:

@@ -14,7 +14,8 @@ from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling
-from sts_lib.models.model import DEFAULT_MODEL, Model, load
+from sts_lib.models import Model, load
+from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.remote import require_room, save_model
 from sts_lib.models.storage import StoredModel

@@ -21,6 +21,12 @@ def labelled_rows(count, seed=0):
     return rows
 
 
+def strict_rows(count, seed=0):
+    """As `labelled_rows`, but a second text that is a question loses two thirds of its label."""
+    rows = enumerate(labelled_rows(count, seed))
+    return [(a, f"{b} ?", x // 3) if row // 6 % 2 else (a, b, x) for row, (a, b, x) in rows]
+
+
 def write_table(path, rows, header="sentence1,sentence2,label", separator=","):
     lines = [header.split(","), *rows] if header else rows
     Path(path).write_text("".join(separator.join(map(str, row)) + "\n" for row in lines), "utf-8")

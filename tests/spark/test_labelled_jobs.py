@@ -23,8 +23,9 @@ def inputs(tmp_path):
     return tmp_path / "year", write_table(tmp_path / "t.csv", labelled_rows(50, seed=1))
 
 
+@pytest.mark.parametrize("method", [("--recipe", "jimenez-run1"), ("--from", "softalign-2")])
 def test_training_collects_no_text_and_gives_the_same_model(
-    inputs, on_spark, tmp_path, monkeypatch
+    method, inputs, on_spark, tmp_path, monkeypatch
 ):
     run, kept = SparkEngine.map, []
 
@@ -35,7 +36,7 @@ def test_training_collects_no_text_and_gives_the_same_model(
 
     monkeypatch.setattr(SparkEngine, "map", watched)
     for name, engine in (("here", []), ("spark", on_spark)):
-        sts("train", *inputs, "--recipe", "jimenez-run1", "-o", tmp_path / name, *engine)
+        sts("train", *inputs, *method, "-o", tmp_path / name, *engine)
     assert description(tmp_path / "spark") == description(tmp_path / "here")
     assert set(kept) == {"label"}
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -83,8 +84,40 @@ def test_tuning_takes_a_sample_whose_pairs_keep_cross_fitted_features(monkeypatc
     assert (len(sample), len(every)) == (60, 200)
     assert {row.tobytes() for row in sample.values} < {row.tobytes() for row in every.values}
     assert skill("m") > 0.9
-    piped = Path("t.csv").read_bytes()
-    assert "not a pipe" in refusal("train", "-", "--recipe", recipe, "-o", "n", input=piped)
+
+
+def test_a_pipe_gives_the_model_and_the_figure_of_its_file(monkeypatch):
+    monkeypatch.setattr("sts_lib.tables.files.PIPE_HEAD_BYTES", 1000)
+    write_table("t.csv", [*((a, b, x / 5) for a, b, x in labelled_rows(100)), ("a", "b", 1, 1)])
+    told = sts("train", "-", *QUICK, "-o", "piped", input=Path("t.csv").read_bytes()).stderr
+    sts("train", "t.csv", *QUICK, "-o", "m")
+    piped, stored = description("piped"), description("m")
+    assert piped["signature"] == stored["signature"]
+    assert piped["training"]["notes"] == stored["training"]["notes"]
+    assert told.count("is malformed") == told.count("No label is above 1") == 1
+
+
+def test_the_figure_is_a_trial_models_and_the_saved_one_learns_from_every_pair(softalign_2):
+    rows = labelled_rows(100)
+    told = sts("train", write_table("t.csv", rows), *QUICK, "-o", "all").stderr
+    without = sts("train", "t.csv", *QUICK, "-o", "most", "--hold-out", 0.2).stderr
+    (figure,) = re.findall("On .* held-out .*", without)
+    held = int(figure.split()[1])
+    assert f"before, with {softalign_2.signature}" in figure
+    assert f"{figure} That is for a trial model, fitted on {100 - held} of" in told
+    counts = [description(x)["training"]["sets"][0]["pairs"] for x in ("all", "most")]
+    assert counts == [100, 100 - held]
+    assert "trained on all 100" in refusal(
+        "calibrate", "t.csv", "--precision", 0.5, "--model", "all"
+    )
+
+
+def test_there_is_no_figure_from_before_on_pairs_that_the_default_has_seen(sts_data):
+    pairs = sts_data / "semeval/2012/STS.input.SMTnews.txt"
+    told = sts("train", pairs, *QUICK, "-o", "m").stderr
+    assert re.search(r"held-out pairs, Pearson's r is 0\.\d+ \(95%.* too many of them", told)
+    told = sts("train", pairs, "--from", "softalign-2", "-o", "adapted").stderr
+    assert "no held-out figure" in told
 
 
 @pytest.mark.parametrize("recipe", ["jimenez-run3", "softalign-1", "softalign-2"])

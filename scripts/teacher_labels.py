@@ -42,11 +42,11 @@ class TrainingSets:
         self._data = data
 
     def write(self) -> list[Path]:
-        corpus, near = self._corpus_pairs(), self._near_pairs()
+        corpus, near = self._corpus_pairs(), _by_both_teachers(self._near_pairs())
         sets = {
             "corpora": _as_people_judge(corpus),
             "neighbours": _as_people_judge(near),
-            "replaced-words": self._replaced_words(),
+            "replaced-words": _by_both_teachers(self._replaced_words()),
             "edits": self._edited([pair for pair in corpus + near if pair[2] >= SURE_PARAPHRASE]),
         }
         return [self._file(f"softalign-2-{name}", pairs) for name, pairs in sets.items()]
@@ -93,18 +93,26 @@ class TrainingSets:
             for row, score in zip(rows + more, scores, strict=True)
         ]
 
-    def _near_pairs(self) -> list[Labelled]:
-        texts = [text for text in self._texts("tatoeba") if len(text) > 20]
-        return _by_both_teachers(neighbours(texts, 12_000) + cluster_mates(self._tatoeba, 6_000))
+    def tatoeba_seen(self) -> set[str]:
+        """The keys of all of Tatoeba's sentences that can be in these sets. It needs no teacher."""
+        pairs = [*self._near_pairs(), *self._replaced_words()]
+        texts = [*sentences(self._data.table("model-labelled")), *self._tatoeba_to_edit()]
+        return set(map(sentence_key, [*texts, *(text for pair in pairs for text in pair)]))
 
-    def _replaced_words(self) -> list[Labelled]:
+    def _tatoeba_to_edit(self) -> list[str]:
+        return self._texts("tatoeba")[::4]
+
+    def _near_pairs(self) -> list[Pair]:
+        texts = [text for text in self._texts("tatoeba") if len(text) > 20]
+        return neighbours(texts, 12_000) + cluster_mates(self._tatoeba, 6_000)
+
+    def _replaced_words(self) -> list[Pair]:
         texts = self._texts("tatoeba", "quora", "snli", "mnli", "paranmt")
         with open_wordnet(self._data.wordnet) as wordnet:
-            pairs = replacements([text for text in texts if 24 < len(text) < 90], wordnet, 16_000)
-        return _by_both_teachers(pairs)
+            return replacements([text for text in texts if 24 < len(text) < 90], wordnet, 16_000)
 
     def _edited(self, paraphrases: Sequence[Labelled]) -> list[Labelled]:
-        texts = self._texts("tatoeba")[::4]
+        texts = self._tatoeba_to_edit()
         texts += self._texts("quora", "snli", "mnli", "paranmt", "wikisplit", "parasci")
         texts = [text for text in texts if 20 < len(text) < 220]
         with open_wordnet(self._data.wordnet) as wordnet:

@@ -41,7 +41,7 @@ def gathered(command: Command, name: str, kind: Any) -> Command:
 
     @functools.wraps(command)
     def wrapper(**options: Any) -> Any:
-        value = kind(**{field.name: options.pop(field.name) for field in fields(kind)})
+        value = kind(**{x.name: options.pop(x.name) for x in fields(kind) if x.name in options})
         return command(**options, **{name: value})
 
     return wrapper
@@ -94,7 +94,7 @@ def model_options(command: Command) -> Command:
 def reading_options(command: Command) -> Command:
     """Gives `columns`, `limit` and `overrides`, the arguments of `open_pairs`."""
     return with_options(
-        gathered(command, "overrides", Overrides),
+        file_options(command),
         click.option(
             "--columns",
             nargs=2,
@@ -102,8 +102,15 @@ def reading_options(command: Command) -> Command:
             callback=lambda _context, _option, value: value or (),
             help="The two text columns, by name or by position from 1.",
         ),
-        click.option("--limit", type=click.IntRange(1), metavar="N", help="Take the first N rows."),
         click.option("--aligned", is_flag=True, help="Pair two files, line by line."),
+    )
+
+
+def file_options(command: Command) -> Command:
+    """Gives `limit` and `overrides`."""
+    return with_options(
+        gathered(command, "overrides", Overrides),
+        click.option("--limit", type=click.IntRange(1), metavar="N", help="Take the first N rows."),
         click.option("--encoding", metavar="NAME", help="The encoding of text files."),
         click.option(
             "--delimiter",

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sts_lib.tables.layout import Batch
 from sts_lib.tables.parquet import read_parquet
 from sts_lib.tables.paths import AnyPath, writing_whole
-from sts_lib.tables.writing import TEXT_WRITERS
+from sts_lib.tables.writing import text_writer
 
 _ROW_GROUP_BYTES = 8 << 20
 
@@ -38,12 +39,12 @@ class Parts:
     def writer(self, number: int, counts: Counter[str]) -> Iterator[Write]:
         """Once the part is written, `counts` has its `bytes` and `guarded_cells`."""
         path = self.path(number)
-        if self.suffix not in TEXT_WRITERS:
+        if self.suffix == ".parquet":
             with parquet_writer(path, self.schema, counts) as write:
                 yield write
             return
         with writing_whole(path) as stream:
-            writer = TEXT_WRITERS[self.suffix](stream, self.formula_guard)
+            writer = text_writer(self.suffix, stream, self.formula_guard)
             yield writer.write
             counts.update(bytes=stream.tell(), guarded_cells=writer.guarded_cells)
 
@@ -74,6 +75,16 @@ def parquet_writer(
                 flush()
         if counts is not None:
             counts["bytes"] = stream.tell()
+
+
+@dataclass(frozen=True)
+class PartSplit:
+    path: AnyPath
+    size: int
+    is_portable = True
+
+    def read(self) -> Iterator[Batch]:
+        return (Batch(rows, []) for rows in read_part(self.path))
 
 
 def read_part(path: AnyPath) -> Iterator[pa.Table]:

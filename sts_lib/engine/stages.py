@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from sts_lib.engine.parts import Parts, Write
+from sts_lib.engine.parts import Parts, PartSplit, Write
 from sts_lib.engine.protocol import Engine, Folders, Result, Step
 from sts_lib.engine.queries import parquet_files_under
 from sts_lib.errors import StsError
@@ -40,6 +40,10 @@ class Written(NamedTuple):
     """By split. A split that gave this folder no rows has no part, unless it is the first."""
     guarded_cells: int
 
+    def splits(self) -> dict[int, PartSplit]:
+        """The parts, for a later stage to read."""
+        return {n: PartSplit(self.parts.path(n), size) for n, size in self.sizes.items()}
+
 
 @dataclass(frozen=True)
 class WriteStage:
@@ -51,7 +55,10 @@ class WriteStage:
 
     @property
     def counts(self) -> Counter[str]:
-        return sum((Counter(receipt["counts"]) for receipt in self.receipts.values()), Counter())
+        total = Counter[str]()
+        for receipt in self.receipts.values():
+            total.update(receipt["counts"])
+        return +total
 
     def skipped(self) -> Iterator[Skipped]:
         """The lines that gave no row and are not empty, with their true numbers."""

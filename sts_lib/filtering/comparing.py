@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sts_lib.engine.counts import count_values, counts_of
 from sts_lib.engine.parts import Parts, read_part
 from sts_lib.engine.protocol import ROW_BITS, Step
 from sts_lib.engine.stages import WriteStage
@@ -21,7 +22,6 @@ from sts_lib.filtering.queries import CANDIDATES, FIRST_OF_EACH_KEY, LastOfBest,
 from sts_lib.filtering.row_checks import Filter
 from sts_lib.filtering.rules import DUPLICATE, NOT_BEST
 from sts_lib.models.protocol import PairModel
-from sts_lib.outputs.record import count_values, counts_of
 from sts_lib.outputs.run import Run
 from sts_lib.tables.layout import Batch
 from sts_lib.tables.paths import AnyPath

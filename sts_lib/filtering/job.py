@@ -7,6 +7,7 @@ from functools import partial
 import pyarrow as pa
 
 from sts_lib.counting import counted
+from sts_lib.engine.counts import counts_of
 from sts_lib.engine.protocol import Step
 from sts_lib.filtering.comparing import EARLY_REASON, compare_rows, hold_rows
 from sts_lib.filtering.row_checks import Filter
@@ -14,7 +15,7 @@ from sts_lib.filtering.rules import reasons_in_order
 from sts_lib.models.protocol import PairModel
 from sts_lib.outputs.job import Job
 from sts_lib.outputs.publishing import Contents
-from sts_lib.outputs.record import counts_of, require_all_rows
+from sts_lib.outputs.record import require_all_rows
 from sts_lib.outputs.run import Run, contents_of
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import pyarrow as pa
 
+from sts_lib.engine.counts import count_values
 from sts_lib.filtering.rules import Rules
 from sts_lib.models.protocol import PairModel
-from sts_lib.outputs.record import count_values
 from sts_lib.scoring.annotating import Annotator
 from sts_lib.scoring.naming import name_columns
 from sts_lib.tables.columns import texts_of

@@ -15,6 +15,7 @@ from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.costs import costed_groups
 from sts_lib.models.explanation import Explanation, explained_words
 from sts_lib.models.fitted_features import FittedFeatures
+from sts_lib.models.mining import Mines
 from sts_lib.models.protocol import annotation_schema, flags_among
 from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel, find_model
@@ -26,7 +27,7 @@ DEFAULT_MODEL = "softalign-2"
 _SIDED = ("a_in_b", "b_in_a")
 
 
-class Model:
+class Model(Mines):
     """A fitted recipe. Get one from `sts_lib.load`; threads can share it."""
 
     def __init__(self, stored: StoredModel) -> None:

@@ -64,17 +64,24 @@ class Job:
     table: InputTable
     description: Mapping[str, Any]
     to: Destination
+    reference: InputTable | None = None
+    """More input, which the job reads by itself."""
 
     def run(self, schemas: Sequence[tuple[str, pa.Schema]], work: Work) -> Mapping[str, Any]:
         """Write an output at each address, the main one first, and give that one's record."""
-        if self.to.resume and not all(isinstance(file, File) for file in self.table.files):
+        tables = [each for each in (self.table, self.reference) if each]
+        if self.to.resume and not all(isinstance(x, File) for each in tables for x in each.files):
             raise StsError("--resume cannot tell whether a pipe holds the same rows. Name files.")
         with writing(schemas[0][0]), ExitStack() as stack:
-            outputs = [Output(self.engine.locate(address)) for address, _ in schemas]
+            outputs = [
+                Output(self.engine.locate(address), is_list=len(schema) == 1)
+                for address, schema in schemas
+            ]
             for output in outputs:
                 if any(output.overlaps(other) for other in outputs if other is not output):
                     raise StsError("--rejected and -o need separate places, neither in the other.")
-                output.refuse_inputs(self.table)
+                for table in tables:
+                    output.refuse_inputs(table)
             for output in outputs:
                 stack.enter_context(claim(output))
             if record := self._complete(outputs):
@@ -93,7 +100,7 @@ class Job:
                 raise
             _clear(publishers)
         tell_guarded(sum(each.record["guarded_cells"] for each in contents))
-        if contents[0].record["counts"]["malformed_lines"]:
+        if contents[0].record["counts"]["malformed_lines"] and self.to.address:
             where = outputs[0].malformed
             log.warning("Malformed lines are kept, each with its reason, in %s.", where)
         return contents[0].record

@@ -15,7 +15,7 @@ from sts_lib.tables.folders import UNFINISHED, listed_parts
 from sts_lib.tables.json_files import read_json
 from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, file_sizes, resolved
 from sts_lib.tables.sources import InputTable
-from sts_lib.tables.writing import TEXT_WRITERS
+from sts_lib.tables.writing import PLAIN_TEXT, TEXT_WRITERS
 
 SUCCESS = "_SUCCESS"
 PART_NAME = re.compile(r"part-\d{6}(-[0-9a-f]+)?\.parquet")
@@ -24,13 +24,13 @@ PART_NAME = re.compile(r"part-\d{6}(-[0-9a-f]+)?\.parquet")
 class Output:
     """A folder of Parquet files with its record inside, or a text file with its record beside."""
 
-    def __init__(self, path: AnyPath) -> None:
+    def __init__(self, path: AnyPath, *, is_list: bool = False) -> None:
         self.shown = str(path)
         self.path = path = resolved(path)
         # The underscore hides it from readers of the folder above.
         self.work = path.parent / f"_{path.name}.partial"
         suffix = PurePath(path.name.lower().removesuffix(".gz")).suffix
-        self.is_text = suffix in TEXT_WRITERS
+        self.is_text = suffix in TEXT_WRITERS or (is_list and suffix == PLAIN_TEXT)
         self.suffix = suffix if self.is_text else ".parquet"
         home, stem = (path.parent, f"{path.name}.") if self.is_text else (path, "_")
         self.record, self.malformed = home / f"{stem}run.json", home / f"{stem}malformed.jsonl"

@@ -18,7 +18,7 @@ from sts_lib.outputs.output import PART_NAME, SUCCESS, Output
 from sts_lib.tables.folders import UNFINISHED, listed_parts
 from sts_lib.tables.json_files import read_json, write_json
 from sts_lib.tables.paths import AnyPath, file_sizes, remove, renames_atomically, writing_whole
-from sts_lib.tables.writing import TEXT_WRITERS
+from sts_lib.tables.writing import text_writer
 
 
 class Contents(NamedTuple):
@@ -94,7 +94,7 @@ class Publisher:
                 stream: Any = file
                 if path.name.lower().endswith(".gz"):
                     stream = stack.enter_context(gzip.GzipFile("", "wb", 6, file))
-                writer = TEXT_WRITERS[self.output.suffix](stream, contents.formula_guard)
+                writer = text_writer(self.output.suffix, stream, contents.formula_guard)
                 writer.write_header(contents.columns)
                 for name in contents.parts:
                     with (self._staged / name).open("rb") as part:

@@ -5,27 +5,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-import pyarrow as pa
-
 from sts_lib.counting import counted
+from sts_lib.engine.counts import counts_of
 from sts_lib.errors import StsError
-from sts_lib.tables.columns import value_counts
 from sts_lib.tables.files import File
 from sts_lib.tables.paths import is_remote
 from sts_lib.tables.sources import InputTable
 
 VERSION = 1
-
-
-def count_values(counts: Counter[str], kind: str, column: pa.Array | pa.ChunkedArray) -> None:
-    """Add a column's values to a step's counts. Null is counted under the empty name."""
-    counts.update({f"{kind}:{value or ''}": n for value, n in value_counts(column).items()})
-
-
-def counts_of(counts: Mapping[str, int], kind: str) -> dict[str, int]:
-    """What `count_values` added."""
-    keys = sorted(key for key in counts if key.startswith(f"{kind}:"))
-    return {key.partition(":")[2]: counts[key] for key in keys}
 
 
 def require_all_rows(rows_in: int, rows_out: int) -> None:
@@ -67,12 +54,6 @@ def describe_job(
     command: str, model: str, engine: str, table: InputTable, options: Mapping[str, Any]
 ) -> dict[str, Any]:
     """All that decides a job's rows, and its engine, which does not."""
-    inputs = [
-        {"path": str(file.path.resolve()), "bytes": file.size, "modified": file.modified}
-        if isinstance(file, File)
-        else {"path": file.name, "bytes": None, "modified": None}
-        for file in table.files
-    ]
     reading = {"columns": list(table.columns), "limit": table.limit, **asdict(table.overrides)}
     return {
         "version": VERSION,
@@ -80,8 +61,17 @@ def describe_job(
         "model": model,
         "engine": engine,
         "options": {**reading, **options},
-        "inputs": inputs,
+        "inputs": describe_files(table),
     }
+
+
+def describe_files(table: InputTable) -> list[dict[str, Any]]:
+    return [
+        {"path": str(file.path.resolve()), "bytes": file.size, "modified": file.modified}
+        if isinstance(file, File)
+        else {"path": file.name, "bytes": None, "modified": None}
+        for file in table.files
+    ]
 
 
 def _state(file: Mapping[str, Any]) -> tuple[Any, Any]:

@@ -46,14 +46,14 @@ class Run:
         """Run the first stage, whose step counts each row's `problem`. Also gives a record."""
         step = replace(step, first_rows=self.table.first_rows)
         stage = self.stages.write(name, step, self.splits, targets)
+        return stage, self.record_of(stage)
+
+    def record_of(self, stage: WriteStage) -> dict[str, Any]:
+        """Check that the stage which read the input has all of it, and count its rows."""
         self._require_same_files()
         require_all_rows(self.table.known_rows or stage.counts["rows"], stage.counts["rows"])
         counts = Counts.of(stage.counts, self._save_malformed(stage))
-        return stage, {
-            **self.description,
-            "counts": asdict(counts),
-            **tell_translated(stage.counts),
-        }
+        return {**self.description, "counts": asdict(counts), **tell_translated(stage.counts)}
 
     def _require_same_files(self) -> None:
         for file in self.table.files:

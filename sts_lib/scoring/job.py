@@ -9,10 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from sts_lib.engine.collecting import collect
+from sts_lib.engine.counts import count_values
 from sts_lib.engine.protocol import Step
 from sts_lib.outputs.job import Job, writing
 from sts_lib.outputs.publishing import Contents
-from sts_lib.outputs.record import Counts, count_values
+from sts_lib.outputs.record import Counts
 from sts_lib.outputs.run import Run, contents_of, tell_guarded, tell_skipped, tell_translated
 from sts_lib.scoring.new_columns import NewColumns
 from sts_lib.tables.columns import texts_of

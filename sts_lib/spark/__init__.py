@@ -1,10 +1,11 @@
-"""Scoring Spark DataFrames, batch or streaming: `score`, `register` and `SimilarityScorer`."""
+"""Spark DataFrames: `score`, `register` and `SimilarityScorer`; `mine` and `dedup`."""
 
 from typing import Any
 
 from sts_lib.spark.functions import register, score
+from sts_lib.spark.mining import dedup, mine
 
-__all__ = ["SimilarityScorer", "register", "score"]
+__all__ = ["SimilarityScorer", "dedup", "mine", "register", "score"]
 
 
 def __getattr__(name: str) -> Any:

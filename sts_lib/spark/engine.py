@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
@@ -49,10 +49,18 @@ class SparkEngine:
 
     name = "spark"
 
-    def __init__(self, master: str) -> None:
-        session.check_master(master)
+    def __init__(self, master: str, *, check: bool = True) -> None:
+        if check:
+            session.check_master(master)
         self._master = master
         self._uses_hadoop = False
+
+    @classmethod
+    def on(cls, spark: SparkSession) -> Self:
+        """The engine of a program's own session, which is not to be closed."""
+        engine = cls("sc://" if is_connect(spark) else "", check=False)
+        vars(engine)["spark"] = spark
+        return engine
 
     @cached_property
     def spark(self) -> SparkSession:
@@ -105,11 +113,18 @@ class SparkEngine:
         if "spark" in vars(self):
             self.spark.stop()
 
+    def read(self, folder: AnyPath) -> DataFrame:
+        literal = re.sub(r"([\\*?\[\]{}])", r"\\\1", _address(folder))  # and not a glob
+        return self.spark.read.parquet(literal)
+
+    def write(self, df: DataFrame, folder: AnyPath) -> None:
+        df.write.parquet(_address(folder))
+
     def _sql(self, sql: str, tables: Folders) -> DataFrame:
-        for name, folder in tables.items():
-            literal = re.sub(r"([\\*?\[\]{}])", r"\\\1", _address(folder))  # and not a glob
-            self.spark.read.parquet(literal).createOrReplaceTempView(name)
-        return self.spark.sql(sql)
+        """Its tables are no views, which could replace those of a program's own session."""
+        named = ", ".join(f"{name} AS (SELECT * FROM {{{name}}})" for name in tables)
+        frames: dict[str, Any] = {name: self.read(folder) for name, folder in tables.items()}
+        return self.spark.sql(f"WITH {named} SELECT * FROM ({sql}) AS result", **frames)
 
     def _driver_test(self, splits: Mapping[int, Split]) -> Callable[[Split], bool]:
         """Which splits the driver reads, to spread their batches over the cores.

@@ -1,4 +1,4 @@
-"""Naming columns: which two hold the pair, and what ours are called beside the user's."""
+"""Naming columns: which hold the texts, and what ours are called beside the user's."""
 
 import logging
 import re
@@ -28,6 +28,7 @@ USUAL_NAMES = [
     ("source", "target"),
     ("src", "tgt"),
 ]
+USUAL_TEXT_NAMES = ("text", "sentence", "question", "query", "texts", "sentences", "questions")
 
 
 def _plain(name: str) -> str:
@@ -102,6 +103,30 @@ def pair_columns(first_rows: pa.Table, wanted: Sequence[str]) -> tuple[str, str]
     raise StsError(
         f"Cannot tell which two columns to compare among {listed(names)}. "
         "Choose them with --columns A B, by name or position."
+    )
+
+
+def text_column_of(first_rows: pa.Table, wanted: str | None, option: str) -> tuple[str]:
+    """The wanted column, else the one with a usual name, else the only one that holds sentences."""
+    names = first_rows.column_names
+    texts = [field.name for field in first_rows.schema if is_text(field.type)]
+    if wanted:
+        if (name := find_column(names, wanted, option)) not in texts:
+            raise StsError(
+                f"The column {name!r} holds {first_rows[name].type}, not text. "
+                f"Choose among {listed(names)} with {option}."
+            )
+        return (name,)
+    usual = [name for name in texts if _plain(name) in USUAL_TEXT_NAMES]
+    wordy = [name for name in texts if _mostly(first_rows[name], r"[^\W\d]\S*\s+\S")]
+    for found in (usual, wordy, texts):
+        if len(found) == 1:
+            if found is not usual and len(names) > 1:
+                log.info("The texts are in %r (%s chooses another column).", found[0], option)
+            return (found[0],)
+    raise StsError(
+        f"Cannot tell which column holds the texts among {listed(names)}. "
+        f"Choose it with {option}, by name or position."
     )
 
 

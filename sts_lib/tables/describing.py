@@ -17,8 +17,10 @@ from sts_lib.tables.jsonarrays import JsonArray
 from sts_lib.tables.jsonlines import JsonLines
 from sts_lib.tables.layout import Layout, Overrides
 from sts_lib.tables.parquet import Parquet
+from sts_lib.tables.plain_text import PlainText
 from sts_lib.tables.sniffing import sniff
 from sts_lib.tables.sources import Source
+from sts_lib.tables.text_lists import sniff_list
 from sts_lib.tables.workbooks import Workbook
 
 _BINARY_FORMATS: dict[bytes, Callable[[BinaryIO, Overrides, Sequence[str]], Layout]] = {
@@ -38,9 +40,12 @@ _SNIFFED_BYTES = 1 << 20
 
 
 def describe(
-    file: File | Stream, overrides: Overrides, named: Sequence[str], head_bytes: int
+    file: File | Stream, overrides: Overrides, named: Sequence[str], head_bytes: int, is_list: bool
 ) -> Source | None:
-    """A file is known by its content, since names mislead. An empty one is no source."""
+    """A file is known by its content, since names mislead. An empty one is no source.
+
+    A list has one text a row, and so may be plain text.
+    """
     with reading(file.name), file.open_for_a_look() as stored:
         stream = decompressed(stored) if isinstance(file, File) else stored
         is_stored_plain = isinstance(file, File) and stream is stored
@@ -61,7 +66,9 @@ def describe(
                         layout = inspect(again, overrides, named)
                 can_be_cut = is_stored_plain and isinstance(layout, Parquet)
                 return Source((file,), layout, first_cut=0 if can_be_cut else None)
-        layout, first_cut = _text_layout(file.name, head, stream, overrides, named, head_bytes)
+        layout, first_cut = _text_layout(
+            file.name, head, stream, overrides, named, head_bytes, is_list
+        )
         return Source((file,), layout, first_cut=first_cut if is_stored_plain else None)
 
 
@@ -101,13 +108,14 @@ def _text_layout(
     overrides: Overrides,
     named: Sequence[str],
     head_bytes: int,
+    is_list: bool,
 ) -> tuple[Layout, int | None]:
     """The layout of `start` and the `rest`, and the byte after which it can be cut, if it can."""
     head = start + rest.read(max(min(head_bytes, _SNIFFED_BYTES) - _FIRST_BYTES, 0))
     lines = lines_of(head, overrides.encoding)
     text = start.decode(lines.encoding, "replace").removeprefix("\ufeff").lstrip()
     _refuse_other_formats(text)
-    layout: Delimited | JsonLines
+    layout: Delimited | JsonLines | PlainText
     if overrides.delimiter is None and re.match(r'\[\s*\{\s*"[^"\n]*"\s*:', text):
         return JsonArray.inspect(head + rest.read(), lines), None
     if overrides.delimiter is None and (
@@ -116,6 +124,8 @@ def _text_layout(
     ):
         head += rest.read(max(head_bytes - len(head), 0))
         layout = JsonLines.infer(head, lines, overrides.skip_lines)
+    elif is_list:
+        layout = sniff_list(name, head, lines, overrides, named)
     else:
         layout = sniff(head, lines, overrides, named)
     above = io.BytesIO(head)

@@ -8,7 +8,7 @@ from functools import partial
 import pyarrow as pa
 
 from sts_lib.errors import StsError
-from sts_lib.tables.columns import pair_columns
+from sts_lib.tables.columns import pair_columns, text_column_of
 from sts_lib.tables.describing import describe, describe_aligned
 from sts_lib.tables.files import find_files
 from sts_lib.tables.layout import Overrides
@@ -35,6 +35,25 @@ def open_pairs(
     return open_table(inputs, choose, overrides, named=columns, limit=limit, locate=locate)
 
 
+def open_texts(
+    inputs: Sequence[str],
+    column: str | None = None,
+    overrides: Overrides | None = None,
+    *,
+    option: str = "--column",
+    limit: int | None = None,
+    locate: Callable[[str], AnyPath] = local_path,
+) -> InputTable:
+    """A table of one text a row: the `column` that `option` named, or else the likely one."""
+    choose, named = (
+        partial(text_column_of, wanted=column, option=option),
+        [column] if column else [],
+    )
+    return open_table(
+        inputs, choose, overrides, named=named, limit=limit, locate=locate, is_list=True
+    )
+
+
 def open_table(
     inputs: Sequence[str],
     choose_columns: Callable[[pa.Table], tuple[str, ...]],
@@ -43,6 +62,7 @@ def open_table(
     named: Sequence[str] = (),
     limit: int | None = None,
     locate: Callable[[str], AnyPath] = local_path,
+    is_list: bool = False,
 ) -> InputTable:
     """Find and describe the inputs. Every mistake that their heads can show is raised here.
 
@@ -56,7 +76,7 @@ def open_table(
     else:
         sources, head_bytes = [], max(_HEAD_BYTES // len(files), 1 << 16)
         for file in files:
-            if source := describe(file, overrides, named, head_bytes):
+            if source := describe(file, overrides, named, head_bytes, is_list):
                 sources.append(source)
             elif len(files) > 1:
                 log.warning("%s is empty.", file.name)

@@ -16,7 +16,7 @@ from sts_lib.tables.dialect import NEEDS_QUOTES, Dialect, is_empty
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.lines import Lines
 
-_MAX_TITLE_ROWS = 20
+MAX_TITLE_ROWS = 20
 _DELIMITERS = "\t,;|"
 
 
@@ -26,7 +26,9 @@ class _Row(NamedTuple):
     fields: list[str]
 
 
-def sniff(head: bytes, lines: Lines, overrides: Overrides, wanted: Sequence[str]) -> Delimited:
+def sniff(
+    head: bytes, lines: Lines, overrides: Overrides, wanted: Sequence[str], fewest_columns: int = 2
+) -> Delimited:
     """`wanted` holds the columns that the user named, which mark a header as the usual ones do."""
     text = "".join(lines.texts(io.BytesIO(head), overrides.skip_lines))
     delimiter = overrides.delimiter or _delimiter(text, wanted)
@@ -64,7 +66,7 @@ def sniff(head: bytes, lines: Lines, overrides: Overrides, wanted: Sequence[str]
     layout = Delimited(
         lines, dialect, unique_names(names), min(fewest, len(names)), skip, tuple(notes)
     )
-    _check(layout, body)
+    _check(layout, body, fewest_columns)
     return layout
 
 
@@ -117,7 +119,7 @@ def _header(
 ) -> _Row | None:
     if stated is not None:
         return rows[0] if stated else None
-    top = rows[: _MAX_TITLE_ROWS + 1]
+    top = rows[: MAX_TITLE_ROWS + 1]
     header = next((row for row in top if is_header(row.fields, wanted)), None)
     if header is None:
         width = statistics.mode(len(row.fields) for row in rows)
@@ -148,9 +150,9 @@ def _stands_out(rows: list[list[str]]) -> bool:
     )
 
 
-def _check(layout: Delimited, body: list[list[str]]) -> None:
+def _check(layout: Delimited, body: list[list[str]], fewest_columns: int) -> None:
     misfits = sum(not layout.fits(fields) for fields in body)
-    if len(layout.names) < 2:
+    if len(layout.names) < fewest_columns:
         cause = "it has one column"
     elif misfits > max(len(body) / 2, 5) or misfits == len(body) > 0:
         cause = (
@@ -159,7 +161,5 @@ def _check(layout: Delimited, body: list[list[str]]) -> None:
         )
     else:
         return
-    raise StsError(
-        f"{cause}. For a table, set --delimiter, --encoding or --skip-lines. "
-        "For two files of a sentence a line, use --aligned."
-    )
+    aligned = " For two files of a sentence a line, use --aligned." * (fewest_columns == 2)
+    raise StsError(f"{cause}. For a table, set --delimiter, --encoding or --skip-lines.{aligned}")

@@ -11,8 +11,9 @@ from sts_lib.tables.boundaries import boundary
 from sts_lib.tables.delimited import Delimited
 from sts_lib.tables.files import File, stream_of
 from sts_lib.tables.jsonlines import JsonLines
-from sts_lib.tables.layout import Batch, Block
+from sts_lib.tables.layout import BATCH_ROWS, Batch, Block
 from sts_lib.tables.parquet import Parquet, RowGroup, read_row_groups
+from sts_lib.tables.plain_text import PlainText
 from sts_lib.tables.sources import InputTable, Source
 
 SMALLEST_SPLIT_BYTES = 1 << 20
@@ -34,6 +35,22 @@ class Split(Protocol):
         """Whether it pickles, and another process can read it. A pipe's cannot be."""
 
     def read(self) -> Iterator[Batch]: ...
+
+
+@dataclass(frozen=True)
+class HeldRows:
+    """Rows that are in memory."""
+
+    rows: pa.Table
+    size = 0
+    is_portable = True
+
+    def read(self) -> Iterator[Batch]:
+        return (Batch(pa.table(rows), []) for rows in self.rows.to_batches(BATCH_ROWS))
+
+
+NO_ROWS: Split = HeldRows(pa.table({}))
+"""A stage needs one split, to write an output that has columns."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +76,7 @@ class _ByteRange:
     """The records from the boundary at `start` to that at `stop`, which the next split shares."""
 
     source: Source
-    layout: Delimited | JsonLines
+    layout: Delimited | JsonLines | PlainText
     schema: pa.Schema
     start: int
     stop: int
@@ -147,7 +164,7 @@ def _parts(source: Source, schema: pa.Schema, target: int) -> list[Split]:
         return []
     if isinstance(layout, Parquet):
         return list(_row_groups(_without_row_groups(source), layout.groups, schema, target))
-    assert isinstance(layout, Delimited | JsonLines)
+    assert isinstance(layout, Delimited | JsonLines | PlainText)
     cuts = _evenly(source.size, -(-source.size // target))
     cuts = [0, *(cut for cut in cuts[1:-1] if cut > source.first_cut), source.size]
     return [_ByteRange(source, layout, schema, *ends) for ends in itertools.pairwise(cuts)]

@@ -87,6 +87,24 @@ class _JsonLinesWriter:
             self._stream.write(_json(dict(zip(rows.column_names, row, strict=True))) + b"\n")
 
 
+class _PlainTextWriter:
+    """One column, with no header and no quotes. No spreadsheet runs it, so it needs no guard."""
+
+    guarded_cells = 0
+
+    def __init__(self, stream: BinaryIO, guard: bool) -> None:
+        self._stream = stream
+
+    def write_header(self, names: list[str]) -> None:
+        """It has none."""
+
+    def write(self, rows: pa.Table) -> None:
+        lines = rows[0].cast(pa.large_binary()).fill_null(b"")
+        if pc.any(pc.match_substring(lines, "\n")).as_py():
+            raise StsError("A text holds a line break, which .txt cannot. Write .csv or .jsonl.")
+        self._stream.write(b"\n".join([*lines.to_pylist(), b""]))
+
+
 def _strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if isinstance(column.type, pa.BaseExtensionType | pa.FixedSizeBinaryType):
         return pa.array([v if v is None else _text(v) for v in column.to_pylist()], pa.string())
@@ -144,3 +162,9 @@ TEXT_WRITERS: dict[str, Callable[[BinaryIO, bool], TextWriter]] = {
     ".tsv": partial(_DelimitedWriter, "\t"),
     ".jsonl": _JsonLinesWriter,
 }
+PLAIN_TEXT = ".txt"
+"""The suffix of an output that is a list of texts. Only a job that writes one knows it."""
+
+
+def text_writer(suffix: str, stream: BinaryIO, guard: bool) -> TextWriter:
+    return (_PlainTextWriter if suffix == PLAIN_TEXT else TEXT_WRITERS[suffix])(stream, guard)

@@ -1,12 +1,13 @@
-"""Keys that are equal for pairs that are duplicates of each other."""
+"""Keys that are equal for pairs, or for texts, that are duplicates of each other."""
 
 import unicodedata
 
 import numpy as np
+import pyarrow as pa
 
 from sts_lib.compiled import inline, kernel
 from sts_lib.text.characters import decode, is_alphanumeric, is_digit, plain_character
-from sts_lib.text.pairs import Pairs
+from sts_lib.text.pairs import Pairs, raw_texts
 from sts_lib.text.tokenizer import Texts
 
 _SPACE, _MINUS, _POINT = b" -."
@@ -36,6 +37,13 @@ def duplicate_keys(pairs: Pairs) -> np.ndarray:
     return keys
 
 
+def exact_keys(column: pa.ChunkedArray) -> np.ndarray:
+    """Two 64-bit integers a text of a `text_column`, which are equal for the very same bytes."""
+    hashes = np.empty((len(column), 2), np.uint64)
+    _hash_bytes(raw_texts(column)[1], hashes)
+    return mixed(hashes).view(np.int64)
+
+
 def mixed(values: np.ndarray) -> np.ndarray:
     """A one-to-one scrambling of 64-bit integers."""
     for multiplier in (*_MULTIPLIERS, *_MULTIPLIERS):
@@ -61,6 +69,17 @@ def _starts_amount(data: np.ndarray, at: int, end: int) -> bool:
     if at < end and data[at] == _POINT:
         at += 1
     return at < end and is_digit(data[at])
+
+
+@kernel
+def _hash_bytes(texts: Texts, hashes: np.ndarray) -> None:
+    for text in range(len(hashes)):
+        first, second = _MULTIPLIERS[1], _MULTIPLIERS[0]
+        for at in range(texts.starts[text], texts.ends[text]):
+            value = np.uint64(texts.data[at])
+            first, second = (first ^ value) * _MULTIPLIERS[0], (second ^ value) * _MULTIPLIERS[1]
+            first, second = first ^ first >> _HALF, second ^ second >> _HALF
+        hashes[text, 0], hashes[text, 1] = first, second
 
 
 @kernel

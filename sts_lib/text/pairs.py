@@ -124,11 +124,8 @@ class Pairs:
             yield Texts(data, starts[start:stop], ends[start:stop])
 
 
-def checked_texts(chunks: pa.ChunkedArray) -> tuple[Texts, np.ndarray]:
-    """Every text of a `text_column` normalised, and its problem, as an index into PROBLEMS.
-
-    Only a text that is not ASCII passes through Python.
-    """
+def raw_texts(chunks: pa.ChunkedArray) -> tuple[pa.Array, Texts]:
+    """A `text_column` in one piece, and its bytes as they are. Null is empty."""
     column = pa.concat_arrays([*chunks.chunks, pa.array([], chunks.type)])
     _, offsets, data = column.buffers()
     offsets = np.frombuffer(offsets, np.int64)[: len(column) + 1]
@@ -138,6 +135,15 @@ def checked_texts(chunks: pa.ChunkedArray) -> tuple[Texts, np.ndarray]:
     if column.null_count:
         null = column.is_null().to_numpy(zero_copy_only=False)
         texts.ends[null] = texts.starts[null]
+    return column, texts
+
+
+def checked_texts(chunks: pa.ChunkedArray) -> tuple[Texts, np.ndarray]:
+    """Every text of a `text_column` normalised, and its problem, as an index into PROBLEMS.
+
+    Only a text that is not ASCII passes through Python.
+    """
+    column, texts = raw_texts(chunks)
     highest = np.empty(len(column), np.uint8)
     _highest_bytes(texts, highest)
     faults = np.where(highest <= ord(" "), _MISSING, 0)

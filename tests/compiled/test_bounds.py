@@ -122,6 +122,15 @@ def test_fuzzed_pairs_have_one_key_in_either_order(pairs):
         assert (measure(Pairs.of(a, b)) == measure(Pairs.of(b, a))).all()
 
 
+def test_fuzzed_lists_are_mined_and_de_duplicated(monkeypatch):
+    monkeypatch.setattr("sts_lib.neighbours.sharing.EXACT_UP_TO", 100)
+    model, draw = sts_lib.load("softalign-2"), random.Random(2)
+    texts = [None, b"\xff", *(text for _ in range(700) for text in near_pair(draw))]
+    texts += [f"{'very ' * count}good" for count in range(40)]
+    assert model.dedup(texts)["duplicate_of"].null_count < len(texts)
+    assert len(model.mine(texts[:50], texts, top=1)) > 25
+
+
 @checked
 def test_the_fuzzer_would_see_a_bad_index():
     with pytest.raises(IndexError):

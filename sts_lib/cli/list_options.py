@@ -1,0 +1,78 @@
+"""What `sts mine` and `sts dedup` share: a list of texts, and perhaps a reference."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from sts_lib.cli import options
+from sts_lib.engine.protocol import Engine
+from sts_lib.models.protocol import PairModel
+from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.record import describe_files, describe_job
+from sts_lib.scoring.new_columns import warn_unless_english
+from sts_lib.tables.inputs import open_texts
+from sts_lib.tables.layout import Overrides
+from sts_lib.tables.sources import InputTable
+
+
+@dataclass(frozen=True)
+class ListInputs:
+    inputs: tuple[str, ...]
+    column: str | None
+    reference: tuple[str, ...]
+    reference_column: str | None
+    limit: int | None
+    overrides: Overrides
+
+    def open(self, engine: Engine) -> tuple[InputTable, InputTable | None]:
+        read = functools.partial(open_texts, overrides=self.overrides, locate=engine.locate)
+        texts = read(self.inputs, self.column, limit=self.limit)
+        if not self.reference:
+            return texts, None
+        return texts, read(self.reference, self.reference_column, option="--reference-column")
+
+
+def list_job(
+    command: str,
+    tables: tuple[InputTable, InputTable | None],
+    model: PairModel,
+    engine: Engine,
+    settings: Mapping[str, Any],
+    destination: Destination,
+    **recorded: Any,
+) -> Job:
+    texts, reference = tables
+    for table in filter(None, tables):
+        warn_unless_english(model, table, None)
+    files = describe_files(reference) if reference else []
+    settings = {
+        **settings,
+        "column": texts.columns[0],
+        "reference": [file["path"] for file in files],
+        "reference_column": reference and reference.columns[0],
+    }
+    description = describe_job(command, model.signature, engine.name, texts, settings) | recorded
+    description["inputs"] += [file for file in files if file not in description["inputs"]]
+    return Job(engine, texts, description, destination, reference)
+
+
+def list_options(command: options.Command) -> options.Command:
+    """Gives `lists`."""
+    return options.with_options(
+        options.gathered(command, "lists", ListInputs),
+        click.argument("inputs", nargs=-1, required=True),
+        click.option(
+            "--column", metavar="C", help="The texts' column, by name or position from 1."
+        ),
+        click.option(
+            "--reference",
+            metavar="INPUT",
+            multiple=True,
+            help="Compare the inputs with these texts, and not with each other.",
+        ),
+        click.option("--reference-column", metavar="C", help="As --column, for the reference."),
+        options.file_options,
+    )

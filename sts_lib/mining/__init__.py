@@ -1,0 +1,1 @@
+"""The jobs `mine` and `dedup`: their outputs, records and messages."""

@@ -1,0 +1,1 @@
+"""The stages that find the similar texts in a list, for any engine and any model that embeds."""

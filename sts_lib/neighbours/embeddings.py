@@ -1,0 +1,135 @@
+"""Texts' vectors as int8, and the nearest of them to others.
+
+Up to 1,040 dimensions, a sum of products of int8 is exact in float32. So any BLAS, on any number
+of threads, finds the same neighbours.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+
+from sts_lib.compiled import kernel, vector_kernel
+
+NONE = -1
+_PRODUCTS_AT_ONCE = 1 << 20
+_STRIDE = 64
+
+
+def quantised(vectors: np.ndarray) -> np.ndarray:
+    """Each row reaches ±127, unless it is all zeros."""
+    largest = np.abs(vectors).max(axis=1, keepdims=True).clip(1e-30)
+    return np.rint(vectors / largest * 127).astype(np.int8)
+
+
+def packed(rows: np.ndarray) -> pa.Array:
+    """A matrix as a column of bytes, which every engine passes on untouched."""
+    offsets = np.arange(len(rows) + 1, dtype=np.int32) * (rows.shape[1] * rows.itemsize)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(np.ascontiguousarray(rows))]
+    return pa.Array.from_buffers(pa.binary(), len(rows), buffers)
+
+
+def unpacked(column: pa.ChunkedArray, kind: type = np.int8) -> np.ndarray:
+    """The reverse of `packed`, for at least one row."""
+    cells = column.cast(pa.binary(len(column[0].as_py()))).combine_chunks()
+    rows = np.frombuffer(cells.buffers()[1], np.uint8, len(cells) * cells.type.byte_width)
+    return rows.reshape(len(cells), -1).view(kind)
+
+
+class Embeddings(NamedTuple):
+    rows: np.ndarray
+    inverse_norms: np.ndarray
+
+    @classmethod
+    def of(cls, int8_rows: np.ndarray) -> Self:
+        rows = int8_rows.astype(np.float32)
+        return cls(rows, 1 / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1))
+
+    def take(self, which: np.ndarray | slice) -> "Embeddings":
+        return Embeddings(self.rows[which], self.inverse_norms[which])
+
+    def units(self) -> np.ndarray:
+        return self.rows * self.inverse_norms[:, None]
+
+
+class Nearest(NamedTuple):
+    """A row a query, the nearest first. Of two that are as near, the one met first wins."""
+
+    ids: np.ndarray
+    """NONE where there are too few above the floor."""
+    cosines: np.ndarray
+
+    @classmethod
+    def empty(cls, queries: int, count: int, floor: float = -2) -> Self:
+        shape = (queries, count)
+        return cls(np.full(shape, NONE, np.int32), np.full(shape, floor, np.float32))
+
+    def search(
+        self, queries: Embeddings, which: np.ndarray, among: Embeddings, first_id: int = 0
+    ) -> None:
+        """Offer the rows of `among`, numbered from `first_id`, to the queries at `which`."""
+        for some in _in_lots(which, len(among.rows)):
+            products = queries.rows[some] @ among.rows.T
+            scales = queries.inverse_norms
+            _keep_nearest(products, some, scales, among.inverse_norms, first_id, self)
+
+
+def earliest(
+    queries: Embeddings, which: np.ndarray, floors: np.ndarray, among: Embeddings, count: int
+) -> np.ndarray:
+    """For each query at `which`, the first rows of `among` whose cosine is above its floor."""
+    ids = np.full((len(queries.rows), count), NONE, np.int32)
+    for some in _in_lots(which, len(among.rows)):
+        products = queries.rows[some] @ among.rows.T
+        _keep_earliest(products, some, floors / queries.inverse_norms, among.inverse_norms, ids)
+    return ids
+
+
+def _in_lots(which: np.ndarray, width: int) -> list[np.ndarray]:
+    size = max(_PRODUCTS_AT_ONCE // max(width, 1), 128)
+    return [which[start : start + size] for start in range(0, len(which), size)]
+
+
+@vector_kernel
+def _keep_nearest(
+    products: np.ndarray,
+    queries: np.ndarray,
+    query_scales: np.ndarray,
+    scales: np.ndarray,
+    first_id: int,
+    out: Nearest,
+) -> None:
+    last = out.ids.shape[1] - 1
+    for row in range(len(queries)):
+        query = queries[row]
+        ids, cosines, own_scale = out.ids[query], out.cosines[query], query_scales[query]
+        for start in range(0, len(scales), _STRIDE):
+            # Few strides hold a better row, and this test of a whole one is vectorised.
+            stop = min(start + _STRIDE, len(scales))
+            dots, their_scales = products[row][start:stop], scales[start:stop]
+            bar, better = cosines[last], np.int32(0)
+            for k in range(len(dots)):
+                better = np.int32(better + (dots[k] * their_scales[k] * own_scale > bar))
+            if better == 0:
+                continue
+            for k in range(len(dots)):
+                cosine, place = dots[k] * their_scales[k] * own_scale, last
+                if cosine > cosines[last]:
+                    while place > 0 and cosine > cosines[place - 1]:
+                        ids[place], cosines[place] = ids[place - 1], cosines[place - 1]
+                        place -= 1
+                    ids[place], cosines[place] = first_id + start + k, cosine
+
+
+@kernel
+def _keep_earliest(
+    products: np.ndarray, queries: np.ndarray, bars: np.ndarray, scales: np.ndarray, out: np.ndarray
+) -> None:
+    for row in range(len(queries)):
+        query, found = queries[row], 0
+        for k in range(len(scales)):
+            if products[row, k] * scales[k] > bars[query]:
+                out[query, found] = k
+                found += 1
+                if found == out.shape[1]:
+                    break

@@ -1,0 +1,81 @@
+"""What is searched for, and in what."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from sts_lib.engine.protocol import ROW_BITS
+from sts_lib.errors import StsError
+from sts_lib.tables.splits import Split
+
+CANDIDATES = 10
+"""The nearest texts that each text is scored against, unless `top` asks for more."""
+LARGEST_TOP = 100
+MINING_SCORE = 4.0
+DUPLICATE_SCORE = 4.5
+# By score: the cosine that all but about 0.5% of the pairs with that score or more are above.
+_FLOORS = {0.0: -1.0, 2.0: 0.45, 3.0: 0.58, 4.0: 0.69, 5.0: 0.79}
+
+
+class TextList(NamedTuple):
+    splits: Sequence[Split]
+    schema: pa.Schema
+    column: str
+
+
+@dataclass(frozen=True)
+class Search:
+    """It has no model in it, so that it is small enough to go with every task."""
+
+    said: pa.Schema
+    """The columns of the model's `annotate`."""
+    min_score: float
+    top: int | None = None
+    flags: tuple[str, ...] | None = None
+    """For duplicates, the columns that rule a pair out. None for mining."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_score <= 5:
+            raise StsError(f"The least score must lie from 0 to 5, and not at {self.min_score:g}.")
+        if self.top is not None and self.top not in range(1, LARGEST_TOP + 1):
+            raise StsError(f"top is a whole number from 1 to {LARGEST_TOP}, not {self.top}.")
+
+    @property
+    def candidates(self) -> int:
+        """Twice `top`, since the best scores are not always those of the nearest vectors."""
+        return max(CANDIDATES, 2 * int(self.top or 0))
+
+    @property
+    def floor(self) -> float:
+        return float(np.interp(self.min_score, list(_FLOORS), list(_FLOORS.values())))
+
+    @property
+    def pairs(self) -> pa.Schema:
+        """Of the working files. The model's columns are named by place, for SQL's sake."""
+        sides = [("earlier", pa.int64()), ("later", pa.int64())]
+        texts = [("earlier_text", pa.large_binary()), ("later_text", pa.large_binary())]
+        said = [(f"c{index}", kind) for index, kind in enumerate(self.said.types)]
+        return pa.schema([*sides, *texts, ("score", pa.float32()), *said[2:]])
+
+    def pair_rows(self, sides: Sequence[Any], said: pa.Table) -> pa.Table:
+        """From the first four columns of `pairs`, and what the model said."""
+        return pa.table([*sides, said["score"], *said.columns[2:]], schema=self.pairs)
+
+
+class Lists(NamedTuple):
+    """A reference's splits are numbered first, so its texts are earlier than all the input's."""
+
+    texts: TextList
+    reference: TextList | None = None
+
+    @property
+    def first_input(self) -> int:
+        """The position of the input's first row. It is 0 only without a reference."""
+        return len(self.reference.splits) << ROW_BITS if self.reference else 0
+
+    def numbered(self, which: TextList) -> Mapping[int, Split]:
+        first = 0 if which is self.reference else self.first_input >> ROW_BITS
+        return dict(enumerate(which.splits, first))

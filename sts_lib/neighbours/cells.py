@@ -12,7 +12,7 @@ import numpy as np
 from sts_lib.neighbours.embeddings import NONE, Embeddings, Nearest, quantised
 
 TEXTS_PER_CENTRE = 300
-CELLS_PER_TEXT = 8
+CELLS_PER_TEXT = 10
 REGIONS_PER_TEXT = 8
 FULLEST_CELL = 30_000
 """A centre that would have more texts divides them among several cells, by their hashes."""

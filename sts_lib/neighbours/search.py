@@ -17,7 +17,7 @@ LARGEST_TOP = 100
 MINING_SCORE = 4.0
 DUPLICATE_SCORE = 4.5
 # By score: the cosine that all but about 0.5% of the pairs with that score or more are above.
-_FLOORS = {0.0: -1.0, 2.0: 0.45, 3.0: 0.58, 4.0: 0.69, 5.0: 0.79}
+_FLOORS = {0.0: -1.0, 2.0: 0.45, 3.0: 0.58, 4.0: 0.68, 5.0: 0.8}
 
 
 class TextList(NamedTuple):

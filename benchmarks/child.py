@@ -31,11 +31,11 @@ HEADER = ("Seconds", "Busy cores", "Peak MB")
 
 
 def cost_of(*command: object, code: Path = ROOT) -> Cost:
-    """`code` is the folder whose `sts_lib` the command imports."""
+    """`code` is the folder whose `sts_lib` the command imports. Spark's workers look there first."""
     environment = os.environ | {"PYTHONPATH": str(code)}
     start, peak = time.perf_counter(), 0
     psutil.cpu_percent()
-    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment) as child:
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment, cwd=code) as child:
         while child.poll() is None:
             with suppress(psutil.Error, OSError):
                 pythons = (each for each in child.children(recursive=True) if each.name() != "java")

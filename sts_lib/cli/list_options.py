@@ -1,14 +1,17 @@
 """What `sts mine` and `sts dedup` share: a list of texts, and perhaps a reference."""
 
-import functools
+import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import click
 
 from sts_lib.cli import options
 from sts_lib.engine.protocol import Engine
+from sts_lib.errors import StsError
 from sts_lib.models.protocol import PairModel
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_files, describe_job
@@ -16,6 +19,8 @@ from sts_lib.scoring.new_columns import warn_unless_english
 from sts_lib.tables.inputs import open_texts
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.sources import InputTable
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -28,11 +33,21 @@ class ListInputs:
     overrides: Overrides
 
     def open(self, engine: Engine) -> tuple[InputTable, InputTable | None]:
-        read = functools.partial(open_texts, overrides=self.overrides, locate=engine.locate)
-        texts = read(self.inputs, self.column, limit=self.limit)
+        """The reading options describe the inputs. A reference's layout is told from its head."""
+        locate = engine.locate
+        texts = open_texts(
+            self.inputs, self.column, self.overrides, limit=self.limit, locate=locate
+        )
         if not self.reference:
             return texts, None
-        return texts, read(self.reference, self.reference_column, option="--reference-column")
+        read = partial(open_texts, self.reference, option="--reference-column", locate=locate)
+        if self.column and not self.reference_column:
+            with suppress(StsError):  # It may lack a column of that name.
+                return texts, read(texts.columns[0])
+        reference = read(self.reference_column)
+        if self.column and not self.reference_column and len(reference.schema) > 1:
+            log.info("The reference's texts are in %r.", reference.columns[0])
+        return texts, reference
 
 
 def list_job(
@@ -51,7 +66,7 @@ def list_job(
     settings = {
         **settings,
         "column": texts.columns[0],
-        "reference": [file["path"] for file in files],
+        "reference": [file.name for file in reference.files] if reference else [],
         "reference_column": reference and reference.columns[0],
     }
     description = describe_job(command, model.signature, engine.name, texts, settings) | recorded

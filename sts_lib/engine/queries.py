@@ -3,10 +3,12 @@
 import ctypes
 import itertools
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -20,38 +22,55 @@ MEGABYTES_PER_THREAD = 64
 """Past this, DuckDB spills to disk."""
 MOST_MEGABYTES = 4096
 MOST_THREADS = 8
-_BATCH_ROWS = 1 << 16
+_BATCH_ROWS = 2048
+_LOT_BYTES = 32 << 20
+
+Value = TypeVar("Value")
 
 
 def fetch(sql: str, tables: Folders, threads: int) -> list[tuple[Any, ...]]:
-    with _database(tables, threads) as database:
-        return database.sql(sql).fetchall()
+    return _run(sql, tables, threads, lambda rows, _spill: rows.fetchall())
 
 
 def write_groups(sql: str, tables: Folders, into: AnyPath, column: str, threads: int) -> None:
-    with _database(tables, threads) as database:
-        ordered = database.sql(f"SELECT * FROM ({sql}) ORDER BY {column}")
-        batches = ordered.to_arrow_reader(_BATCH_ROWS)
-        schema = pa.schema(field for field in batches.schema if field.name != column)
-        for value, runs in itertools.groupby(_runs(batches, column), key=lambda run: run[0]):
-            folder = into / f"{column}={value}"
-            folder.mkdir(parents=True, exist_ok=True)
+    _run(sql, tables, threads, partial(_write_groups, into, column))
+
+
+def _write_groups(into: AnyPath, column: str, rows: Any, spill: Path) -> None:
+    """The rows go to a file in runs of one group. DuckDB cannot sort texts in so little memory."""
+    batches, path = rows.to_arrow_reader(_BATCH_ROWS), str(spill / "runs.arrow")
+    schema = pa.schema(field for field in batches.schema if field.name != column)
+    runs_of = defaultdict(list)
+    with pa.ipc.new_file(path, schema) as writer:
+        for number, (value, run) in enumerate(_runs(batches, column)):
+            runs_of[value].append(number)
+            writer.write_batch(run.select(schema.names))
+    with pa.OSFile(path) as file:
+        runs = pa.ipc.open_file(file)
+        for value, numbers in runs_of.items():
+            (folder := into / f"{column}={value}").mkdir(parents=True, exist_ok=True)
             with parquet_writer(folder / "0.parquet", schema) as write:
-                for _, rows in runs:
-                    write(rows.select(schema.names))
+                for number in numbers:
+                    write(pa.table(runs.get_batch(number)))
 
 
-def _runs(batches: pa.RecordBatchReader, column: str) -> Iterator[tuple[Any, pa.Table]]:
-    """Sorted batches, cut wherever the column's value changes."""
-    for batch in batches:
-        start = 0
-        for group in batch[column].value_counts().to_pylist():
-            yield group["values"], pa.table(batch.slice(start, group["counts"]))
-            start += group["counts"]
+def _runs(batches: pa.RecordBatchReader, column: str) -> Iterator[tuple[Any, pa.RecordBatch]]:
+    """Each lot of batches, sorted, and cut wherever the column's value changes."""
+    held, size = [], 0
+    for batch in itertools.chain(batches, [None]):
+        if batch is not None:
+            held.append(batch)
+            size += batch.nbytes
+        if size and (batch is None or size >= _LOT_BYTES):
+            (lot,) = pa.Table.from_batches(held).sort_by(column).combine_chunks().to_batches()
+            held, size = [], 0
+            for group in lot[column].value_counts().to_pylist():
+                yield group["values"], lot[: group["counts"]]
+                lot = lot[group["counts"] :]
 
 
-@contextmanager
-def _database(tables: Folders, threads: int) -> Iterator[Any]:
+def _run(sql: str, tables: Folders, threads: int, use: Callable[[Any, Path], Value]) -> Value:
+    """`use` is given the query's relation, and a folder for temporary files."""
     import duckdb  # which most commands never need
 
     _return_freed_memory()
@@ -61,30 +80,37 @@ def _database(tables: Folders, threads: int) -> Iterator[Any]:
     # DuckDB spills in a bounded number of partitions, and each must fit.
     partition = sum(folder.size for folder in folders.values()) // 32 >> 20
     megabytes = min(max(MEGABYTES_PER_THREAD * max(threads, 2), partition), MOST_MEGABYTES)
-    with tempfile.TemporaryDirectory(prefix="spill-", dir=beside) as spill:
-        settings: dict[str, Any] = {
-            "threads": threads,
-            "memory_limit": f"{megabytes}MB",
-            "temp_directory": spill,
-            "preserve_insertion_order": False,
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-        }
+    while True:
         try:
-            with duckdb.connect(config=settings) as database:
+            with (
+                tempfile.TemporaryDirectory(prefix="spill-", dir=beside) as spill,
+                duckdb.connect(config=_settings(threads, megabytes, spill)) as database,
+            ):
                 database.execute("SET enable_progress_bar = false")
                 for name, folder in folders.items():
                     database.register(name, folder)
-                yield database
-        except RuntimeError as error:
-            if "interrupted" in str(error):  # which is how DuckDB passes on Ctrl-C
-                raise KeyboardInterrupt from error
-            raise
-        except duckdb.Error as error:
+                return use(database.sql(sql), Path(spill))
+        except (RuntimeError, OSError, duckdb.Error) as error:
             cause = str(error).splitlines()[0].rstrip(".")
+            if "interrupted" in cause.lower():  # which is how DuckDB passes on Ctrl-C
+                raise KeyboardInterrupt from error
+            if "Out of Memory" in cause and megabytes < MOST_MEGABYTES:
+                megabytes = min(4 * megabytes, MOST_MEGABYTES)  # as a join of long texts needs
+                continue
             raise StsError(
                 f"A query failed: {cause}. Check the free space, and go on with --resume."
             ) from error
+
+
+def _settings(threads: int, megabytes: int, spill: str) -> dict[str, Any]:
+    return {
+        "threads": threads,
+        "memory_limit": f"{megabytes}MB",
+        "temp_directory": spill,
+        "preserve_insertion_order": False,
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+    }
 
 
 def _return_freed_memory() -> None:

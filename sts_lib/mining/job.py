@@ -22,7 +22,7 @@ from sts_lib.neighbours.search import Lists, Search, TextList
 from sts_lib.outputs.job import Job, writing
 from sts_lib.outputs.publishing import Contents
 from sts_lib.outputs.record import Counts, require_all_rows
-from sts_lib.outputs.run import Run, contents_of, tell_skipped
+from sts_lib.outputs.run import Run, contents_of, require_same_files, tell_skipped
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import splits_of
 
@@ -98,6 +98,7 @@ def _search(
     found = find_pairs(run.stages, model, search, lists)
     record = {**run.record_of(found.distinct.read[-1]), "search": asdict(found.summary)}
     if reference:
+        require_same_files(reference)
         stage = found.distinct.read[0]
         for line in itertools.islice(stage.skipped(), _LINES_SHOWN):
             tell_skipped(line)

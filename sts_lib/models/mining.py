@@ -28,7 +28,9 @@ def mining_search(model: Any, min_score: float | None, top: int | None) -> Searc
 
 def duplicate_search(model: Any, min_score: float | None) -> Search:
     least, details = DUPLICATE_SCORE if min_score is None else min_score, _embedder(model).details
-    return Search(annotation_schema(details), least, flags=flags_among(details))
+    return Search(
+        annotation_schema(details), least, for_duplicates=True, flags=flags_among(details)
+    )
 
 
 def _embedder(model: Any) -> Embedder:

@@ -1,8 +1,9 @@
 """A query's rows in blocks of positions, each small enough to hold and to sort."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,12 @@ from sts_lib.engine.protocol import ROW_BITS, Folders
 from sts_lib.engine.stages import Stages
 from sts_lib.tables.paths import AnyPath
 
-BLOCK_ROWS = 1 << 15
+_MOST_ROWS, _FEWEST_ROWS, _BLOCK_BYTES = 1 << 15, 1 << 6, 128 << 20
+
+
+def block_rows(row_bytes: float) -> int:
+    """How many positions a block may span, if each has so many bytes. It is a power of two."""
+    return min(max(1 << int(np.log2(_BLOCK_BYTES / (row_bytes + 1))), _FEWEST_ROWS), _MOST_ROWS)
 
 
 def read_all(files: Sequence[AnyPath]) -> pa.Table:
@@ -28,24 +34,36 @@ class Blocks:
     files: Mapping[int, Sequence[AnyPath]]
     column: str
     """The positions."""
+    span: int
 
     @classmethod
-    def query(cls, stages: Stages, name: str, sql: str, tables: Folders, column: str) -> Self:
-        sql = f"SELECT *, CAST(floor({column} / {BLOCK_ROWS}) AS BIGINT) AS block FROM ({sql}) AS q"
-        return cls(dict(sorted(stages.query(name, sql, tables, "block").items())), column)
+    def query(
+        cls,
+        stages: Stages,
+        name: str,
+        sql: str,
+        tables: Folders,
+        column: str,
+        span: int = _MOST_ROWS,
+    ) -> Self:
+        # Both engines divide as floats, which hold a large position only if it is a round one.
+        block = f"CAST(({column} - {column} % {span}) / {span} AS BIGINT) AS block"
+        groups = stages.query(name, f"SELECT *, {block} FROM ({sql}) AS q", tables, "block")
+        return cls(dict(sorted(groups.items())), column, span)
 
-    def by_split(self) -> dict[int, "Blocks"]:
-        found: dict[int, dict[int, Sequence[AnyPath]]] = {}
+    def by_split(self) -> Mapping[int, "Blocks"]:
+        """Any split can be looked up."""
+        found: dict[int, Any] = defaultdict(lambda: Blocks({}, self.column, self.span))
         for block, files in self.files.items():
-            found.setdefault(block * BLOCK_ROWS >> ROW_BITS, {})[block] = files
-        return {split: Blocks(files, self.column) for split, files in found.items()}
+            found[block * self.span >> ROW_BITS].files[block] = files
+        return found
 
     def beside(self, part: AnyPath, schema: pa.Schema) -> Iterator[tuple[pa.Table, pa.Table]]:
         """A part's rows, whose last column is their position, each beside its row here or nulls."""
         held: dict[int, pa.Table] = {}
         for rows in read_part(part):
             positions = rows.columns[-1].to_numpy()
-            blocks = [x for x in np.unique(positions // BLOCK_ROWS).tolist() if x in self.files]
+            blocks = [x for x in np.unique(positions // self.span).tolist() if x in self.files]
             held = {x: held[x] if x in held else read_all(self.files[x]) for x in blocks}
             tables = (each.select(schema.names).cast(schema) for each in held.values())
             ours = pa.concat_tables([schema.empty_table(), *tables])

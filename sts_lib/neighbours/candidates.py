@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from sts_lib.engine.parts import Parts
 from sts_lib.engine.protocol import Step
 from sts_lib.engine.stages import Stages
+from sts_lib.neighbours.blocks import block_rows
 from sts_lib.neighbours.distinct import Distinct, embed_distinct
 from sts_lib.neighbours.embeddings import NONE, Embeddings, Nearest, earliest, packed, unpacked
 from sts_lib.neighbours.search import Lists, Search
@@ -45,6 +47,11 @@ class Found(NamedTuple):
     """A folder of the pairs that passed. One that both its texts found may be there twice."""
     summary: Summary
 
+    @property
+    def block_rows(self) -> int:
+        """For queries of the pairs, each of which has two texts."""
+        return block_rows(2 * self.distinct.text_bytes * self.summary.candidates_per_text)
+
 
 def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Found:
     import sklearn.cluster  # noqa: F401  Only a library that is loaded can be limited.
@@ -53,7 +60,7 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
     target = Parts(stages.folder / "found", search.pairs)
     step = Step(model, partial(_score_neighbours, search, first_input), _trial())
     with threadpool_limits(1):  # The engine has the threads.
-        splits, divided = share_out(stages, distinct.embedded, first_input)
+        splits, divided = share_out(stages, distinct.embedded, first_input, search.candidates)
         stage = stages.write("searched", step, dict(enumerate(splits or [NO_ROWS])), [target])
     texts, counts = distinct.embedded.counts, stage.counts
     summary = Summary(
@@ -86,6 +93,9 @@ def _score_neighbours(
     askers, positions = int(np.count_nonzero(rows["asks"])), rows["position"].to_numpy()
     vectors = Embeddings.of(unpacked(rows["vector"]))
     ids, met_bound = _shortlist(search, vectors, positions, askers)
+    if first_input:  # A text that is in the reference is found, whatever its vector is.
+        same = pc.index_in(rows["text"][:askers], rows["text"][askers:].combine_chunks())
+        ids = np.column_stack([ids, same.fill_null(NONE)])
     own, places = np.nonzero(ids != NONE)
     sides = np.stack([own, askers + ids[own, places]])
     sides = np.take_along_axis(sides, np.argsort(positions[sides], axis=0), axis=0)
@@ -97,7 +107,7 @@ def _score_neighbours(
     texts = [rows["text"].take(earlier), rows["text"].take(later)]
     said = model.annotate(*(texts[::-1] if first_input else texts))
     passed = said["score"].to_numpy() >= np.float32(search.min_score)
-    for flag in search.flags or ():
+    for flag in search.flags:
         passed &= ~said[flag].fill_null(False).to_numpy()
     is_last = met_bound[own] & (places == search.candidates - 1)
     counts.update(pairs=len(once), bound=int(met_bound.sum()))
@@ -120,7 +130,7 @@ def _shortlist(
     others_first = np.argsort(is_itself(nearest.ids), axis=1, kind="stable")
     ids = np.take_along_axis(nearest.ids, others_first, axis=1)
     ids, met_bound = ids[:, :count], ids[:, count] != NONE
-    if search.flags is not None:
+    if search.for_duplicates:
         floors = (nearest.cosines[:, count] + np.float32(search.floor)) / 2
         first = earliest(asking, np.flatnonzero(met_bound), floors, offered, EARLIEST)
         ids = np.hstack([ids, np.where(is_itself(first), NONE, first)])

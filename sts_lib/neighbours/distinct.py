@@ -12,7 +12,7 @@ import pyarrow as pa
 from sts_lib.engine.counts import count_values
 from sts_lib.engine.parts import Parts
 from sts_lib.engine.protocol import Step
-from sts_lib.engine.stages import Stages, WriteStage
+from sts_lib.engine.stages import Stages, WriteStage, Written
 from sts_lib.neighbours.blocks import Blocks
 from sts_lib.neighbours.embeddings import packed, quantised
 from sts_lib.neighbours.origins import NamedBatches, count_file
@@ -43,6 +43,23 @@ class Distinct(NamedTuple):
     embedded: WriteStage
     """It wrote the distinct texts, and then the pairs of a copy and its original."""
 
+    @property
+    def copied(self) -> AnyPath:
+        _texts, pairs = self.embedded.written
+        return pairs.parts.folder
+
+    @property
+    def held(self) -> Written:
+        """The input's rows, which a search for duplicates keeps."""
+        _texts, _keys, rows = self.read[-1].written
+        return rows
+
+    @property
+    def text_bytes(self) -> float:
+        """The mean size of a distinct text with its vector."""
+        counts = self.embedded.counts
+        return counts["bytes"] / max(counts["input_texts"] + counts["reference_texts"], 1)
+
 
 def held_schema(rows: pa.Schema) -> pa.Schema:
     """The input's columns and a position. They are named by place, so none clash."""
@@ -50,13 +67,12 @@ def held_schema(rows: pa.Schema) -> pa.Schema:
 
 
 def embed_distinct(stages: Stages, model: Any, search: Search, lists: Lists) -> Distinct:
-    """A search for duplicates also holds the input's rows, in the third folder of its stage."""
     read = [_read(stages, search, lists, x) for x in (lists.reference, lists.texts) if x]
     keys = {"keys": stages.folder / "keys"}
     copies = Blocks.query(stages, "copies", _COPIES_OF_EARLIER_TEXTS, keys, "position")
-    of_split, no_copies = copies.by_split(), Blocks({}, "position")
+    of_split = copies.by_split()
     splits = {
-        number: _TextSplit(texts.parts.path(number), size, of_split.get(number, no_copies))
+        number: _TextSplit(texts.parts.path(number), size, of_split[number])
         for texts in (stage.written[0] for stage in read)
         for number, size in texts.sizes.items()
     }
@@ -73,7 +89,7 @@ def embed_distinct(stages: Stages, model: Any, search: Search, lists: Lists) -> 
 def _read(stages: Stages, search: Search, lists: Lists, which: TextList) -> WriteStage:
     is_reference = which is lists.reference
     targets = [Parts(stages.folder / "texts", _TEXTS), Parts(stages.folder / "keys", _KEYS)]
-    holds_rows = search.flags is not None and not is_reference
+    holds_rows = search.for_duplicates and not is_reference
     if holds_rows:
         targets.append(Parts(stages.folder / "held", held_schema(which.schema)))
     splits = {number: NamedBatches(split) for number, split in lists.numbered(which).items()}
@@ -135,7 +151,7 @@ def _embed(
         vectors = packed(quantised(model.embed(firsts["text"])))
         embedded = pa.table([*firsts.columns, vectors], schema=EMBEDDED)
         counts["bytes"] += embedded.nbytes
-    if len(copies) and search.flags is None and not first_input:
+    if len(copies) and not (search.for_duplicates or first_input):
         text = copies["text"]
         sides = [copies["original"], copies["position"], text, text]
         pairs = search.pair_rows(sides, model.annotate(text, text))

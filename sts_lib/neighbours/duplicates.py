@@ -67,10 +67,10 @@ def write_verdicts(
     if found.distinct.copies:
         sql = _WITH_COPIES.format(join="JOIN" if lists.reference else "LEFT JOIN")
         tables["copies"] = found.distinct.copies
-    of_split = Blocks.query(stages, "verdicts", sql, tables, "later").by_split()
-    held = found.distinct.read[-1].written[2]
+    of_split = Blocks.query(stages, "verdicts", sql, tables, "later", found.block_rows).by_split()
+    held = found.distinct.held
     splits = {
-        number: _HeldSplit(held.parts.path(number), size, of_split.get(number, Blocks({}, "later")))
+        number: _HeldSplit(held.parts.path(number), size, of_split[number])
         for number, size in held.sizes.items()
     }
     texts = lists.texts._replace(splits=())
@@ -81,7 +81,7 @@ def write_verdicts(
 def _drop_repeats(stages: Stages, found: Found) -> AnyPath:
     """A folder of the dropped texts, each with the kept one that it scores best with."""
     sql = f"SELECT {', '.join(_DROPPED.names)} FROM found"
-    blocks = Blocks.query(stages, "ordered", sql, {"found": found.pairs}, "later")
+    blocks = Blocks.query(stages, "ordered", sql, {"found": found.pairs}, "later", found.block_rows)
     receipts = (each for stage in found.distinct.read for _, each in sorted(stage.receipts.items()))
     rows_before = np.cumsum([0, *(each["counts"].get("rows", 0) for each in receipts)])
     bits = np.zeros(rows_before[-1] // 8 + 1, np.uint8)

@@ -39,7 +39,7 @@ _WITH_COPIES = """
 WITH chosen AS ({chosen})
 SELECT * FROM chosen
 UNION ALL
-SELECT earlier, copies.position AS later, {others}
+SELECT earlier, copies.position AS later, earlier_text, later_text, score{details}
 FROM chosen JOIN copies ON chosen.later = copies.original
 """
 
@@ -61,11 +61,13 @@ def write_pairs(
         sql = _BEST_OF_EACH.format(ends=ends, top=int(search.top))
     if not lists.reference:
         sql += " UNION ALL SELECT * FROM copied"
-        tables["copied"] = found.distinct.embedded.written[1].parts.folder
+        tables["copied"] = found.distinct.copied
     elif found.distinct.copies:
-        sql = _WITH_COPIES.format(chosen=sql, others=", ".join(search.pairs.names[2:]))
+        sql = _WITH_COPIES.format(
+            chosen=sql, details="".join(f", {x}" for x in search.details.names)
+        )
         tables["copies"] = found.distinct.copies
-    blocks = Blocks.query(stages, "chosen", sql, tables, "later").files.values()
+    blocks = Blocks.query(stages, "chosen", sql, tables, "later", found.block_rows).files.values()
     splits: list[Split] = [_PairBlock(files) for files in blocks]
     step = Step(Origins.of(found.distinct.read), partial(_mined, search, bool(lists.reference)))
     return stages.write("written", step, dict(enumerate(splits or [NO_ROWS])), [target])
@@ -101,6 +103,6 @@ def _mined(
     sides = ("later", "earlier") if input_first else ("earlier", "later")
     texts = [rows[f"{side}_text"].cast(pa.large_string()) for side in sides]
     places = [column for side in sides for column in origins.locate(rows[side])]
-    score, *details = rows.select(search.pairs.names[4:]).columns
-    columns = [*texts, *places, score, pa.nulls(len(rows), pa.string()), *details]
+    details, problems = rows.select(search.details.names).columns, pa.nulls(len(rows), pa.string())
+    columns = [*texts, *places, rows["score"], problems, *details]
     return [pa.table(columns, schema=mined_schema(search))]

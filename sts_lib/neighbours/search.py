@@ -34,8 +34,9 @@ class Search:
     """The columns of the model's `annotate`."""
     min_score: float
     top: int | None = None
-    flags: tuple[str, ...] | None = None
-    """For duplicates, the columns that rule a pair out. None for mining."""
+    for_duplicates: bool = False
+    flags: tuple[str, ...] = ()
+    """The columns that rule a pair out."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_score <= 5:
@@ -54,15 +55,20 @@ class Search:
 
     @property
     def pairs(self) -> pa.Schema:
-        """Of the working files. The model's columns are named by place, for SQL's sake."""
+        """Of the working files."""
         sides = [("earlier", pa.int64()), ("later", pa.int64())]
         texts = [("earlier_text", pa.large_binary()), ("later_text", pa.large_binary())]
-        said = [(f"c{index}", kind) for index, kind in enumerate(self.said.types)]
-        return pa.schema([*sides, *texts, ("score", pa.float32()), *said[2:]])
+        return pa.schema([*sides, *texts, ("score", pa.float32()), *self.details])
+
+    @property
+    def details(self) -> pa.Schema:
+        """The model's, named by place for SQL's sake."""
+        _score, _problem, *kinds = self.said.types
+        return pa.schema((f"detail{index}", kind) for index, kind in enumerate(kinds))
 
     def pair_rows(self, sides: Sequence[Any], said: pa.Table) -> pa.Table:
         """From the first four columns of `pairs`, and what the model said."""
-        return pa.table([*sides, said["score"], *said.columns[2:]], schema=self.pairs)
+        return pa.table([*sides, *said.drop("problem").columns], schema=self.pairs)
 
 
 class Lists(NamedTuple):

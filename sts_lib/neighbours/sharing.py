@@ -25,27 +25,34 @@ from sts_lib.tables.splits import Split
 
 EXACT_UP_TO = 30_000
 """With no more texts on offer, each text is compared with all of them."""
-_ASKERS_AT_ONCE = 2048
-_MEMBERS = pa.schema([*EMBEDDED, ("cells", pa.large_binary()), ("task", pa.int64())]).remove(1)
+_PAIRS_AT_ONCE = 20_000
 _COLUMNS = ["text", "position", "vector"]
+_MEMBERS = pa.schema(
+    [*map(EMBEDDED.field, _COLUMNS), ("cells", pa.large_binary()), ("task", pa.int64())]
+)
 
 
 def is_exact(counts: Counter[str], first_input: int) -> bool:
     return counts["reference_texts" if first_input else "input_texts"] <= EXACT_UP_TO
 
 
-def share_out(stages: Stages, embedded: WriteStage, first_input: int) -> tuple[list[Split], int]:
+def share_out(
+    stages: Stages, embedded: WriteStage, first_input: int, candidates: int
+) -> tuple[list[Split], int]:
     """Splits in whose batches the rows that `asks` marks come first, and then those on offer.
 
     Also gives the number of texts whose home had to be divided.
     """
     parts, counts = embedded.written[0].splits(), embedded.counts
+    at_once = _PAIRS_AT_ONCE // candidates
     if is_exact(counts, first_input):
         rows = {n: embedded.receipts[n]["counts"] for n in parts}
         side = "reference_texts" if first_input else "input_texts"
         offered = [part.path for n, part in parts.items() if rows[n].get(side)]
         asking = [part for n, part in parts.items() if rows[n].get("input_texts")]
-        return [_AgainstAll(part.path, part.size, offered) for part in asking if offered], 0
+        return [
+            _AgainstAll(part.path, part.size, offered, at_once) for part in asking if offered
+        ], 0
     # A reference's texts do not ask, so they are offered in twice as many cells.
     per_text = CELLS_PER_TEXT * (2 if first_input else 1)
     cells = _cells(stages, parts, counts, per_text)
@@ -54,7 +61,9 @@ def share_out(stages: Stages, embedded: WriteStage, first_input: int) -> tuple[l
     divided = stages.write("placed", step, parts, [members]).counts["divided"]
     groups = stages.query("groups", "SELECT * FROM members", {"members": members.folder}, "task")
     splits: list[Split] = [
-        _Group(files, range(*np.searchsorted(cells.groups, [group, group + 1])), first_input)
+        _Group(
+            files, range(*np.searchsorted(cells.groups, [group, group + 1])), first_input, at_once
+        )
         for group, files in sorted(groups.items())
     ]
     return splits, divided
@@ -112,13 +121,14 @@ class _AgainstAll:
     part: AnyPath
     size: int
     offered: Sequence[AnyPath]
+    askers_at_once: int
     is_portable = True
 
     def read(self) -> Iterator[Batch]:
         offered = read_all(self.offered).select(_COLUMNS)
         for rows in read_part(self.part):
-            for start in range(0, len(rows), _ASKERS_AT_ONCE):
-                yield _batch(rows.select(_COLUMNS).slice(start, _ASKERS_AT_ONCE), offered)
+            for start in range(0, len(rows), self.askers_at_once):
+                yield _batch(rows.select(_COLUMNS).slice(start, self.askers_at_once), offered)
 
 
 @dataclass(frozen=True)
@@ -126,6 +136,7 @@ class _Group:
     files: Sequence[AnyPath]
     cells: range
     first_input: int
+    askers_at_once: int
     is_portable = True
     size = 1  # Groups are all of about one size.
 
@@ -139,5 +150,5 @@ class _Group:
         for cell, members in rows_by_id(cells):
             askers = order[members[(cells[members, 0] == cell) & is_input[members]]]
             offered = order[members[~is_input[members]] if self.first_input else members]
-            for start in range(0, len(askers) if len(offered) else 0, _ASKERS_AT_ONCE):
-                yield _batch(rows.take(askers[start:][:_ASKERS_AT_ONCE]), rows.take(offered))
+            for start in range(0, len(askers) if len(offered) else 0, self.askers_at_once):
+                yield _batch(rows.take(askers[start:][: self.askers_at_once]), rows.take(offered))

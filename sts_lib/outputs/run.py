@@ -50,17 +50,10 @@ class Run:
 
     def record_of(self, stage: WriteStage) -> dict[str, Any]:
         """Check that the stage which read the input has all of it, and count its rows."""
-        self._require_same_files()
+        require_same_files(self.table)
         require_all_rows(self.table.known_rows or stage.counts["rows"], stage.counts["rows"])
         counts = Counts.of(stage.counts, self._save_malformed(stage))
         return {**self.description, "counts": asdict(counts), **tell_translated(stage.counts)}
-
-    def _require_same_files(self) -> None:
-        for file in self.table.files:
-            if isinstance(file, File) and file.size >= _CHECKED_FROM_BYTES:
-                now = File.at(file.path.parent / file.path.name)  # and not the listing's status
-                if now.size != file.size or abs(now.modified - file.modified) >= 1:
-                    raise StsError(f"{file.name} changed during the run. Run it with --overwrite.")
 
     def _save_malformed(self, stage: WriteStage) -> int:
         malformed, notices, stream = 0, 0, None
@@ -81,6 +74,14 @@ class Run:
         if notices > _NOTICES_SHOWN:
             log.warning("The same goes for %s.", counted(notices - _NOTICES_SHOWN, "more line"))
         return malformed
+
+
+def require_same_files(table: InputTable) -> None:
+    for file in table.files:
+        if isinstance(file, File) and file.size >= _CHECKED_FROM_BYTES:
+            now = File.at(file.path.parent / file.path.name)  # and not the listing's status
+            if now.size != file.size or abs(now.modified - file.modified) >= 1:
+                raise StsError(f"{file.name} changed during the run. Run it with --overwrite.")
 
 
 def contents_of(written: Written, record: Mapping[str, Any]) -> Contents:

@@ -6,6 +6,7 @@ never pass through the JVM, its readers or its types. Spark SQL runs the queries
 
 import itertools
 import re
+import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -101,13 +102,12 @@ class SparkEngine:
                     )
 
     def fetch(self, sql: str, tables: Folders) -> list[tuple[Any, ...]]:
-        with _failures():
-            return [tuple(row) for row in self._sql(sql, tables).collect()]
+        with _failures(), self._sql(sql, tables) as rows:
+            return [tuple(row) for row in rows.collect()]
 
     def query(self, sql: str, tables: Folders, into: AnyPath, group_by: str) -> None:
-        with _failures():
-            groups = self._sql(sql, tables).repartition(group_by)
-            groups.write.partitionBy(group_by).parquet(_address(into))
+        with _failures(), self._sql(sql, tables) as rows:
+            rows.repartition(group_by).write.partitionBy(group_by).parquet(_address(into))
 
     def close(self) -> None:
         if "spark" in vars(self):
@@ -120,11 +120,16 @@ class SparkEngine:
     def write(self, df: DataFrame, folder: AnyPath) -> None:
         df.write.parquet(_address(folder))
 
-    def _sql(self, sql: str, tables: Folders) -> DataFrame:
-        """Its tables are no views, which could replace those of a program's own session."""
-        named = ", ".join(f"{name} AS (SELECT * FROM {{{name}}})" for name in tables)
-        frames: dict[str, Any] = {name: self.read(folder) for name, folder in tables.items()}
-        return self.spark.sql(f"WITH {named} SELECT * FROM ({sql}) AS result", **frames)
+    @contextmanager
+    def _sql(self, sql: str, tables: Folders) -> Iterator[DataFrame]:
+        """Its views have names of their own, so they replace none in a program's session."""
+        views = {name: f"sts_{uuid.uuid4().hex}" for name in tables}
+        for name, folder in tables.items():
+            self.read(folder).createTempView(views[name])
+        named = ", ".join(f"{name} AS (SELECT * FROM {view})" for name, view in views.items())
+        yield self.spark.sql(f"WITH {named} SELECT * FROM ({sql}) AS result")
+        for view in views.values():
+            self.spark.catalog.dropTempView(view)
 
     def _driver_test(self, splits: Mapping[int, Split]) -> Callable[[Split], bool]:
         """Which splits the driver reads, to spread their batches over the cores.

@@ -91,8 +91,7 @@ def open_table(
     for source in sources:
         for name in sorted(set(texts) - set(respell(source.schema.names, schema.names))):
             raise StsError(
-                f"{source.name} has no column {name!r}, which other inputs have. "
-                "Score it separately."
+                f"{source.name} has no column {name!r}, which other inputs have. Run it separately."
             )
     return InputTable(tuple(sources), schema, texts, first_rows, overrides, limit)
 
@@ -104,7 +103,7 @@ def _common_schema(sources: Sequence[Source]) -> pa.Schema:
             schema = merge(schema, source.schema)
         except StsError as error:
             raise StsError(
-                f"{source.name} does not match the inputs before it ({error}). Score it separately."
+                f"{source.name} does not match the inputs before it ({error}). Run it separately."
             ) from error
     return schema
 

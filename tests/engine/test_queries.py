@@ -36,6 +36,17 @@ def test_a_querys_groups_are_written_once_and_again_if_one_is_lost(tables, tmp_p
     assert groups() == expected
 
 
+def test_long_texts_are_joined_and_grouped_in_little_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(queries, "MEGABYTES_PER_THREAD", 4)
+    monkeypatch.setattr(queries, "_LOT_BYTES", 1 << 20)
+    (folder := tmp_path / "texts").mkdir()
+    texts = [f"{n:>4000}" for n in range(6000)]
+    pq.write_table(pa.table({"n": range(6000), "text": texts}), folder / "0.parquet")
+    sql = "SELECT a.n % 2 AS half, b.text FROM texts a JOIN texts b ON a.text = b.text"
+    files = Stages(InProcess(1), tmp_path).query("halves", sql, {"texts": folder}, "half")
+    assert sorted(pq.ParquetFile(*files[1]).read()["text"].to_pylist()) == texts[1::2]
+
+
 def test_a_table_can_be_read_twice(tables):
     sql = "SELECT n FROM numbers WHERE n = (SELECT max(n) FROM numbers)"
     assert InProcess().fetch(sql, tables) == [(9,)]
@@ -52,9 +63,12 @@ def test_a_query_past_its_memory_spills_to_a_folder_that_goes(tables, monkeypatc
     folder = tables["numbers"]
     pq.write_table(pa.table({"n": np.arange(10, 3_000_000)}), folder / "more.parquet")
     monkeypatch.setattr(queries, "MEGABYTES_PER_THREAD", 16)
-    with queries._database(tables, 1) as database:
-        database.execute("CREATE TEMP TABLE held AS SELECT n, hash(n), hash(-n) FROM numbers")
-        assert list(folder.parent.glob("spill-*/*"))
+
+    def hold(rows, _spill):
+        rows.create("held")
+        return list(folder.parent.glob("spill-*/*"))
+
+    assert queries._run("SELECT n, hash(n), hash(-n) FROM numbers", tables, 1, hold)
     with pytest.raises(StsError, match="A query failed"):
         InProcess().fetch("SELECT nothing FROM numbers", tables)
     assert list(folder.parent.iterdir()) == [folder]

@@ -78,6 +78,19 @@ def test_leaks_are_found_and_a_list_stays_plain_text():
     assert [(x["duplicate_of_file"], x["duplicate_of"]) for x in leaks] == [("test.csv", 1)] * 3
 
 
+def test_a_reference_has_the_same_column_if_it_can_and_its_own_layout():
+    header, answer = "question,answer\n", "It opens at nine.\n"
+    files = {
+        "in.csv": f"Title\n{header}When then?,{answer}",
+        "same.csv": f"{header}Why so?,{answer}",
+    }
+    write_files(Path(), {**files, "plain.txt": answer})
+    for reference in ("same.csv", "plain.txt"):
+        job = ("dedup", "in.csv", "--column", "answer", "--skip-lines", 1, "--overwrite")
+        sts(*job, "--reference", reference, "-o", "out")
+        assert record("out")["rejected"] == {"duplicate": 1}
+
+
 @pytest.mark.parametrize("template", ["Your order has shipped.", "Your order {} has shipped."])
 def test_one_template_makes_neither_the_work_nor_the_output_quadratic(template, in_cells):
     write_lines("in.txt", map(template.format, range(3000)))

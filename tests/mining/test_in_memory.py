@@ -1,5 +1,7 @@
 """`Model.mine` and `Model.dedup`, against plain loops over all pairs."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -78,6 +80,12 @@ def test_against_a_reference_only_leaks_are_dropped(softalign_2):
     scores = all_scores(softalign_2, TEXTS, OTHERS, without_conflicts=True)
     expected = [int(row.argmax()) if row.max() >= 4.4 else None for row in scores]
     assert softalign_2.dedup(TEXTS, OTHERS, min_score=4.4)["duplicate_of"].to_pylist() == expected
+
+
+def test_a_verbatim_leak_is_found_whatever_its_vector(softalign_2):
+    cities = itertools.permutations(["Paris", "Rome", "Oslo", "Bern"])
+    texts = ["???", *("From {} to {} via {} and {}".format(*each) for each in cities)]
+    assert softalign_2.dedup(texts, texts)["duplicate_of"].to_pylist() == list(range(25))
 
 
 def test_a_crowd_of_duplicates_leaves_one(softalign_2):

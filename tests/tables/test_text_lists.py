@@ -65,6 +65,25 @@ def test_the_texts_are_read_whole(name, content, options):
     assert read(name, content, **options) == TEXTS
 
 
+@pytest.mark.parametrize("name", ["in.txt", "in.csv"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Hello there", "Where is it", "Question", "Thank you"],
+        ["Questions, comments or concerns?", "Hello, where is my order?", "Thank you", "Bye"],
+    ],
+)
+def test_a_text_is_no_header(name, texts):
+    assert read(name, lines(texts)) == texts
+
+
+@pytest.mark.parametrize("row", ["{},499", "7, {}", "{}; yes", "{},"])
+def test_a_csv_whose_rows_all_have_two_fields_is_a_table(row):
+    texts = ["A red kettle with a lid.", "Two blue mugs.", "A long wooden spoon."]
+    found = read("in.csv", lines(map(row.format, texts)))
+    assert [text.strip() for text in found] == texts
+
+
 def test_a_line_of_plain_text_is_a_row_even_if_it_is_blank(small_splits):
     texts = [f"Line {number}, with a comma." * (number % 7 > 0) for number in range(1, 5000)]
     assert read("in.txt", lines(texts)) == texts

@@ -34,6 +34,7 @@ from sts_lib.training.exclusions import Exclusions
 SUFFIX = "-adapted"
 LEAST_AGREEMENT = 0.3
 """Labels whose r with the scores is lower are taken to have this, which bounds their stretch."""
+WIDENINGS = (1, 4, 16, 64)
 JITTER = 1e-4
 """Keeps the weights of centres that nearly coincide small enough for float32."""
 
@@ -44,10 +45,12 @@ class Settings:
 
     variance: float = 0.4
     """The prior's, in points of score squared: how far the correction is expected to go."""
-    gamma: float = 0.8
+    clear_gain: float = 0.2
+    """The prior is widened while that takes this share off the cross-validated error."""
+    gamma: float = 0.5
     """The kernel is exp(−gamma·d − score_gamma·(s − s′)²), where d is the mean squared difference
     of two pairs' standardised features, and s and s′ are the learner's scores."""
-    score_gamma: float = 0.16
+    score_gamma: float = 0.25
     centres: int = 128
 
 
@@ -101,14 +104,9 @@ class Adapter:
         earlier = scorer.correction or self._no_correction()
         points = earlier.points(*scorer.uncorrected(pairs.values))
         centres = points[sample_rows(len(points), self.settings.centres)]
-        noise = max(errors.var() / self.settings.variance, JITTER)
-        normal = noise * _kernel(centres, centres) + JITTER * np.eye(len(centres))
-        moments = np.zeros(len(centres))
-        for start in range(0, len(points), BLOCK_ROWS):
-            basis = _kernel(points[start : start + BLOCK_ROWS], centres)
-            normal += basis.T @ basis
-            moments += errors[start : start + BLOCK_ROWS] @ basis
-        weights = np.concatenate([earlier.weights, np.linalg.solve(normal, moments)])
+        weights = np.concatenate(
+            [earlier.weights, _weights(points, errors, centres, self.settings)]
+        )
         return Correction(earlier.scales, np.vstack([earlier.centres, centres]), weights)
 
     def _no_correction(self) -> Correction:
@@ -134,6 +132,28 @@ def on_scale_of(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
         )
     standardised = (labels - labels.mean()) / labels.std()
     return scores.mean() + scores.std() * standardised / max(agreement, LEAST_AGREEMENT)
+
+
+def _weights(
+    points: np.ndarray, errors: np.ndarray, centres: np.ndarray, settings: Settings
+) -> np.ndarray:
+    """Labels that follow a clear rule get a wider prior, by generalised cross-validation."""
+    gram, moments = np.zeros((len(centres), len(centres))), np.zeros(len(centres))
+    for start in range(0, len(points), BLOCK_ROWS):
+        basis = _kernel(points[start : start + BLOCK_ROWS], centres)
+        gram += basis.T @ basis
+        moments += errors[start : start + BLOCK_ROWS] @ basis
+    penalty = errors.var() / settings.variance * _kernel(centres, centres)
+    gain = max(settings.clear_gain, 10 / len(errors))  # Few pairs gain more by chance.
+    best, to_beat = np.zeros(len(centres)), math.inf
+    for widening in WIDENINGS:
+        inverse = np.linalg.inv(gram + penalty / widening + JITTER * np.eye(len(centres)))
+        weights, freedom = inverse @ moments, np.sum(inverse * gram)
+        squares = errors @ errors - 2 * weights @ moments + weights @ gram @ weights
+        if not (validated := squares / (len(errors) - freedom) ** 2) < to_beat:
+            break
+        best, to_beat = weights, (1 - gain) * validated
+    return best
 
 
 def _kernel(points: np.ndarray, centres: np.ndarray) -> np.ndarray:

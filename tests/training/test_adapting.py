@@ -47,7 +47,7 @@ def adapted(softalign_2):
 
 def test_it_learns_what_the_labels_mind_and_keeps_the_scale(softalign_2, adapted):
     rows = strict_rows(200, seed=1)
-    assert skill(adapted, rows) > skill(softalign_2, rows) + 0.1
+    assert skill(adapted, rows) > skill(softalign_2, rows) + 0.15
     before, after = (each.score(*columns(rows)[:2]) for each in (softalign_2, adapted))
     assert after.mean() == pytest.approx(before.mean(), abs=0.15)
     assert after.std() > before.std()
@@ -73,7 +73,7 @@ def test_it_keeps_its_parents_details_ceiling_and_vectors(softalign_2, adapted):
 
 
 def test_it_explains_its_own_score(softalign_2, adapted):
-    pair = ("the dog ate bread by the river", "the dog ate bread by the garden ?")
+    pair = strict_rows(12, seed=1)[10][:2]
     explained = adapted.explain(*pair)
     assert explained.score == adapted.score(*zip(pair, strict=True))[0]
     assert (
@@ -108,7 +108,7 @@ def test_from_labels_to_a_calibrated_filter(softalign_2):
     assert f"| t.csv | {600 - len(held)} |" in card
     assert "| 2012/MSRpar | 481 |" in card
 
-    goal = ("--precision", 0.6, "--good", 2, "--model", "m")
+    goal = ("--precision", 0.6, "--good", 1, "--model", "m")
     told = sts("calibrate", "t.csv", *goal, "-o", "c.json").stderr
     assert f"Using the {len(held)} pairs that the model has not seen" in told
     sts("calibrate", write_table("held.csv", held), *goal, "-o", "held.json")

@@ -99,7 +99,9 @@ def test_a_model_and_a_calibration_are_saved_on_a_store(on_s3, tmp_path):
 
     model, saved = ["--model", on_s3 / "model"], on_s3 / "calibration.json"
     goal = ["--good", 4, "--scale", 0, 5, "--precision", 0.8]
-    sts("calibrate", "labelled.parquet", *goal, *model, "-o", saved)
+    unseen = [{side: f"So {row[side]}" for side in ("sentence1", "sentence2")} for row in rows]
+    pq.write_table(pa.Table.from_pylist(unseen).append_column("label", [labels]), "unseen.parquet")
+    sts("calibrate", "unseen.parquet", *goal, *model, "-o", saved)
     assert json.loads(content_of(saved))["model"] == sts_lib.load("model").signature
     sts("filter", "labelled.parquet", "--calibration", saved, *model, "-o", on_s3 / "kept")
 

@@ -12,6 +12,7 @@ import pytest
 import sts_lib
 from sts_lib.models.recipe import load_recipe
 from tests.command import EXAMPLES, ROOT, record, refusal, rows, sts
+from tests.evaluation.labelled import labelled_rows, write_table
 from tests.stand_in import FIRST_DETAILS
 
 V1 = Path(__file__).with_name("v1")
@@ -134,7 +135,15 @@ def test_a_users_own_model_is_never_taken_for_the_shipped_one_of_its_name(new_de
 
     calibrate = ("calibrate", "scored", "--precision", 0.5)
     assert f"scores are from {OWN}" in sts(*calibrate).stderr
-    sts(*calibrate, "-o", "own.json", *own)
+    assert "trained on all 119" in refusal(*calibrate, *own)
+    sts(
+        "calibrate",
+        write_table("new.csv", labelled_rows(90)),
+        *calibrate[2:],
+        "-o",
+        "own.json",
+        *own,
+    )
     job = ("filter", "scored", "-o", "kept", "--calibration", "own.json")
     assert "Name that model with --model" in refusal(*job)
     assert "Reusing" in sts(*job, *own).stderr
@@ -163,6 +172,7 @@ def test_all_but_featurize_follow_the_default():
 import sts_lib.models.model
 sts_lib.models.model.DEFAULT_MODEL = "next"
 from tests.command import commands
+from tests.evaluation.labelled import labelled_rows, write_table
 for name in ("featurize", "train", "search", "evaluate"):
     print(*(x.default for x in commands()[name].params if x.opts[0] in ("--recipe", "--model")))
 """

@@ -39,6 +39,14 @@ def test_a_model_and_a_recipe_of_format_2_keep_their_meaning():
     assert load_recipe(folder / "recipe.toml").table == json.loads(stored)["recipe"]
 
 
+def test_an_adapted_model_of_format_3_keeps_its_scores():
+    model = sts_lib.load(V1.with_name("v3") / "model", lexicon=V1 / "lexicon")
+    released = [2.7926, 3.9774, 0.0894, 2.9897, 3.0648, 3.5022, 1.8001, 2.2074, 0.0]
+    assert model.signature == "small-adapted:373aa297fb1e"
+    found = model.score(PAIRS["sentence1"], PAIRS["sentence2"])
+    assert found.tolist() == pytest.approx(released, abs=5e-4)
+
+
 def test_the_shipped_parts_are_still_there(shipped_parts):
     assert {name: shipped_parts[name].hash for name in RELEASE["parts"]} == RELEASE["parts"]
 

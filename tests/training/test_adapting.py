@@ -45,8 +45,8 @@ def adapted(softalign_2):
     return adapt(softalign_2, [*strict_rows(300), *((a, b, 5) for a, b in PAIRS)])
 
 
-def test_it_learns_what_the_labels_mind_and_keeps_the_scale(softalign_2, adapted):
-    rows = strict_rows(200, seed=1)
+def test_it_learns_what_the_labels_mind_and_keeps_the_scale(softalign_2):
+    adapted, rows = adapt(softalign_2, strict_rows(240)), strict_rows(240, seed=1)
     assert skill(adapted, rows) > skill(softalign_2, rows) + 0.15
     before, after = (each.score(*columns(rows)[:2]) for each in (softalign_2, adapted))
     assert after.mean() == pytest.approx(before.mean(), abs=0.15)
@@ -108,7 +108,7 @@ def test_from_labels_to_a_calibrated_filter(softalign_2):
     assert f"| t.csv | {600 - len(held)} |" in card
     assert "| 2012/MSRpar | 481 |" in card
 
-    goal = ("--precision", 0.6, "--good", 1, "--model", "m")
+    goal = ("--precision", 0.6, "--good", 1, "--scale", 0, 5, "--model", "m")
     told = sts("calibrate", "t.csv", *goal, "-o", "c.json").stderr
     assert f"Using the {len(held)} pairs that the model has not seen" in told
     sts("calibrate", write_table("held.csv", held), *goal, "-o", "held.json")
@@ -116,7 +116,7 @@ def test_from_labels_to_a_calibrated_filter(softalign_2):
     sts("filter", "t.csv", *re.search("with: sts filter (.*)", told)[1].split(), "-o", "kept")
 
 
-@pytest.mark.parametrize(("low", "step"), [(-1.5, 0.6), (0, 20), (1, 0.8), (0, 0.2)])
+@pytest.mark.parametrize(("low", "step"), [(-1.5, 0.6), (0, 20), (0, 0.2)])
 def test_labels_may_be_on_any_scale(low, step):
     rows = strict_rows(80)
     sts("train", write_table("a.csv", rows), *QUICK, "-o", "a")

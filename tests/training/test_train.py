@@ -113,7 +113,7 @@ def test_the_figure_is_a_trial_models_and_the_saved_one_learns_from_every_pair(s
 
 
 def test_there_is_no_figure_from_before_on_pairs_that_the_default_has_seen(sts_data):
-    pairs = sts_data / "semeval/2012/STS.input.SMTnews.txt"
+    pairs = sts_data / "semeval/2013/STS.input.FNWN.txt"
     told = sts("train", pairs, *QUICK, "-o", "m").stderr
     assert re.search(r"held-out pairs, Pearson's r is 0\.\d+ \(95%.* too many of them", told)
     told = sts("train", pairs, "--from", "softalign-2", "-o", "adapted").stderr

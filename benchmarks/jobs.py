@@ -56,12 +56,12 @@ class Bench:
         self.ratios.append((f"{first} ÷ {second}", f"{ratio:.2f}"))
 
 
-def write(blocks: Iterable[pa.Table], path: Path) -> None:
+def write(blocks: Iterable[pa.Table], path: Path, **parquet_options: int) -> None:
     with path.open("wb") as stream:
         writer = None
         for block in blocks:
             if path.suffix == ".parquet":
-                writer = writer or pq.ParquetWriter(stream, block.schema)
+                writer = writer or pq.ParquetWriter(stream, block.schema, **parquet_options)
                 writer.write_table(block)
                 continue
             if writer is None:
@@ -83,6 +83,10 @@ def filters(bench: Bench) -> None:
     job = ("filter", bench.input(".parquet"))
     bound = bench.measure("`filter --min-score`", *job, "--min-score", 3, *ENGINES["in process"])
     bench.compare(bound, bench.score("in process"))
+
+
+def comparing(bench: Bench) -> None:
+    job = ("filter", bench.input(".parquet"))
     for engine, options in ENGINES.items():
         name = f"`filter --drop-duplicates --best` {engine}"
         now = bench.measure(name, *job, *COMPARING, *options)
@@ -129,6 +133,8 @@ def growth(bench: Bench) -> None:
         name = f"Rows of {width // 1000} KB"
         names.append(bench.measure(name, "score", path, *ENGINES["in process"]))
     bench.compare(*reversed(names))
+    write(_widened(table[:8192], width), path, write_batch_size=16)
+    bench.measure(f"{name}, in pages of 16 rows", "score", path, *ENGINES["in process"])
 
 
 def _widened(table: pa.Table, width: int) -> Iterator[pa.Table]:
@@ -138,7 +144,7 @@ def _widened(table: pa.Table, width: int) -> Iterator[pa.Table]:
     yield table.append_column("document", cells)
 
 
-PARTS = {part.__name__: part for part in (formats, filters, resuming, growth)}
+PARTS = {part.__name__: part for part in (formats, filters, comparing, resuming, growth)}
 
 
 @click.command(help=__doc__)

@@ -59,6 +59,29 @@ def trials(
     return Trials(len(recalls) / splits, broken / splits, short / splits, recall, naive / splits)
 
 
+def second_tries(
+    scores: np.ndarray, good: np.ndarray, size: int, precision: float, splits: int
+) -> list[float]:
+    """Where a sample falls short, as many more pairs are labelled as `calibrate` advises.
+
+    The share of samples that are so advised, the share of those that then find a threshold, and
+    the share of all samples whose promise is broken, at either try.
+    """
+    random, whole = np.random.default_rng(0), Tally(scores, good)
+    is_false = whole.good_kept < precision * whole.kept
+    advised = found = broken = 0
+    for _ in range(splits):
+        first = random.integers(len(scores), size=size)
+        sample = Tally(scores[first], good[first])
+        index = sample.lowest_passing(precision, CONFIDENCE)
+        if index is None and (needed := sample.labels_needed(precision, CONFIDENCE)):
+            both = np.concatenate([first, random.integers(len(scores), size=needed - size)])
+            index = Tally(scores[both], good[both]).lowest_passing(precision, CONFIDENCE)
+            advised, found = advised + 1, found + (index is not None)
+        broken += index is not None and is_false[index]
+    return [advised / splits, found / max(advised, 1), broken / splits]
+
+
 @click.command(help=__doc__)
 @data_argument
 @click.option("--splits", type=click.IntRange(1), default=5000, show_default=True)
@@ -73,6 +96,12 @@ def main(data: Path, splits: int) -> None:
     ]
     header = ["Precision", "Labels", "Threshold found", "Promise broken", "Short on the rest"]
     print_table([*header, "Recall", "Broken by trusting the sample"], rows)
+    rows = [
+        [f"{precision:.0%}", *(f"{share:.1%}" for share in found)]
+        for precision in (0.7, 0.8, 0.9)
+        for found in [second_tries(scores, good, 200, precision, -(-splits // 5))]
+    ]
+    print_table(["Precision", "More advised after 200", "Then found", "Promise broken"], rows)
 
 
 if __name__ == "__main__":

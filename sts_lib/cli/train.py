@@ -28,6 +28,8 @@ from sts_lib.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
 
+FEW_PAIRS = 2000
+
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
@@ -79,7 +81,8 @@ def train(
     if not output:
         raise StsError("The output's name is empty. Name a folder with -o.")
     source = click.get_current_context().get_parameter_source("recipe_name")
-    if parent is not None and source is not ParameterSource.DEFAULT:
+    names_a_recipe = source is not ParameterSource.DEFAULT
+    if parent is not None and names_a_recipe:
         raise StsError("An adapted model keeps its parent's recipe. Give --from or --recipe.")
     if hold_out is None:
         hold_out = 0 if parent is None else DEFAULT_SHARE
@@ -106,6 +109,8 @@ def train(
         log.info(note)
     pairs = sum(each["pairs"] for each in model.training["sets"])
     log.info("Trained %s on %s pairs, and saved it in %s.", model.signature, f"{pairs:,}", folder)
+    if parent is None and not names_a_recipe and pairs < FEW_PAIRS:
+        log.info("With so few pairs, --from %s usually gives a better model.", DEFAULT_MODEL)
 
 
 def _default_model() -> Model | None:

@@ -136,14 +136,8 @@ def test_a_users_own_model_is_never_taken_for_the_shipped_one_of_its_name(new_de
     calibrate = ("calibrate", "scored", "--precision", 0.5)
     assert f"scores are from {OWN}" in sts(*calibrate).stderr
     assert "trained on all 119" in refusal(*calibrate, *own)
-    sts(
-        "calibrate",
-        write_table("new.csv", labelled_rows(90)),
-        *calibrate[2:],
-        "-o",
-        "own.json",
-        *own,
-    )
+    write_table("new.csv", [(a, a, "yes") for a, _, _ in labelled_rows(20)])
+    sts("calibrate", "new.csv", "--precision", 0.5, "-o", "own.json", *own)
     job = ("filter", "scored", "-o", "kept", "--calibration", "own.json")
     assert "Name that model with --model" in refusal(*job)
     assert "Reusing" in sts(*job, *own).stderr

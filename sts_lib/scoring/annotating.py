@@ -90,7 +90,7 @@ class Annotator:
         else:
             columns = {"problem": pa.array(PROBLEMS).take(Pairs.of(*text_columns(a, b)).problems)}
         for name, theirs in self.given.items():
-            columns[name] = _numbers(rows[theirs])
+            columns[name] = to_numbers(rows[theirs])
             # A user's score keeps all its digits. The model's was float32 before it was written.
             if not (name == "score" and self.is_users_score):
                 columns[name] = columns[name].cast(schema.field(name).type, safe=False)
@@ -99,7 +99,7 @@ class Annotator:
         return pa.table(columns).select(schema.names)
 
 
-def _numbers(values: Any) -> Any:
+def to_numbers(values: Any) -> Any:
     """Floats, or null. A text file holds numbers and booleans as a spreadsheet spells them."""
     if is_text(values.type):
         text = pc.ascii_trim_whitespace(pc.ascii_lower(values.cast(pa.string())))
@@ -115,7 +115,7 @@ def _score_column(pairs: InputTable, wanted: str) -> str:
     name = find_column(pairs.schema.names, wanted, "--score-column")
     first = pairs.first_rows[name]
     try:
-        if _numbers(first).null_count < len(first) or first.null_count == len(first):
+        if to_numbers(first).null_count < len(first) or first.null_count == len(first):
             return name
     except pa.ArrowException:
         pass

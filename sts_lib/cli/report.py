@@ -1,13 +1,16 @@
 """`sts report`."""
 
 import logging
-import shlex
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import click
-from click.core import ParameterSource
+import numpy as np
 
 from sts_lib.cli import options
+from sts_lib.cli.filter import filter
+from sts_lib.cli.repeating import RemembersOptions, options_for
 from sts_lib.cli.training_options import labelled_options
 from sts_lib.counting import counted
 from sts_lib.engine.protocol import Engine
@@ -15,20 +18,26 @@ from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling, scale_of
 from sts_lib.evaluation.overlap import Fingerprints
-from sts_lib.evaluation.public_formats import public_sources
+from sts_lib.evaluation.public_formats import PublicLayout, public_sources
+from sts_lib.models.protocol import PairModel
+from sts_lib.models.storage import shipped_models
 from sts_lib.outputs.output import refuse_inputs
+from sts_lib.report.agreement import Gold
+from sts_lib.report.command import Command, are_read_alike, filter_command
+from sts_lib.report.mined import Mined
 from sts_lib.report.page import Subject, render
-from sts_lib.report.summary import Gold, Summary, summarise
-from sts_lib.scoring.annotating import Annotator
+from sts_lib.report.sliders import sliders_for
+from sts_lib.report.summary import Summariser, Summary
+from sts_lib.scoring.annotating import Annotator, to_numbers
 from sts_lib.scoring.choosing import ModelChooser, scored_signature
-from sts_lib.tables.paths import require_room_for_file, resolved, write_whole
+from sts_lib.tables.paths import AnyPath, is_remote, require_room_for_file, resolved, write_whole
 from sts_lib.tables.sources import InputTable
 from sts_lib.text.translation import Translator
 
 log = logging.getLogger(__name__)
 
 
-@click.command()
+@click.command(cls=RemembersOptions)
 @click.argument("inputs", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", default="report.html", show_default=True)
 @click.option("--overwrite", is_flag=True, help="Replace that file.")
@@ -47,7 +56,7 @@ def report(
     reader: SetReader,
     engine: Engine,
 ) -> None:
-    """Describe a corpus on one HTML page, which needs no network.
+    """Choose a threshold on one HTML page, which needs no network.
 
     INPUTS are as for `sts score`. What that made with --details is reused, unless --model names
     another model. With --label, or for SemEval's and STS-B's files, the page also sets the scores
@@ -56,25 +65,35 @@ def report(
     path = engine.locate(output)
     require_room_for_file(path, overwrite)
     sets = _sets(inputs, replace(reader, locate=engine.locate))
-    for pairs, _ in sets:
+    tables = [pairs for pairs, _ in sets]
+    for pairs in tables:
         refuse_inputs(output, [resolved(path)], pairs)
-    model = chooser.choose(scored=scored_signature(pairs for pairs, _ in sets))
+    model = chooser.choose(scored=scored_signature(tables))
     trained = Fingerprints.of_model(model).pairs
-    annotators = [Annotator.of(p, model, translator, score_column, details=True) for p, _ in sets]
+    annotators = [Annotator.of(x, model, translator, score_column, details=True) for x in tables]
+    sliders = sliders_for(model.details, _users_scores(tables, annotators))
 
-    summary, malformed = Summary(), MalformedLines()
+    summary, malformed = Summary.empty(sliders), MalformedLines()
     for seed, ((pairs, gold), annotator) in enumerate(zip(sets, annotators, strict=True)):
         gold = replace(gold, trained=trained) if gold else None
-        summary += summarise(engine, pairs, model, annotator, gold, malformed, seed)
+        summariser = Summariser(pairs.columns, annotator, sliders, gold, seed)
+        summary += summariser.run(engine, pairs, model, malformed)
     malformed.tell("the report")
     if summary.agreements and not any(each.pairs for each in summary.agreements.values()):
         log.warning("No pair has both a label and a score, so none is set against gold.")
-    scores = model.signature
-    if score_column is not None:
-        scores = f"the column {annotators[0].given['score']!r}; the details are from {scores}"
-    subject = Subject(inputs, scores, _filter_command(), malformed.count)
-    write_whole(path, render(summary, subject, model, translator).encode(errors="replace"))
-    log.info("Wrote %s, on %s.", output, counted(summary.grid.sum(), "scored pair"))
+    subject = Subject(
+        inputs,
+        tables[0].columns,
+        annotators[0].given["score"] if annotators[0].is_users_score else None,
+        reader.limit,
+        [gold for _, gold in sets if gold],
+        Mined.of(tables),
+        _command(inputs, tables, annotators, model, _output_folder(engine, path, inputs)),
+        malformed.count,
+    )
+    page = render(summary, subject, sliders, model, translator)
+    write_whole(path, page.encode(errors="replace"))
+    log.info("Wrote %s, on %s.", output, counted(summary.grid.total, "scored pair"))
 
 
 def _sets(inputs: tuple[str, ...], reader: SetReader) -> list[tuple[InputTable, Gold | None]]:
@@ -94,23 +113,40 @@ def _sets(inputs: tuple[str, ...], reader: SetReader) -> list[tuple[InputTable, 
     ]
 
 
-def _filter_command() -> str:
-    """`sts filter` on the same inputs, with those of the given options that it shares."""
-    context = click.get_current_context()
-    words = ["sts", "filter", *context.params["inputs"], "-o", "kept"]
-    for option in context.command.params:
-        value = context.params[option.name or ""]
-        is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if is_given and option.name not in (
-            "inputs",
-            "output",
-            "overwrite",
-            "label",
-            "scale",
-            "label_map",
-        ):
-            if isinstance(value, bool):
-                words.append((option.opts if value else option.secondary_opts)[0])
-            elif value != "":
-                words += [option.opts[0], *map(str, value if isinstance(value, tuple) else [value])]
-    return shlex.join(words)
+def _users_scores(tables: Sequence[InputTable], annotators: Sequence[Annotator]) -> np.ndarray:
+    columns = (
+        to_numbers(pairs.first_rows[annotator.given["score"]]).to_numpy()
+        for pairs, annotator in zip(tables, annotators, strict=True)
+        if annotator.is_users_score
+    )
+    return np.concatenate([[], *columns])
+
+
+def _command(
+    inputs: tuple[str, ...],
+    tables: Sequence[InputTable],
+    annotators: Sequence[Annotator],
+    model: PairModel,
+    folder: AnyPath,
+) -> Command:
+    if any(isinstance(pairs.sources[0].layout, PublicLayout) for pairs in tables):
+        return Command(note="sts filter reads tables, and not the layout of a public benchmark.")
+    words = options_for(filter, but=("--output", "--overwrite"))
+    context, name = click.get_current_context(), model.signature.rpartition(":")[0]
+    if "--model" not in words and name in shipped_models():  # The page may outlive the default.
+        words += ["--model", name]
+    if annotators[0].translator and annotators[0].is_users_score:
+        words.append("--details")  # Or nothing is translated, and no translation has a problem.
+    is_submitted = context.find_root().info_name == "spark-submit.sh"
+    groups = [inputs] if are_read_alike(tables, annotators) else [(name,) for name in inputs]
+    program = "./spark-submit.sh" if is_submitted else "sts"
+    return filter_command(program, groups, words, tables, folder)
+
+
+def _output_folder(engine: Engine, page: AnyPath, inputs: Sequence[str]) -> AnyPath:
+    """This one, unless the job is on a cluster, whose executors could not reach it."""
+    if engine.name == "spark" and is_remote(str(page)):
+        return page.parent
+    if engine.name == "spark" and is_remote(inputs[0]):
+        return engine.locate(inputs[0]).parent
+    return Path()

@@ -9,14 +9,15 @@ from sts_lib.features.alignment.equivalents import NOTES
 from sts_lib.features.alignment.feature_set import Alignment
 from sts_lib.features.alignment.links import NO_PARTNER, REASONS
 from sts_lib.models.costs import Group
-from sts_lib.models.drawing import as_html, as_text
+from sts_lib.models.drawing import as_text
 from sts_lib.models.findings import Difference, Findings, Word
+from sts_lib.models.markup import as_html
 from sts_lib.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, repr=False)
 class Explanation(Findings):
-    """Findings that print as a table, and that a notebook shows as a picture."""
+    """Findings that print as a table, and that a notebook shows as marked text."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, ready for `json.dumps`."""

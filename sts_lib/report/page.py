@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import json
+import zlib
 from collections.abc import Sequence
 from functools import reduce
 from operator import add
@@ -9,67 +11,132 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
-import numpy as np
 from markupsafe import Markup
 
 from sts_lib.counting import counted
-from sts_lib.evaluation.sampling import Drawn
-from sts_lib.models import Model
-from sts_lib.models.drawing import alignment_picture, colour_key
-from sts_lib.models.protocol import flags_among
-from sts_lib.report.summary import BANDS, SCORE_EDGES, Summary
+from sts_lib.models import markup
+from sts_lib.models.protocol import PairModel, flags_among
+from sts_lib.report import tables
+from sts_lib.report.agreement import GOOD, Gold
+from sts_lib.report.command import Command
+from sts_lib.report.examples import examples_of
+from sts_lib.report.mined import Mined
+from sts_lib.report.sliders import Slider
+from sts_lib.report.summary import UNKNOWN_WORDS, Summary
+from sts_lib.scoring.new_columns import ENGLISH_COVERAGE
 from sts_lib.text.translation import Translator
 
-_FILES = Path(__file__).parent
+_TEMPLATES = Path(__file__).with_name("templates")
+_SCRIPTS = ("counting.js", "charts.js", "examples.js", "controls.js")
+"""They run as one module, in this order."""
+_FOREIGN_SHARE = 0.15
+"""Of pairs with a low coverage. English corpora have up to a twentieth."""
 
 
 class Subject(NamedTuple):
-    """What the page is about. `command` is the `sts filter` that its sliders complete."""
+    """What the page is about."""
 
     inputs: Sequence[str]
-    scores: str
-    command: str
+    columns: Sequence[str]
+    score_column: str | None
+    limit: int | None
+    golds: Sequence[Gold]
+    mined: Mined | None
+    command: Command
     malformed_lines: int
 
 
-def render(summary: Summary, subject: Subject, model: Model, translator: Translator | None) -> str:
-    def example(row: Drawn) -> dict[str, Any]:
-        texts = [row.a, row.b]
-        if translator:
-            english = translator.in_english([row.a], [row.b])
-            texts = [side[0].as_py().decode(errors="replace") for side in english]
-        explanation = model.explain(*texts)
-        picture = Markup(alignment_picture(explanation))  # which escapes the words itself
-        return {"row": row, "conflicts": explanation.conflicts, "picture": picture}
+def render(
+    summary: Summary,
+    subject: Subject,
+    sliders: tuple[Slider, ...],
+    model: PairModel,
+    translator: Translator | None,
+) -> str:
+    grid, samples = summary.grid, examples_of(summary.samples, sliders, model, translator)
+    examples = list({x.row["key"]: x for sample in samples.values() for x in sample}.values())
+    explained = [each.explanation for each in examples if each.explanation]
+    words = max((len(each.words_a) + len(each.words_b) for each in explained), default=0)
+    overall = reduce(add, summary.agreements.values()) if summary.agreements else None
+    floor = _mined_floor(subject, model)
 
-    by_score = summary.grid.sum(axis=(0, 2))
-    bands = {
-        (low, high): by_score[(low <= SCORE_EDGES) & ((high > SCORE_EDGES) | (high == 5))].sum()
-        for low, high in BANDS
+    environment = _environment()
+    environment.globals |= {
+        "summary": summary,
+        "subject": subject,
+        "sliders": sliders,
+        "model": model,
+        "translator": translator,
+        "scored": grid.total,
+        "flags": flags_among(model.details),
+        "english_coverage": ENGLISH_COVERAGE,
     }
-    # The first overlap and the last score are single values, and join their neighbours.
-    cells = np.add.reduceat(summary.grid.sum(axis=0), range(0, 100, 5))
-    cells = np.add.reduceat(cells, [0, *range(3, 21, 2)], axis=1)
-    script = (_FILES / "page.js").read_text("utf-8")
+    card = vars(environment.get_template("example.html").module)["card"]
+    cards = [{"levels": each.row["levels"], "html": card(each)} for each in examples]
+    script = "\n".join((_TEMPLATES / name).read_text("utf-8") for name in _SCRIPTS)
+    return environment.get_template("page.html").render(
+        samples=samples,
+        bands=tables.bands_of(grid, sliders[0], samples.get("bands", [])),
+        score_by_overlap=tables.score_by_overlap(grid, sliders),
+        with_a_conflict=tables.with_a_conflict(grid),
+        conflicts_lower=any(each.lowered_from for each in examples),
+        is_foreign=summary.marks[UNKNOWN_WORDS] > _FOREIGN_SHARE * grid.total,
+        has_words=words > 0,
+        has_costs=any(each.differences for each in explained),
+        overall=overall if overall and overall.pairs else None,
+        good=GOOD,
+        floor=floor,
+        first_stop=_first_stop(sliders[0], floor),
+        key=Markup(markup.KEY),
+        style=Markup(markup.style(words)),
+        script=Markup(script),
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+        settings={"shape": grid.shape, "sliders": list(map(_settings, sliders))},
+        packed_grid=_base64(grid.packed()),
+        packed_cards=_base64(zlib.compress(json.dumps(cards).encode())),
+    )
+
+
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FILES),
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"count": "{:,}".format, "counted": counted, "example": example}
-    return environment.get_template("page.html").render(
-        summary=summary,
-        subject=subject,
-        scored=int(by_score.sum()),
-        grid=summary.grid.tolist(),
-        histogram=np.add.reduceat(by_score, range(100)).tolist(),
-        score_by_overlap=cells.tolist(),
-        bands=bands,
-        flags=flags_among(model.details),
-        overall=reduce(add, summary.agreements.values()) if summary.agreements else None,
-        colour_key=colour_key(),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    environment.filters |= {
+        "count": "{:,}".format,
+        "counted": counted,
+        "number": "{:.12g}".format,
+        "of": _percent,
+    }
+    return environment
+
+
+def _percent(part: int, whole: int) -> str:
+    """Only none is 0%, and only all is 100%. counting.js does the same."""
+    share = 100 * part / (whole or 1)
+    return "<0.1%" if 0 < share < 0.1 else ">99.9%" if 99.9 < share < 100 else f"{share:.1f}%"
+
+
+def _mined_floor(subject: Subject, model: PairModel) -> float | None:
+    """The score under which pairs are absent, if that is on the page's scale."""
+    mined = subject.mined
+    if mined and mined.models == (model.signature,) and subject.score_column is None:
+        return mined.min_score
+    return None
+
+
+def _first_stop(score: Slider, floor: float | None) -> int:
+    """At 4 out of 5, or where the mined pairs start."""
+    under = sum(stop <= floor for stop in score.stops) - 1 if floor else 0
+    return max(score.steps * 4 // 5, under)
+
+
+def _settings(slider: Slider) -> dict[str, Any]:
+    return {**vars(slider), "digits": slider.digits}
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

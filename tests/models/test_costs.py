@@ -82,7 +82,8 @@ def test_the_text_the_page_and_json_show_the_costs(softalign_2):
     first = found.differences[0]
     line = f"{first.cost:.2f}  Monday / Friday  ({first.reason})"
     assert line in str(found).partition("What each difference cost:")[2]
-    assert line in "".join(ElementTree.fromstring(found._repr_html_()).itertext())
+    shown = "".join(next(ElementTree.fromstring(found._repr_html_()).iter("li")).itertext())
+    assert shown == f"{first.cost:.2f} Monday / Friday {first.reason}"
     printed = json.loads(sts("explain", *sides(TWO), "--model", "softalign-2", "--json").stdout)
     assert printed["differences"][0] == {
         "a": [6],

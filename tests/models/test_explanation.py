@@ -4,6 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import sts_lib
 from sts_lib.cli import main
@@ -16,6 +18,10 @@ A, B = "The dog ran to 15 cars quickly", "Fifteen automobiles: a puppy runs to t
 @pytest.fixture(scope="module", params=["softalign-1", "softalign-2"])
 def model(request):
     return sts_lib.load(request.param)
+
+
+def texts_in(page):
+    return ["".join(side.itertext()) for side in page.iterfind(".//p[@dir]")]
 
 
 def links(words, others):
@@ -83,19 +89,54 @@ def test_text_stays_text_in_a_page_and_a_terminal(model):
         "<script>alert('x')</script> a&b \x1b[2J \x9b31m", 'say "x" onload=y'
     )
     page = ElementTree.fromstring(explanation._repr_html_())
-    assert {element.tag for element in page.iter()} == set(
-        "div pre svg path text title span".split()
+    assert {element.tag for element in page.iter()} <= set(
+        "div style pre p span b bdi small ul li details summary".split()
     )
-    assert "script" in "".join(page.itertext())
+    assert texts_in(page) == ["<script>alert('x')</script> a&b ␛[2J \x9b31m", 'say "x" onload=y']
     assert all(line.isprintable() for line in str(explanation).split("\n"))
 
 
-def test_the_picture_has_a_line_for_each_link(model):
-    page = ElementTree.fromstring(model.explain("Sales rose", "Sales fell")._repr_html_())
-    assert [line.findtext("title") for line in page.iter("path")] == [
-        "same word, 1.00",
-        "antonym, 0.00",
+def test_each_word_is_marked_with_its_kind_and_its_partner(model):
+    page = ElementTree.fromstring(model.explain("Sales rose", "Ship sales fell")._repr_html_())
+    assert [(word.text, word.get("class")) for word in page.iterfind(".//p[@dir]/span")] == [
+        ("Sales", "same w0 to3"),
+        ("rose", "opposed w1 to4"),
+        ("Ship", "unmatched w2"),
+        ("sales", "same w3 to0"),
+        ("fell", "opposed w4 to1"),
     ]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "“[Well]”, [she] [said] — ([twice])…",
+        "[I] [do][n’t]  [know],\n[she] [can][not]",
+        "[We] [👨\u200d👩\u200d👧] [❤️] [it]",
+        "[我喜欢它]，[真的。]",
+        "[مرحبا] [می\u200cخواهم]",
+        "[Cafe\u0301] [ﬁne] [Ｔｏｋｙｏ] [soft\xadly] [\u1112\u1161\u11ab]",
+        "[Tom] &amp; [a] [caf&eacute;] & amp ; [am]",
+        "[It] [is] [4 000] [or] [3 : 31] [or] [2 @.@ 5]",
+    ],
+)
+def test_words_are_marked_in_the_text_as_it_was_written(softalign_2, marked):
+    text = re.sub(r"[][]", "", marked)
+    page = ElementTree.fromstring(softalign_2.explain(text, "A dog")._repr_html_())
+    side = page.find(".//p[@dir]")
+    assert (side.text or "") + "".join(f"[{x.text}]{x.tail or ''}" for x in side) == marked
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from([*"a1 ,.-$&;<'½\u0301\u200d😀我ب", "amp", "&lt;"]), max_size=20))
+def test_no_text_is_changed_by_its_marks(model, pieces):
+    text = "x" + "".join(pieces)
+    page = ElementTree.fromstring(model.explain(text, "A dog")._repr_html_())
+    assert texts_in(page) == [text, "A dog"]
+
+
+def test_a_terminal_is_given_an_emoji_whole(model):
+    assert "A: We 👩\u200d🔬" in repr(model.explain("We 👩\u200d🔬", "A dog"))
 
 
 def test_a_pair_with_no_score_says_why(model):

@@ -1,111 +1,115 @@
-"""The page, in a real browser."""
+"""What the page says, in a real browser."""
 
-import os
-import shlex
-import shutil
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from selenium import webdriver
-from selenium.webdriver import Keys
 
 import sts_lib
-from tests.command import EXAMPLES, record, sts
+from tests.command import EXAMPLES
 from tests.evaluation.labelled import evaluation, labelled_rows, write_semeval, write_table
-
-pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
 MARKUP = '</script><img src=x onerror="document.title=1"> {{ 7*7 }} <b>bold</b> &amp;'
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("chromium and chromedriver are not on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    flags = "headless disable-gpu disable-background-networking disable-component-update".split()
-    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
+def test_rows_conflicts_and_problems_are_counted(page):
+    twice = "Rents rose by 40 euros.\tRents fell by 90 euros."
+    Path("more.tsv").write_text(f"sentence1\tsentence2\n\tempty\nstray\n{twice}\n")
+    page.report(EXAMPLES, "more.tsv")
+    assert [page.text(f"#{x}") for x in ("rows", "scored", "with-a-conflict")] == ["13", "11", "5"]
+    assert page.texts("#problems :is(code, td)") == ["missing", "1", "malformed", "1"]
+    assert page.texts("#conflicts .amount b") == ["1", "2", "2", "1", "0"]
+    assert sum(map(int, page.texts("#bands .amount b"))) == 11
+    assert not page.texts("#gold, .notice:not(.unscripted)")
+
+    why = sts_lib.load().explain(
+        "Rents rose sharply last winter.", "Rents fell sharply last winter."
+    )
+    assert "also lowers a high score" in page.text("#conflicts > p")
+    lowered = f"lowered from {why.score_before_conflicts:.2f}"
+    assert lowered in page.texts("#antonym_conflict .remarks span")
 
 
-@pytest.fixture
-def show(browser):
-    def show(*arguments):
-        sts("report", *arguments, "--overwrite")
-        browser.get(Path("report.html").resolve().as_uri())
-        browser.execute_script("document.querySelectorAll('details').forEach(x => x.open = true)")
-        return lambda selector: browser.find_elements("css selector", selector)
-
-    yield show
-    assert browser.get_log("browser") == []
-    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+def test_a_figure_is_never_rounded_across_a_threshold(page):
+    scores = pa.array([3.996, 4.2, 4], pa.float32())
+    pq.write_table(pa.table({"s1": ["a b c"] * 3, "s2": ["a x y"] * 3, "mine": scores}), "in")
+    page.report("in", "--score-column", "mine")
+    assert page.texts("#bands summary > b") == ["4 to under 4.5", "3 to under 4"]
+    assert page.texts("#dropped-side .score") == ["3.99"]
+    assert page.texts("#kept-side .score") == ["4.00", "4.20"]
+    assert page.text("#dropped-side [data-column=overlap]") == "overlap 0.34"
+    assert "The costs are of softalign-2’s own score" in page.text("#dropped-side .remarks")
 
 
-def test_the_controls_count_what_their_command_keeps(show):
-    write_table("my pairs.csv", labelled_rows(900), "sentence1,sentence2,shared")
-    find = show("my pairs.csv", EXAMPLES, "--columns", "sentence1", "sentence2")
-    counts = set()
-    for control, keys in [
-        ("#min-score", Keys.LEFT * 23),
-        ("#no-conflicts", Keys.SPACE),
-        ("#max-overlap", Keys.LEFT * 4),
-        ("#min-score", Keys.HOME),
-        ("#max-overlap", Keys.END),
-        ("#min-score", Keys.END),
-    ]:
-        find(control)[0].send_keys(keys)
-        sts(*shlex.split(find("pre")[0].text)[1:], "--overwrite")
-        assert find("#kept")[0].text == f"{record('kept')['kept']:,}"
-        counts.add(record("kept")["kept"])
-    assert len(counts) == 6
+def test_scores_off_the_scale_are_told_of(page):
+    write_table("in.csv", [("a", "b", x) for x in [-1, 77, 78, *[3] * 120]], "s1,s2,mine")
+    page.report("in.csv", "--score-column", "mine")
+    assert "keeps the 2 pairs above it. No threshold here keeps the 1 pair below it" in page.text(
+        "#off-the-scale"
+    )
+    page.type("min-score", 0)
+    assert page.kept == 122
 
 
-def test_counts_and_examples(show):
-    Path("more.tsv").write_text("sentence1\tsentence2\n\tempty\nstray\n")
-    find = show(EXAMPLES, "more.tsv")
-    assert [find(f"#{name}")[0].text for name in ("rows", "scored")] == ["12", "10"]
-    assert find("#problems")[0].text.split() == ["missing", "1", "malformed", "1"]
-    assert find("#conflicts")[0].text.split()[1::3][:4] == ["1"] * 4
-    assert len(find("#examples svg")) == len(find("#examples article")) >= 10
-    assert not find("#gold")
+def test_a_corpus_that_is_not_english_is_told_of(page):
+    rows = [("我喜欢这本书", "这本书很好"), ("مرحبا بالعالم", "أهلا بالجميع"), ("A dog", "A cat")]
+    page.report(write_table("in.csv", rows, "s1,s2"))
+    assert "in 2 pairs (66.7%)" in page.text("#foreign")
+    assert page.texts("#bands .tag").count("unknown words") == 2
+    page.each("details", "x.open = true")
+    directions = dict(page.each("#bands p[dir]", "[x.textContent, getComputedStyle(x).direction]"))
+    assert directions == {text: "rtl" if text in rows[1] else "ltr" for x in rows for text in x}
 
 
-def test_sentences_and_names_stay_text(show, browser):
-    pq.write_table(pa.table({"s1": [MARKUP], "s2": [f"<i>{MARKUP}"], "<u>": [3]}), "<i>.parquet")
-    find = show("<i>.parquet", "--label", "<u>", "--score-column", "<u>")
-    assert [text.text for text in find(".texts p")[:2]] == [MARKUP, f"<i>{MARKUP}"]
-    assert not find("img, i, u, .texts b")
-    assert browser.title == "sts report: <i>.parquet"
+def test_yes_and_no_are_shown_as_they_were_written(page):
+    write_table("in.csv", [("A dog", "A cat", "Yes"), ("A dog", "The dog", "no")])
+    page.report("in.csv", "--label", "label")
+    assert "only yes or no" in page.text("#labels")
+    assert page.text("#too_low .tag") == "label Yes, read as 5"
+    assert page.text("#too_high .tag") == "label no, read as 0"
 
 
-@pytest.mark.parametrize("width", [360, 1400])
-def test_nothing_sticks_out(show, browser, width):
-    write_table("a" * 90 + ".csv", [*labelled_rows(50), ("word " * 400, "x" * 900, 1)])
-    size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-    show("a" * 90 + ".csv", "--label", "label")
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+def test_sentences_and_names_stay_text(page):
+    name = f"<i>{'a' * 90}.parquet"
+    rows = {"s1": [MARKUP], "s2": [f"<i>{MARKUP} {'x' * 900}"], "<u>": [3]}
+    pq.write_table(pa.table(rows), name)
+    page.resize(360)
+    page.report(name, "--label", "<u>", "--score-column", "<u>")
+    for part in ("#dropped-side", "#bands"):
+        assert page.texts(f"{part} p[dir]") == rows["s1"] + rows["s2"]
+    assert not page.texts("img, i, u, p[dir] b")
+    assert page.browser.title == f"sts report: {name}"
+    assert page.run("return document.documentElement.scrollWidth") <= 360
 
 
-def test_an_evaluation_has_evaluates_figures_and_the_worst_errors(show):
-    pairs = labelled_rows(200)
-    write_semeval("year", "x", [*pairs[:80], ("a", "b", "")])
-    write_semeval("year", "y", pairs[80:])
-    find, figures = show("year"), evaluation("year", "--resamples", 0)
+def test_an_evaluation_has_evaluates_figures_and_the_worst_errors(page):
+    pairs = labelled_rows(60)
+    write_semeval("year", "x", [*pairs[:24], ("a", "b", "")])
+    write_semeval("year", "y", pairs[24:])
+    page.report("year")
+    figures = evaluation("year", "--resamples", 0)
     expected = [each["pearson"] for each in figures["sets"]] + [figures["overall"]["ALL"]]
-    assert [row.text.split()[-4:-2] for row in find("#gold tr")[1:]] == [
-        [count, f"{figure['models'][0]['value']:.3f}"]
-        for count, figure in zip(("80", "120", "200"), expected, strict=True)
+    assert page.texts("[data-heading='Labelled pairs']") == ["24", "36", "60"]
+    assert page.texts("[data-heading=Pearson]") == [
+        f"{figure['models'][0]['value']:.3f}" for figure in expected
     ]
     a, b, gold = map(list, zip(*pairs, strict=True))
-    worst = abs(sts_lib.load().score(a, b) - gold).argmax()
-    assert find("#gold .texts p")[0].text == a[worst]
+    errors = sts_lib.load().score(a, b) - gold
+    assert page.texts("#too_high p[dir]")[0] == a[errors.argmax()]
+    assert page.texts("#too_low p[dir]")[0] == a[errors.argmin()]
+
+
+def test_a_model_that_gives_a_score_alone_has_one_slider_and_plain_texts(
+    page, stand_in, monkeypatch
+):
+    monkeypatch.delattr(type(stand_in), "explain")
+    stand_in.details = ()
+    page.report(EXAMPLES, "--model", "stand-in")
+    assert page.each("input", "x.id") == ["min-score-box", "min-score"]
+    assert "The printer is out of paper." in page.texts("#bands p[dir]")
+    assert page.texts("#kept-side p[dir]")
+    assert not page.texts("p[dir] span, .sts-key, #conflicts, #overlap")
 
 
 @pytest.mark.parametrize(
@@ -114,9 +118,9 @@ def test_an_evaluation_has_evaluates_figures_and_the_worst_errors(show):
         ("s1,s2\n", []),
         ("s1,s2,gold\na,,1\n", ["--label", "gold"]),
         ("s1,s2,gold\na,b,1\n", ["--label", "gold", "--model", "sagan-run1"]),
-        ("s1,s2,mine\na,b,80\n", ["--score-column", "mine"]),
+        ("s1,s2,mine\na,b,\n", ["--score-column", "mine"]),
     ],
 )
-def test_a_corpus_with_next_to_nothing_has_a_page(show, content, options):
+def test_a_corpus_with_next_to_nothing_has_a_page(page, content, options):
     Path("in.csv").write_text(content)
-    assert show("in.csv", *options)("#kept")[0].text == "0"
+    assert page.report("in.csv", *options).kept == 0

@@ -110,7 +110,7 @@ def test_the_report_counts_every_flag_of_the_model():
     def counts(model):
         sts("report", "in.parquet", "--overwrite", "--model", model)
         page = Path("report.html").read_text("utf-8")
-        return dict(re.findall(r"<code>(\w+)_conflict</code></td><td>(\d+)", page))
+        return dict(re.findall(r"(?s)<code>(\w+)_conflict</code>.*?<b>(\d+)", page))
 
     write()
     first = counts("softalign-1")

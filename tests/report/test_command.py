@@ -56,7 +56,7 @@ def test_a_job_from_the_submit_script_gives_a_command_for_it(page, monkeypatch):
 
 def test_a_pipe_that_cannot_be_read_again_has_no_command(page):
     read, write = os.pipe()
-    with open(write, "wb") as pipe:
+    with os.fdopen(write, "wb") as pipe:
         pipe.write(EXAMPLES.read_bytes())
     page.report(f"/dev/fd/{read}")
     os.close(read)

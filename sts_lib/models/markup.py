@@ -110,7 +110,7 @@ def _costs(explanation: Findings) -> str:
         return _cost_list(differences, explanation)
     shown, rest = differences[:count], differences[count:]
     return (
-        f"{_cost_list(shown, explanation)}<details><summary>{len(rest)} smaller differences cost "
+        f"{_cost_list(shown, explanation)}<details><summary>{len(rest)} other differences cost "
         f"{points(sum(each.cost for each in rest))}</summary>{_cost_list(rest, explanation)}"
         "</details>"
     )

@@ -75,6 +75,11 @@ CASES = {
     "an older model's scores, under the name of the command's output": Case(
         "kept", prepare=score("-o", "kept", "--model", "softalign-1")
     ),
+    "mined pairs": Case(
+        "mined.csv",
+        {"in.txt": "\n".join(text for pair in PAIRS for text in pair)},
+        lambda: sts("mine", "in.txt", "--min-score", 2, "-o", "mined.csv"),
+    ),
     "two labelled inputs": Case(
         "[ab].tsv c.tsv --label label",
         {"a.tsv": labelled(PAIRS[:3]), "b.tsv": labelled(PAIRS[3:6]), "c.tsv": labelled(PAIRS[6:])},

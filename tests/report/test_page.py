@@ -1,5 +1,6 @@
 """What the page says, in a real browser."""
 
+import re
 from pathlib import Path
 
 import pyarrow as pa
@@ -7,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sts_lib
-from tests.command import EXAMPLES
+from tests.command import EXAMPLES, sts
 from tests.evaluation.labelled import evaluation, labelled_rows, write_semeval, write_table
 
 MARKUP = '</script><img src=x onerror="document.title=1"> {{ 7*7 }} <b>bold</b> &amp;'
@@ -50,6 +51,22 @@ def test_scores_off_the_scale_are_told_of(page):
     )
     page.type("min-score", 0)
     assert page.kept == 122
+
+
+def test_mined_pairs_are_told_of_and_say_where_they_came_from(page):
+    Path("a.txt").write_text("Nothing like it.\nThe museum closes at six on Sundays.\n")
+    Path("b.txt").write_text("The museum closes at 6 on Sundays.\nIt rains.\n")
+    sts("mine", "a.txt", "b.txt", "--min-score", 4.25, "-o", "mined")
+    origins = ["a.txt, row 2", "b.txt, row 1"]
+    page.report("mined")
+    assert "Pairs that score under 4.25 are absent" in page.text("#mined")
+    assert page.text("#command b") == "--min-score 4.25"
+    assert page.texts("#kept-side .sts-side > small") == origins
+
+    page.report("mined", "--columns", "sentence2", "sentence1", "--model", "softalign-1")
+    assert re.search(r"softalign-2:\w+ scored under 4.25 are absent", page.text("#mined"))
+    assert not page.texts(".absent")
+    assert page.texts("#bands .sts-side > small") == origins[::-1]
 
 
 def test_a_corpus_that_is_not_english_is_told_of(page):

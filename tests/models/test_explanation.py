@@ -116,7 +116,7 @@ def test_each_word_is_marked_with_its_kind_and_its_partner(model):
         "[我喜欢它]，[真的。]",
         "[مرحبا] [می\u200cخواهم]",
         "[Cafe\u0301] [ﬁne] [Ｔｏｋｙｏ] [soft\xadly] [\u1112\u1161\u11ab]",
-        "[Tom] &amp; [a] [caf&eacute;] & amp ; [am]",
+        "[Tom] &lt; [a] [caf&eacute;] [& amp ;] [am]",
         "[It] [is] [4 000] [or] [3 : 31] [or] [2 @.@ 5]",
     ],
 )

@@ -24,12 +24,10 @@ def test_rows_conflicts_and_problems_are_counted(page):
     assert sum(map(int, page.texts("#bands .amount b"))) == 11
     assert not page.texts("#gold, .notice:not(.unscripted)")
 
-    why = sts_lib.load().explain(
-        "Rents rose sharply last winter.", "Rents fell sharply last winter."
-    )
+    why = sts_lib.load().explain("The editor phoned the author.", "The author phoned the editor.")
     assert "also lowers a high score" in page.text("#conflicts > p")
     lowered = f"lowered from {why.score_before_conflicts:.2f}"
-    assert lowered in page.texts("#antonym_conflict .remarks span")
+    assert lowered in page.texts("#swap_conflict .remarks span")
 
 
 def test_a_figure_is_never_rounded_across_a_threshold(page):
@@ -135,7 +133,7 @@ def test_a_model_that_gives_a_score_alone_has_one_slider_and_plain_texts(
         ("s1,s2\n", []),
         ("s1,s2,gold\na,,1\n", ["--label", "gold"]),
         ("s1,s2,gold\na,b,1\n", ["--label", "gold", "--model", "sagan-run1"]),
-        ("s1,s2,mine\na,b,\n", ["--score-column", "mine"]),
+        ("s1,s2,mine\na,,80\n", ["--score-column", "mine"]),
     ],
 )
 def test_a_corpus_with_next_to_nothing_has_a_page(page, content, options):

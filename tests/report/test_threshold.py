@@ -102,8 +102,8 @@ def test_the_examples_follow_the_rule_that_was_moved_and_pass_the_others(page, s
 
 def test_precision_and_recall_follow_the_rules(page, scored):
     page.type("min-score", 2.2)
-    page.type("max-overlap", 0.8)
-    kept = [row["label"] for row in scored if row["score"] >= 2.2 and row["overlap"] <= 0.8]
+    page.type("max-overlap", 0.75)
+    kept = [row["label"] for row in scored if row["score"] >= 2.2 and row["overlap"] <= 0.75]
     good = sum(row["label"] == "yes" for row in scored)
     assert page.text("#precision") == f"{kept.count('yes') / len(kept):.1%}"
     assert page.text("#recall") == f"{kept.count('yes') / good:.1%}"

@@ -47,7 +47,7 @@ def test_the_texts_wrap_and_a_partner_is_found_by_mouse_touch_and_keyboard(page)
     assert page.texts(f"{PAIR} p") == [A, B]
     assert page.run("return document.documentElement.scrollWidth") <= 420
 
-    box = page.run("return arguments[0].getBoundingClientRect()", centre(page, ".w10"))
+    box = page.run("return arguments[0].getBoundingClientRect()", centre(page, ".w11"))
     touch = [{"x": box["x"] + 5, "y": box["y"] + 5}]
     for kind, points in (("touchStart", touch), ("touchEnd", [])):
         event = {"type": kind, "touchPoints": points}
@@ -65,7 +65,7 @@ def test_the_texts_wrap_and_a_partner_is_found_by_mouse_touch_and_keyboard(page)
 
     ActionChains(page.browser, 0).move_to_element(centre(page, ".sts-side > b")).perform()
     step = Keys.RIGHT if page.texts("#examples") else Keys.TAB
-    centre(page, ".w0").send_keys(step * 9)
+    centre(page, ".w0").send_keys(step * 10)
     assert outlined(page) == ["fifteen", "50"]
     (tip,) = tips(page)
     assert "Number conflict. Cost " in tip

@@ -109,8 +109,9 @@ def _costs(explanation: Findings) -> str:
     if count + 1 >= len(differences):
         return _cost_list(differences, explanation)
     shown, rest = differences[:count], differences[count:]
+    named = f"{len(rest)} {'other ' if shown else ''}differences"
     return (
-        f"{_cost_list(shown, explanation)}<details><summary>{len(rest)} other differences cost "
+        f"{_cost_list(shown, explanation)}<details><summary>{named} cost "
         f"{points(sum(each.cost for each in rest))}</summary>{_cost_list(rest, explanation)}"
         "</details>"
     )

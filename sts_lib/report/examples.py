@@ -1,5 +1,6 @@
 """The sampled pairs as the page shows them: with their figures, and explained by the model."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
@@ -15,6 +16,7 @@ from sts_lib.models.protocol import PairModel
 from sts_lib.report.samples import MOST_BYTES
 from sts_lib.report.sliders import Slider
 from sts_lib.report.spread import Spread
+from sts_lib.report.summary import GOOD_LABEL, LABEL_AXIS
 from sts_lib.text.translation import Translator
 
 Row = dict[str, Any]
@@ -35,6 +37,16 @@ class Example:
     originals: tuple[str, ...]
     """The texts, if `pair` has their translations."""
     is_cut: bool
+
+    @property
+    def label(self) -> str:
+        """As it was written, and then what that means."""
+        if math.isnan(label := self.row["label"]):
+            return ""
+        written = _text(self.row["written_label"]).strip()[:24]
+        verdict = "good" if self.row["levels"][LABEL_AXIS] == GOOD_LABEL else "not good"
+        is_plain = label in (0, 5) or written.startswith(f"{label:.6g}"[:4])
+        return f"{written}: {verdict}" if is_plain else f"{written}, or {label:.3g} of 5: {verdict}"
 
     @property
     def has_the_models_score(self) -> bool:

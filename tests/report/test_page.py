@@ -81,8 +81,8 @@ def test_yes_and_no_are_shown_as_they_were_written(page):
     write_table("in.csv", [("A dog", "A cat", "Yes"), ("A dog", "The dog", "no")])
     page.report("in.csv", "--label", "label")
     assert "only yes or no" in page.text("#labels")
-    assert page.text("#too_low .tag") == "label Yes, read as 5"
-    assert page.text("#too_high .tag") == "label no, read as 0"
+    assert page.text("#too_low .tag") == "label Yes: good"
+    assert page.text("#too_high .tag") == "label no: not good"
 
 
 def test_sentences_and_names_stay_text(page):

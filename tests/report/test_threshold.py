@@ -92,7 +92,7 @@ def test_the_examples_follow_the_rule_that_was_moved_and_pass_the_others(page, s
     assert max(kept) <= 0.7 < min(dropped)
     assert min(figures(page, "kept") + figures(page, "dropped")) >= 3
     dropped = sum(row["score"] >= 3 and row["overlap"] > 0.7 for row in scored)
-    assert page.text("#max-overlap-drops") == f"drops {dropped}"
+    assert page.text("#max-overlap-drops") == f"Drops {dropped} pairs"
 
     page.type("max-overlap", 1)
     page.find("#no-conflicts").click()

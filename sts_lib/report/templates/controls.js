@@ -3,6 +3,9 @@
 let shownRule = scoreRule;
 let mostShown = EXAMPLES_AT_A_TIME;
 
+const optionOf = (rule) =>
+  rule === conflictRule ? rule.option : `${rule.option} ${rule.stops[rule.stop]}`;
+
 function readControls() {
   for (const rule of rules) {
     const control = byId(rule.id);
@@ -19,10 +22,8 @@ function update(typing) {
   byId("kept").textContent = count(kept);
   byId("kept-noun").textContent = kept === 1 ? "pair" : "pairs";
   byId("kept-share").textContent = percent(kept, scored);
-  const options = rules
-    .filter((rule) => !isOff(rule))
-    .map((rule) => (rule === conflictRule ? rule.option : `${rule.option} ${rule.stops[rule.stop]}`));
-  document.querySelectorAll(".rules").forEach((each) => (each.textContent = options.join(" ")));
+  const options = rules.filter((rule) => !isOff(rule)).map((rule) => `<span>${optionOf(rule)}</span>`);
+  document.querySelectorAll(".rules").forEach((each) => (each.innerHTML = options.join(" ")));
 
   if (byId("copy")) byId("copy").textContent = "Copy";
   if (byId("frame")) drawFrame(byId("frame"));
@@ -34,7 +35,8 @@ function update(typing) {
 function showRule(rule, byLevel, typing) {
   if (rule !== scoreRule) {
     const dropped = sum(byLevel) - keptOf(rule, byLevel);
-    byId(`${rule.id}-drops`).textContent = isOff(rule) ? "off" : `drops ${count(dropped)}`;
+    byId(`${rule.id}-drops`).textContent = isOff(rule) ? "Off" : `Drops ${pairs(dropped)}`;
+    byId(`${rule.id}-drops`).classList.toggle("on", !isOff(rule));
   }
   if (rule === conflictRule) return;
   const [box, peak] = [byId(`${rule.id}-box`), drawHistogram(rule, byLevel)];

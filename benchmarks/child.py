@@ -35,7 +35,9 @@ def cost_of(*command: object, code: Path = ROOT) -> Cost:
     environment = os.environ | {"PYTHONPATH": str(code)}
     start, peak = time.perf_counter(), 0
     psutil.cpu_percent()
-    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment, cwd=code) as child:
+    with psutil.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, env=environment, cwd=code
+    ) as child:
         while child.poll() is None:
             with suppress(psutil.Error, OSError):
                 pythons = (each for each in child.children(recursive=True) if each.name() != "java")

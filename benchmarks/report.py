@@ -4,6 +4,7 @@ The pairs are real ones, recombined. The last line is the worst case for the pag
 """
 
 import math
+import os
 import tempfile
 from pathlib import Path
 
@@ -12,14 +13,21 @@ import numpy as np
 import pyarrow.parquet as pq
 
 import sts_lib
-from benchmarks.child import STS, cost_of
+from benchmarks.child import STS, Cost, cost_of
 from benchmarks.data import data_argument, recombined
 from benchmarks.markdown import print_table
 from sts_lib.report.grid import Grid
 from sts_lib.report.sliders import sliders_for
 from sts_lib.report.summary import UNLABELLED, Summary
 
-HEADER = ("Pairs", "Seconds", "Times `score`'s", "Peak MB", "Times `score`'s", "Page MB")
+HEADER = ("Pairs", "CPU seconds", "Times `score`'s", "Peak MB", "Times `score`'s", "Page MB")
+
+
+def cpu_cost_of(*job: object) -> Cost:
+    before = os.times()
+    cost, after = cost_of(*STS, *job), os.times()
+    user = after.children_user - before.children_user
+    return cost._replace(seconds=user + after.children_system - before.children_system)
 
 
 def measured(data: Path, count: int, work: Path) -> list[str]:
@@ -27,8 +35,8 @@ def measured(data: Path, count: int, work: Path) -> list[str]:
     for number, block in enumerate(recombined(data, count)):
         pq.write_table(block, pairs / f"{number}.parquet", row_group_size=65_536)
     job, page = (pairs, "--threads", 1, "--overwrite", "-o"), work / "page.html"
-    score = cost_of(*STS, "score", *job, work / "scored", "--details")
-    report = cost_of(*STS, "report", *job, page)
+    score = cpu_cost_of("score", *job, work / "scored", "--details")
+    report = cpu_cost_of("report", *job, page)
     return [
         f"{count:,}",
         f"{report.seconds:.1f}",
@@ -52,7 +60,7 @@ def fullest_grid(pairs: int) -> Grid:
 
 @click.command(help=__doc__)
 @data_argument
-@click.option("--pairs", "counts", type=int, multiple=True, default=(10**4, 10**6, 4 * 10**6))
+@click.option("--pairs", "counts", type=int, multiple=True, default=(10**5, 2 * 10**6))
 def main(data: Path, counts: tuple[int, ...]) -> None:
     with tempfile.TemporaryDirectory() as work:
         print_table(HEADER, (measured(data, count, Path(work)) for count in counts))

@@ -1,12 +1,14 @@
 """`sts explain`."""
 
 import json
+from functools import partial
 
 import click
 
 from sts_lib.cli.options import model_options
 from sts_lib.errors import StsError
 from sts_lib.models.drawing import as_text
+from sts_lib.models.protocol import require
 from sts_lib.scoring.choosing import ModelChooser
 from sts_lib.text.pairs import MAX_BYTES, MAX_TOKENS
 
@@ -20,11 +22,11 @@ _CAUSES = {
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@model_options
+@partial(model_options, asks_again=False)
 @click.option("--json", "as_json", is_flag=True, help="Print every word, link and feature as JSON.")
 def explain(a: str, b: str, chooser: ModelChooser, as_json: bool) -> None:
     """Show why two sentences have their score."""
-    explanation = chooser.choose().explain(a, b)
+    explanation = require(chooser.choose(), "explain").explain(a, b)
     if explanation.problem:
         raise StsError(_CAUSES[explanation.problem])
     click.echo(

@@ -1,6 +1,7 @@
 """Options that jobs share. A group of them hands its command one checked argument."""
 
 import functools
+import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import fields
@@ -14,7 +15,9 @@ from sts_lib.engine.in_process import InProcess
 from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.models.remote import fetch_lexicon, fetch_model
+from sts_lib.models.remote import fetch_lexicon, fetch_model, fetch_transformer
+from sts_lib.models.second_opinion import DEFAULT_DOUBT
+from sts_lib.models.transformers.library import split_name
 from sts_lib.outputs.job import Destination
 from sts_lib.scoring.choosing import ModelChooser
 from sts_lib.tables.layout import Overrides
@@ -73,22 +76,57 @@ def lexicon_option(command: Command) -> Command:
 
 def local_model(name: str) -> str:
     """What `load` takes: the name or folder itself, or the copy of a remote model."""
-    return str(fetch_model(_current_engine().locate(name))) if is_remote(name) else name
+    kind, place = split_name(name)
+    if kind is None:
+        return str(fetch_model(_current_engine().locate(name))) if is_remote(name) else name
+    if threads := click.get_current_context().params.get("threads"):
+        os.environ["OMP_NUM_THREADS"] = str(threads)  # PyTorch reads it when it is imported.
+    if is_remote(place):
+        return f"{kind}:{fetch_transformer(_current_engine().locate(place))}"
+    return name
 
 
-def model_options(command: Command) -> Command:
+def second_opinion_options(command: Command) -> Command:
+    """Gives `second_opinion` and `doubt`, the arguments of `load`."""
+
+    @functools.wraps(command)
+    def wrapper(second_opinion: str | None, **options: Any) -> Any:
+        return command(**options, second_opinion=second_opinion and local_model(second_opinion))
+
+    return with_options(
+        wrapper,
+        click.option(
+            "--second-opinion",
+            metavar="MODEL",
+            help="A slower model, to ask about the pairs in doubt. Adds the column `asked`.",
+        ),
+        click.option(
+            "--doubt",
+            type=float,
+            nargs=2,
+            metavar="LOW HIGH",
+            help="The first scores that are in doubt. Default: {:g} {:g}.".format(*DEFAULT_DOUBT),
+        ),
+    )
+
+
+def model_options(command: Command, *, asks_again: bool = True) -> Command:
     """Gives `chooser`."""
 
     @functools.wraps(command)
     def wrapper(model: str | None, lexicon: Path | None, **options: Any) -> Any:
-        return command(**options, chooser=ModelChooser.of(model and local_model(model), lexicon))
+        second, doubt = options.pop("second_opinion", None), options.pop("doubt", None)
+        chooser = ModelChooser.of(model and local_model(model), lexicon, second, doubt)
+        return command(**options, chooser=chooser)
 
     named = click.option(
         "--model",
         metavar="NAME|DIR",
-        help=f"Default: {DEFAULT_MODEL}, unless a calibration or a run record names another.",
+        help="A shipped or a trained model, encoder:NAME|DIR or cross-encoder:NAME|DIR. "
+        f"Default: {DEFAULT_MODEL}, unless a calibration or a run record names another.",
     )
-    return with_options(wrapper, named, lexicon_option)
+    more = [second_opinion_options] if asks_again else []
+    return with_options(wrapper, named, lexicon_option, *more)
 
 
 def reading_options(command: Command) -> Command:

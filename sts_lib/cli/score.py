@@ -6,10 +6,11 @@ import click
 
 from sts_lib.cli import options
 from sts_lib.engine.protocol import Engine
-from sts_lib.models.protocol import annotation_schema
+from sts_lib.models.protocol import annotation_schema, details_given
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
 from sts_lib.scoring.choosing import ModelChooser, resumed_signature
+from sts_lib.scoring.forecast import tell_forecast
 from sts_lib.scoring.job import add_columns
 from sts_lib.scoring.new_columns import score_columns, warn_unless_english
 from sts_lib.tables.inputs import open_pairs
@@ -49,13 +50,14 @@ def score(
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     new = score_columns(model, pairs.schema.names, details=details, prefix=prefix)
     warn_unless_english(model, pairs, translator)
+    tell_forecast(model, pairs)
     settings = {
         "details": details,
         "prefix": new.prefix,
         "translate": translator and translator.spec,
     }
     description = describe_job("score", model.signature, engine.name, pairs, settings)
-    said = annotation_schema(model.details if details else ())
+    said = annotation_schema(details_given(model, details))
     description["annotations"] = dict(zip(said.names, new.names, strict=True))
     counts = add_columns(Job(engine, pairs, description, destination), new, translator)
     log.info("%s. Model %s.", counts, model.signature)

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from tqdm import tqdm
 
 from sts_lib.compiled.cache import cache_folder
-from sts_lib.errors import StsError
+from sts_lib.models.transformers.library import CROSS_ENCODER, open_network
 
 PAIRS_PER_SHARD, BATCH = 1024, 8
 Pair = tuple[str, str]
@@ -63,18 +63,10 @@ class CrossEncoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, Any]:
-        try:
-            import torch
-            from transformers import AutoModelForSequenceClassification, AutoTokenizer
-        except ImportError as error:
-            raise StsError(
-                'A teacher needs PyTorch. In the project\'s folder, run: pip install ".[distill]"'
-            ) from error
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(self.name)
-            model = AutoModelForSequenceClassification.from_pretrained(self.name).eval()
-        except (OSError, ValueError) as error:
-            raise StsError(f"Cannot load the teacher {self.name}: {error}") from error
+        network = open_network(CROSS_ENCODER, self.name, device="cpu")
+        import torch
+
+        tokenizer, model = network.tokenizer, network.model.eval()
         if self._int8:
             model = torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear})
         return torch, tokenizer, model

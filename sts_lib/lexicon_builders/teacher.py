@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from sts_lib.compiled.cache import cache_folder
 from sts_lib.errors import StsError
+from sts_lib.models.transformers.library import ENCODER, open_network
 
 TEACHERS = (
     "sentence-transformers/all-MiniLM-L6-v2",
@@ -69,17 +70,9 @@ class Teacher:
 
     @cached_property
     def _model(self) -> Any:
-        try:
-            import torch
-            from sentence_transformers import SentenceTransformer
-        except ImportError as error:
-            raise StsError(
-                'Distilling needs PyTorch. In the project\'s folder, run: pip install ".[distill]"'
-            ) from error
-        try:
-            model = SentenceTransformer(self.name)
-        except (OSError, ValueError) as error:
-            raise StsError(f"Cannot load the teacher {self.name}: {error}") from error
+        model = open_network(ENCODER, self.name)
+        import torch
+
         return (
             model.to(torch.bfloat16) if torch.cpu.get_capabilities().get("avx512_bf16") else model
         )

@@ -1,6 +1,7 @@
-"""Recipes, selection, learners, storage, and the Model object."""
+"""Recipes, selection, learners, storage, the Model object, and transformers."""
 
-from sts_lib.models.model import Model, load
+from sts_lib.models.loading import load
+from sts_lib.models.model import Model
 from sts_lib.models.protocol import PairModel
 
 __all__ = ["Model", "PairModel", "load"]

@@ -15,9 +15,10 @@ from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.costs import costed_groups
 from sts_lib.models.explanation import Explanation, explained_words
 from sts_lib.models.fitted_features import FittedFeatures
-from sts_lib.models.protocol import annotation_schema, flags_among
+from sts_lib.models.protocol import LACKING, annotation_schema, flags_among, lacks
 from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel, find_model
+from sts_lib.models.transformers.library import split_name
 from sts_lib.text.pairs import PROBLEMS, Pairs, checked_texts, text_column, text_columns
 from sts_lib.text.tokenizer import Texts
 from sts_lib.text.vocabulary import Tokens, same_words
@@ -124,10 +125,7 @@ class Model:
         (data, starts, ends), problems = checked_texts(column)
         with self._extractors.borrow() as extractor:
             if not isinstance(extractor, Aligns):
-                raise StsError(
-                    f"{self.name} has no sentence vectors, so it cannot embed or mine. "
-                    f"Use {DEFAULT_MODEL}."
-                )
+                raise StsError(lacks(self, "embed"))
             texts = Texts(data, starts, np.where(problems > 0, starts, ends))
             sums = extractor.embed(extractor.vocabulary.tokenize(texts))
         return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-30)
@@ -180,5 +178,7 @@ def load(model: str | Path | None = None, *, lexicon: str | Path | None = None) 
 
     `lexicon` is the folder of the parts that a model was trained with, if those were not shipped.
     """
+    if split_name(model)[0]:
+        raise StsError(f"{model} {LACKING['save']}")
     folder = find_model(DEFAULT_MODEL if model is None else model)
     return Model(StoredModel.open(folder, None if lexicon is None else Path(lexicon)))

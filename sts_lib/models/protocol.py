@@ -6,6 +6,20 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 import pyarrow as pa
 
+from sts_lib.errors import StsError
+
+ASKED, TRUNCATED = "asked", "truncated"
+MARKS = (TRUNCATED, ASKED)
+"""Details that say how a pair was scored. A model that has one gives it with every score."""
+
+_NO_VECTORS = "has no sentence vectors, so it cannot embed or mine. Use softalign-2 or an encoder."
+LACKING = {
+    **dict.fromkeys(("embed", "mine", "dedup"), _NO_VECTORS),
+    "explain": "cannot say why a pair has its score. Explain it with softalign-2.",
+    "save": "was not trained by sts, so it cannot be saved or adapted. Use softalign-2.",
+}
+"""What is said of a model that has no method of this name."""
+
 
 @runtime_checkable
 class PairModel(Protocol):
@@ -25,7 +39,7 @@ class PairModel(Protocol):
         ...
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
-        """A row a pair, in the columns of `annotation_schema`."""
+        """A row a pair, in the columns of `annotation_schema(details_given(self, details))`."""
         ...
 
 
@@ -38,6 +52,26 @@ class Embedder(PairModel, Protocol):
         ...
 
 
+def name_of(model: PairModel) -> str:
+    return model.signature.rpartition(":")[0]
+
+
+def lacks(model: PairModel, method: str) -> str:
+    return f"{name_of(model)} {LACKING[method]}"
+
+
+def require(model: PairModel, method: str) -> Any:
+    """The model, if it has this method."""
+    if not hasattr(model, method):
+        raise StsError(lacks(model, method))
+    return model
+
+
+def details_given(model: PairModel, details: bool) -> tuple[str, ...]:
+    """Those that `annotate(a, b, details=details)` gives."""
+    return tuple(name for name in model.details if details or name in MARKS)
+
+
 def is_flag(detail: str) -> bool:
     return detail.endswith("_conflict")
 
@@ -47,5 +81,5 @@ def flags_among(details: Sequence[str]) -> tuple[str, ...]:
 
 
 def annotation_schema(details: Sequence[str] = ()) -> pa.Schema:
-    columns = [(name, pa.bool_() if is_flag(name) else pa.float32()) for name in details]
+    columns = [(x, pa.bool_() if is_flag(x) or x in MARKS else pa.float32()) for x in details]
     return pa.schema([("score", pa.float32()), ("problem", pa.string()), *columns])

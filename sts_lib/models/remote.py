@@ -20,6 +20,7 @@ from sts_lib.models.storage import (
     StoredModel,
     require_room_for_model,
 )
+from sts_lib.models.transformers.weights import file_names
 from sts_lib.tables.files import reading
 from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, RemotePath, remove
 
@@ -38,6 +39,17 @@ def fetch_model(folder: AnyPath) -> Path:
         _download([whole / name for name in _FILES if (whole / name).is_file()], copy)
         if parts := _parts_in(whole / LEXICON):
             _download(parts, copy / LEXICON)
+    return copy
+
+
+def fetch_transformer(folder: AnyPath) -> Path:
+    """A local copy, which lasts as long as this process."""
+    with reading(str(folder)):
+        if not (names := file_names(folder)):
+            raise StsError("it holds no transformer. Name the folder that holds config.json.")
+        copy = _new_folder()
+        for name in names:
+            _download([folder / name], (copy / name).parent)
     return copy
 
 
@@ -106,7 +118,7 @@ def _parts_in(folder: AnyPath) -> list[AnyPath]:
 
 
 def _download(files: list[AnyPath], folder: Path) -> Path:
-    folder.mkdir()
+    folder.mkdir(parents=True, exist_ok=True)
     for file in files:
         with file.open("rb") as source, (folder / file.name).open("wb") as copy:
             shutil.copyfileobj(source, copy, 16 << 20)

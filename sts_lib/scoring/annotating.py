@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
-from sts_lib.models.protocol import PairModel, annotation_schema
+from sts_lib.models.composite import describer_of
+from sts_lib.models.protocol import MARKS, PairModel, annotation_schema, details_given
 from sts_lib.outputs.output import records_of
+from sts_lib.scoring.forecast import tell_forecast
 from sts_lib.scoring.new_columns import warn_unless_english
 from sts_lib.tables.columns import find_column, is_text
 from sts_lib.tables.files import File
@@ -34,7 +36,7 @@ class Annotator:
     given: Mapping[str, str]
     """The input's columns that are read, by our names for them."""
     details: tuple[str, ...]
-    """All of the model's, or none."""
+    """All of the model's, or its marks alone."""
     translator: Translator | None
     is_users_score: bool = False
 
@@ -49,15 +51,19 @@ class Annotator:
         details: bool,
     ) -> Self:
         recorded = _recorded(pairs, model, translator, quietly=score_column is not None)
-        wanted = model.details if details else ()
+        wanted = details_given(model, details)
         given = {name: recorded[name] for name in ("score", *wanted) if name in recorded}
         if score_column is not None:
             given["score"] = _score_column(pairs, score_column)
+        if "score" in given:  # Marks come only from scoring.
+            wanted = tuple(name for name in wanted if name in given or name not in MARKS)
         annotator = cls(given, wanted, translator, given.get("score") != recorded.get("score"))
         if "score" in given and score_column is None:
             log.info("Reusing the scores in %r, which %s made.", given["score"], model.signature)
         if annotator.computed:
             warn_unless_english(model, pairs, translator)
+        if "score" not in given:
+            tell_forecast(model, pairs)
         return annotator
 
     @property
@@ -85,8 +91,9 @@ class Annotator:
         schema = annotation_schema(self.details)
         if self.computed:
             a, b = self.translator.in_english(a, b, counts) if self.translator else (a, b)
-            found = model.annotate(a, b, details=bool(self.details))
-            columns = dict(zip(schema.names, found.columns, strict=True))
+            model = describer_of(model) if "score" in self.given else model
+            found = model.annotate(a, b, details=not set(self.details) <= set(MARKS))
+            columns = dict(zip(found.column_names, found.columns, strict=True))
         else:
             columns = {"problem": pa.array(PROBLEMS).take(Pairs.of(*text_columns(a, b)).problems)}
         for name, theirs in self.given.items():

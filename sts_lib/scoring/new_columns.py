@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sts_lib.features.featurizer import Featurizer
-from sts_lib.models.protocol import PairModel, annotation_schema
+from sts_lib.models.composite import describer_of
+from sts_lib.models.protocol import PairModel, annotation_schema, details_given
 from sts_lib.scoring.naming import name_columns
 from sts_lib.tables.columns import choose_prefix, texts_of
 from sts_lib.tables.sources import InputTable
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 
 ENGLISH_COVERAGE = 0.75
 """A column of English has about 0.95, even if it is scientific, and one of Spanish about 0.55."""
+MULTILINGUAL_ENCODER = "encoder:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def score_columns(
     model: PairModel, beside: Sequence[str], *, details: bool, prefix: str | None
 ) -> NewColumns:
     """`beside` names the input's columns, which the new ones must not replace."""
-    said = annotation_schema(model.details if details else ())
+    said = annotation_schema(details_given(model, details))
     prefix, names = name_columns(said.names, beside, prefix)
     schema = pa.schema(zip(names, said.types, strict=True))
     return NewColumns(model, partial(_annotate, details, names), schema, prefix)
@@ -71,21 +73,22 @@ def _featurize(schema: pa.Schema, featurizer: Featurizer, a: Any, b: Any) -> pa.
 
 
 def warn_unless_english(model: PairModel, pairs: InputTable, translator: Translator | None) -> None:
-    """Judge the first rows, as the model will be given them."""
+    """Judge the first rows, as the model will be given them. Only an English model has `coverage`."""
     if "coverage" not in model.details:
         return
     sides: Sequence[Any] = texts_of(pairs.first_rows, pairs.columns)
     if translator:
         sides = translator.in_english(*(side[:100] for side in sides))
     for name, texts in dict(zip(pairs.columns, sides, strict=True)).items():
-        coverage = pc.mean(model.annotate(texts, texts)["coverage"]).as_py()
+        coverage = pc.mean(describer_of(model).annotate(texts, texts)["coverage"]).as_py()
         if coverage is not None and coverage < ENGLISH_COVERAGE:
             log.warning(
                 "The model reads English, and knows only %.0f%% of the words in the first rows of "
-                "%r, so its scores may mean little. %s",
+                "%r, so its scores may mean little. %s For many languages there is --model %s.",
                 100 * coverage,
                 name,
                 "--translate is for Spanish alone."
                 if translator
                 else "For Spanish there is --translate.",
+                MULTILINGUAL_ENCODER,
             )

@@ -32,7 +32,7 @@ def score(
 ) -> DataFrame:
     """`df` with `score` and `problem` for the texts `a` and `b`, which are Columns or names.
 
-    `model` is a model, or a name or folder for `sts_lib.load`. `details` adds the columns of
+    `model` is a model from `sts_lib.load`, or a name or folder for it. `details` adds the columns of
     `model.details`. None of `df`'s columns is replaced: ours then start with `sts_`, or with
     `prefix`.
     """
@@ -75,7 +75,7 @@ def _text_column(df: DataFrame, given: Text) -> Column:
 
 
 def _loaded(model: ModelChoice) -> PairModel:
-    return model if isinstance(model, PairModel) else load(model)
+    return load(model)
 
 
 def _udf(spark: SparkSession, new: NewColumns, only: str | None = None) -> Any:

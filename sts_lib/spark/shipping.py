@@ -18,7 +18,8 @@ from pyspark.sql import SparkSession
 from sts_lib.compiled.cache import Kernels, adopt, kernels_in_use
 from sts_lib.models.model import Model, load, stored_model
 from sts_lib.models.storage import StoredModel
-from sts_lib.models.warming import warm_up
+from sts_lib.models.transformers.weights import Weights, received
+from sts_lib.models.warming import held_by, warm_up
 
 # A broadcast is a private copy for each core, and a mapped file one shared copy for each executor.
 MAX_BROADCAST_BYTES = 128 << 20
@@ -39,12 +40,16 @@ class _Parcel:
     def load(self) -> Any:
         if self.broadcast is not None:
             return self.broadcast.value
-        from pyspark import SparkFiles  # which a client for Spark Connect alone lacks
-
-        folder = Path(SparkFiles.get(f"{self.key}.tar"))
+        folder = _unpacked(self.key)
         if (folder / _PICKLE).exists():
             return pickle.loads((folder / _PICKLE).read_bytes())
         return load(folder)
+
+
+def _unpacked(key: str) -> Path:
+    from pyspark import SparkFiles  # which a client for Spark Connect alone lacks
+
+    return Path(SparkFiles.get(f"{key}.tar"))
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Shipment:
 
     model: _Parcel
     kernels: tuple[_Parcel, ...]
+    weights: tuple[str, ...]
+    """The hashes of the model's transformers, each of which is in an archive."""
 
     def open(self) -> Any:
         """The model, on a worker. Workers are reused, so it outlasts the task."""
@@ -60,6 +67,7 @@ class Shipment:
             if parcel.key not in _adopted:
                 adopt(parcel.load())
                 _adopted.add(parcel.key)
+        received.update((each, _unpacked(_key(each.encode()))) for each in self.weights)
         key = self.model.key
         model = _opened.pop(key) if key in _opened else self.model.load()
         _opened[key] = model
@@ -75,6 +83,7 @@ class _Sent:
     models: dict[str, _Parcel] = field(default_factory=dict)
     kernels: list[_Parcel] = field(default_factory=list)
     kernel_keys: set[str] = field(default_factory=set)
+    weights: set[str] = field(default_factory=set)
 
 
 _sent: WeakKeyDictionary[Any, _Sent] = WeakKeyDictionary()
@@ -88,6 +97,7 @@ def ship(spark: SparkSession, model: Any) -> Shipment:
     """Send a Model, or any object that pickles, unless this session has it already.
 
     The kernels that it needs go with it, and so do all others that this process has run.
+    A transformer's files go as an archive, so that no executor downloads them.
     """
     sent = _sent.setdefault(spark if is_connect(spark) else spark.sparkContext, _Sent())
     stored = stored_model(model) if isinstance(model, Model) else None
@@ -95,12 +105,16 @@ def ship(spark: SparkSession, model: Any) -> Shipment:
     if (key := _key(content)) not in sent.models:
         warm_up(model)
         sent.models[key] = _send(spark, model, content, stored)
+    weights = {each.hash: each for each in held_by(model) if isinstance(each, Weights)}
+    for unsent in weights.keys() - sent.weights:
+        _add_archive(spark, _key(unsent.encode()), weights[unsent].files())
+        sent.weights.add(unsent)
     cpu, in_use = kernels_in_use()
     if new := {name: code for name, code in in_use.items() if name not in sent.kernel_keys}:
         kernels = Kernels(cpu, new)
         sent.kernels.append(_send(spark, kernels, pickle.dumps(kernels)))
         sent.kernel_keys.update(new)
-    return Shipment(sent.models[key], tuple(sent.kernels))
+    return Shipment(sent.models[key], tuple(sent.kernels), tuple(weights))
 
 
 def _key(content: bytes) -> str:

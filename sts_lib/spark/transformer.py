@@ -1,5 +1,6 @@
 """Scoring as a stage of a pyspark.ml Pipeline."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,12 @@ from pyspark.sql import DataFrame
 
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import require_version
-from sts_lib.models import Model, load
+from sts_lib.models import PairModel, load
+from sts_lib.models.loading import doubt_for
 from sts_lib.spark.functions import score
 
-VERSION = 1
+VERSION = 2
+"""A stage with no second opinion is saved as version 1, which earlier releases open."""
 
 
 def _text_param(name: str, doc: str) -> Param[str]:
@@ -34,7 +37,11 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
         Params._dummy(), "details", "whether to add the detail columns", TypeConverters.toBoolean
     )
     prefix = _text_param("prefix", "what the new columns' names start with")
-    model = _text_param("model", "a shipped model's name, or a model's folder")
+    model = _text_param("model", "a model's name or folder, as for sts_lib.load")
+    secondOpinion = _text_param("secondOpinion", "the model to ask about the pairs in doubt")
+    doubt: Param[list[float]] = Param(
+        Params._dummy(), "doubt", "the first scores that are in doubt", TypeConverters.toListFloat
+    )
     lexicon = _text_param("lexicon", "the folder of the model's lexicon, if that is not shipped")
     signature = _text_param("signature", "the signature that the model must have")
     formatVersion: Param[int] = Param(
@@ -49,6 +56,8 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
         lexicon: str | Path | None = None,
         details: bool = False,
         prefix: str | None = None,
+        secondOpinion: str | Path | None = None,
+        doubt: Sequence[float] | None = None,
     ) -> None:
         super().__init__()
         self._setDefault(inputCols=["sentence1", "sentence2"])
@@ -58,16 +67,19 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
             "lexicon": lexicon and str(lexicon),
             "details": details,
             "prefix": prefix,
+            "secondOpinion": secondOpinion and str(secondOpinion),
+            "doubt": None if doubt is None else list(doubt_for(secondOpinion, doubt)),
         }
         self._set(**{name: value for name, value in given.items() if value is not None})
 
-    def _given(self, param: Param[str]) -> str | None:
+    def _given(self, param: Param[Any]) -> Any:
         return self.getOrDefault(param) if self.isDefined(param) else None
 
-    def _model(self) -> Model:
+    def _model(self) -> PairModel:
         if self.isDefined(self.formatVersion):
             require_version("The saved stage", self.getOrDefault(self.formatVersion), VERSION)
-        model = load(self._given(self.model), lexicon=self._given(self.lexicon))
+        names = map(self._given, (self.model, self.secondOpinion, self.doubt))
+        model = load(*names, lexicon=self._given(self.lexicon))
         if (expected := self._given(self.signature)) not in (None, model.signature):
             raise StsError(
                 f"This stage was saved with the model {expected}, but finds {model.signature}. "
@@ -78,8 +90,10 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
     def write(self) -> Any:
         model, pinned = self._model(), self.copy()
         # By name, so that a later release's default model does not change a saved pipeline.
-        pinned._set(model=self._given(self.model) or model.name, signature=model.signature)
-        pinned._set(formatVersion=VERSION)
+        name = self._given(self.model) or load().name
+        pinned._set(model=name, signature=model.signature, formatVersion=1)
+        if second := self._given(self.secondOpinion):
+            pinned._set(doubt=doubt_for(second, self._given(self.doubt)), formatVersion=VERSION)
         return DefaultParamsWritable.write(pinned)
 
     def _transform(self, dataset: DataFrame) -> DataFrame:

@@ -90,7 +90,7 @@ def test_only_new_pairs_need_torch(monkeypatch):
     first = CrossEncoder("teacher")
     first._loaded = torch, model.tokenize, model
     labels = first.predict(PAIRS)
-    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     np.testing.assert_array_equal(CrossEncoder("teacher").predict(PAIRS), labels)
     with pytest.raises(StsError, match="needs PyTorch"):
         CrossEncoder("teacher").predict([("new", "pair")])

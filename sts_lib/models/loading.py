@@ -1,0 +1,83 @@
+"""From the name of a model of any kind to the model."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, overload
+
+from sts_lib.errors import StsError
+from sts_lib.models import model as fitted
+from sts_lib.models.protocol import PairModel
+from sts_lib.models.second_opinion import SecondOpinion, checked_doubt
+from sts_lib.models.storage import shipped_models
+from sts_lib.models.transformers.library import require_library, split_name
+from sts_lib.models.transformers.scoring import KINDS
+from sts_lib.models.transformers.weights import Weights
+
+Named = PairModel | str | Path
+_SECOND_OPINION = re.compile(r"(.+)\+(.+)@(\d\.\d+)-(\d\.\d+)")
+
+
+@overload
+def load(model: Path | None = None, *, lexicon: str | Path | None = None) -> fitted.Model: ...
+@overload
+def load(
+    model: Named | None = None,
+    second_opinion: Named | None = None,
+    doubt: Sequence[float] | None = None,
+    *,
+    lexicon: str | Path | None = None,
+) -> Any: ...
+def load(
+    model: Named | None = None,
+    second_opinion: Named | None = None,
+    doubt: Sequence[float] | None = None,
+    *,
+    lexicon: str | Path | None = None,
+) -> Any:
+    """A shipped model by its name, a trained one by its folder, or else the default model.
+
+    "encoder:NAME" and "cross-encoder:NAME" are transformers, on huggingface.co or in a folder.
+    `second_opinion` is another model, which is asked about the pairs whose first score lies in
+    `doubt`, a band (low, high). `lexicon` is the folder of the parts that `model` was trained with,
+    if those were not shipped.
+    """
+    band = doubt_for(second_opinion, doubt)
+    first = _load_one(model, lexicon)
+    if second_opinion is None:
+        return first
+    return SecondOpinion(first, _load_one(second_opinion, None), band)
+
+
+def doubt_for(second_opinion: Any, doubt: Sequence[float] | None) -> tuple[float, float]:
+    if second_opinion is None and doubt is not None:
+        raise StsError("A band of doubt needs a model to ask. Name one as the second opinion.")
+    return checked_doubt(doubt)
+
+
+def _load_one(model: Named | None, lexicon: str | Path | None) -> PairModel:
+    if isinstance(model, PairModel):
+        return model
+    kind, place = split_name(model)
+    if kind is None:
+        return fitted.load(model, lexicon=lexicon)
+    if lexicon is not None:
+        raise StsError(f"{model} uses no lexicon. Leave that out.")
+    require_library()
+    return KINDS[kind](Weights.find(kind, place))
+
+
+def find_recorded(name: str, lexicon: Path | None) -> PairModel | None:
+    """The model of a signature's name, if its parts are shipped, or were downloaded earlier."""
+    if parts := _SECOND_OPINION.fullmatch(name):
+        first, second = find_recorded(parts[1], lexicon), find_recorded(parts[2], None)
+        doubt = float(parts[3]), float(parts[4])
+        return SecondOpinion(first, second, doubt) if first and second else None
+    kind, place = split_name(name)
+    if kind is None:
+        return fitted.load(name, lexicon=lexicon) if name in shipped_models() else None
+    with suppress(StsError):
+        require_library()
+        return KINDS[kind](Weights.find(kind, place, download=False))
+    return None

@@ -1,0 +1,1 @@
+"""Encoders and cross-encoders, through sentence-transformers, which is imported on first use."""

@@ -1,0 +1,131 @@
+"""A transformer in memory, which takes any number of texts from any number of threads."""
+
+from collections.abc import Callable, Iterator, Sequence
+from threading import RLock
+from typing import Any
+
+import numpy as np
+
+from sts_lib.errors import StsError
+from sts_lib.models.transformers.library import open_network
+from sts_lib.models.transformers.weights import Weights
+from sts_lib.stopping import raise_if_stopped
+
+BATCH_TOKENS = 1024
+_LONGEST = 1 << 20
+"""Given to the tokenizer as its limit, so that it counts a long text and says nothing."""
+
+
+class Network:
+    """It pickles as its `weights`, and is opened on first use.
+
+    Threads take turns, a batch at a time: the tokenizer cannot be shared, and PyTorch has threads
+    of its own. It runs in float32, since in int8 or bfloat16 a result depends on its batch.
+    """
+
+    def __init__(self, kind: str, weights: Weights) -> None:
+        self.kind, self.weights = kind, weights
+        self._turn = RLock()
+        self._opened: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network, (self.kind, self.weights)
+
+    def vocabulary(self, most: int) -> list[str]:
+        """Pieces from all over it, as they stand in a text."""
+        with self._turn:
+            tokenizer = self._open().tokenizer
+            ids = np.unique(np.linspace(0, len(tokenizer) - 1, most, dtype=int))
+            return [piece.strip(" #") for piece in tokenizer.batch_decode(ids[:, None].tolist())]
+
+    def embed(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """An encoder's unit row for each text, and whether it was truncated."""
+        network = self._open()
+        lengths, room = self._lengths(texts), self._room(pair=False)
+
+        def encode(rows: np.ndarray) -> np.ndarray:
+            batch = [texts[row] for row in rows]
+            return network.encode(batch, batch_size=len(rows), show_progress_bar=False)
+
+        out = np.empty((len(texts), network.get_embedding_dimension()), np.float32)
+        self._in_batches(encode, np.minimum(lengths, room), out)
+        out /= np.maximum(np.linalg.norm(out, axis=1, keepdims=True), 1e-12)
+        return out, lengths > room
+
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> tuple[np.ndarray, np.ndarray]:
+        """A cross-encoder's output for each pair, and which of its two texts were truncated."""
+        network = self._open()
+        lengths = self._lengths([text for pair in pairs for text in pair]).reshape(-1, 2)
+        room = self._room(pair=True)
+
+        def predict(rows: np.ndarray) -> np.ndarray:
+            return network.predict(
+                [pairs[row] for row in rows],
+                batch_size=len(rows),
+                show_progress_bar=False,
+                activation_fn=lambda logits: logits,
+            )
+
+        out = np.empty(len(pairs), np.float32)
+        self._in_batches(predict, np.minimum(lengths.sum(axis=1), room), out)
+        # The longer text gives way first, so each has half the room or what the other leaves.
+        return out, lengths > np.maximum(room - lengths[:, ::-1], room // 2)
+
+    def _open(self) -> Any:
+        with self._turn:
+            if self._opened is None:
+                opened = open_network(
+                    self.kind,
+                    str(self.weights.folder),
+                    device="cpu",
+                    local_files_only=True,
+                    model_kwargs={"dtype": "float32", "use_safetensors": True},
+                )
+                # Such a model would take a text that looks like an address for one, and fetch it.
+                if {"image", "audio", "video"} & set(opened.modalities):
+                    raise StsError(
+                        f"{self.weights.name or self.weights.origin} reads more than text. "
+                        "Name a model of text alone."
+                    )
+                self._opened = opened
+            return self._opened
+
+    def _lengths(self, texts: Sequence[str]) -> np.ndarray:
+        """In tokens."""
+        if not texts:
+            return np.empty(0, int)
+        with self._turn:
+            tokens = self._open().tokenizer(
+                list(texts), add_special_tokens=False, truncation=True, max_length=_LONGEST
+            )
+        return np.array([len(ids) for ids in tokens["input_ids"]])
+
+    def _room(self, *, pair: bool) -> int:
+        """The tokens that are left for text, beside the network's own marks and its prompt."""
+        network = self._open()
+        (prompt,) = self._lengths([network.prompts.get(network.default_prompt_name) or ""])
+        with self._turn:
+            marks = network.tokenizer.num_special_tokens_to_add(pair=pair)
+        return min(network.max_seq_length, _LONGEST) - marks - prompt
+
+    def _in_batches(
+        self, run: Callable[[np.ndarray], np.ndarray], lengths: np.ndarray, out: np.ndarray
+    ) -> None:
+        for rows in _batches(lengths):
+            with self._turn:
+                raise_if_stopped()
+                out[rows] = run(rows)
+        if not np.isfinite(out).all():
+            raise StsError(
+                f"{self.weights.name or self.weights.origin} gives values that are not numbers. "
+                "Its weights are damaged: fetch or train it again."
+            )
+
+
+def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Rows of like length, so that little of a batch is padding."""
+    left = np.argsort(-lengths, kind="stable")
+    while len(left):
+        size = max(BATCH_TOKENS // max(lengths[left[0]], 8), 1)
+        yield left[:size]
+        left = left[size:]

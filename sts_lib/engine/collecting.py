@@ -9,6 +9,7 @@ from sts_lib.engine.protocol import Engine, Result, Step
 from sts_lib.tables.layout import LineNumbers, Skipped
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import splits_of
+from sts_lib.tallies import tell_tallies
 
 SetAside = Callable[[list[Skipped]], None]
 """It is given each line that gave no row, once, with its true number."""
@@ -23,12 +24,15 @@ def collect(
 ) -> Iterator[Any]:
     """The step's values, in the input's order. Its counts are added to `counts`."""
     numbers, step = LineNumbers(), replace(step, first_rows=table.first_rows)
+    own = Counter[str]()
     for result in engine.map(step, dict(enumerate(splits_of(table)))):
         set_aside(numbers.place(result.skipped, result.lines))
-        if counts is not None:
-            counts.update(result.counts)
+        own.update(result.counts)
         if result.value is not None:
             yield result.value
+    tell_tallies(own)
+    if counts is not None:
+        counts.update(own)
 
 
 def summarise(

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from threading import Event
 from typing import Any
 
 from tqdm import tqdm
@@ -20,6 +21,7 @@ from sts_lib.engine.protocol import (
     gathered,
     map_in_order,
 )
+from sts_lib.stopping import stop_with
 from sts_lib.tables.paths import AnyPath, is_remote, local_path
 from sts_lib.tables.splits import Split
 from sts_lib.tables.stores import STORE_SCHEMES, store_path
@@ -40,14 +42,13 @@ class InProcess:
         return store_path(address) if is_on_a_store else local_path(address)
 
     def map(self, step: Step, splits: Mapping[int, Split]) -> Iterator[Result]:
-        pool, compute = (
-            ThreadPoolExecutor(self.threads),
-            partial(computed, step.compute, step.model),
-        )
+        ended, compute = Event(), partial(computed, step.compute, step.model)
+        pool = ThreadPoolExecutor(self.threads, initializer=stop_with, initargs=(ended,))
         try:
             batches = _with_progress(splits)
             yield from gathered(step, map_in_order(pool, compute, batches, self.threads + 5))
         finally:
+            ended.set()
             pool.shutdown(cancel_futures=True)
 
     def fetch(self, sql: str, tables: Folders) -> list[tuple[Any, ...]]:

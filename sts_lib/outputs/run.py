@@ -20,6 +20,7 @@ from sts_lib.tables.layout import NOTICE, Skipped
 from sts_lib.tables.paths import writing_whole
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import Split
+from sts_lib.tallies import tell_tallies
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,7 @@ class Run:
             **self.description,
             "counts": asdict(counts),
             **tell_translated(stage.counts),
+            **tell_tallies(stage.counts),
         }
 
     def _require_same_files(self) -> None:

@@ -13,6 +13,7 @@ import sts_lib
 from benchmarks.data import data_argument
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS
+from benchmarks.tiers import CROSS_ENCODER, SECOND_OPINION, TIERS, remembering
 from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.metrics import OVERALL, figures, interval
 from sts_lib.models.model import DEFAULT_MODEL
@@ -23,8 +24,9 @@ TESTS = {
     "STS 2016": "semeval/2016",
     "STS 2017, track 5": "semeval/2017/STS.input.track5.en-en.txt",
 }
-CHARTED = "STS 2016"
-"""The test that every model may be measured on: the papers' models trained on most of STS-B."""
+CHARTED = "STS 2016, less STS-B train"
+"""The test that no model has seen. The papers' models trained on most of STS-B, and the
+cross-encoder on its training part, which holds some of STS 2016."""
 TRANSFORMER = "all-MiniLM-L6-v2"
 EARLIER = "softalign-1"
 SOFTALIGN = (DEFAULT_MODEL, EARLIER)
@@ -48,6 +50,12 @@ def measure(score: Callable[[list[str], list[str]], np.ndarray], sets: list[Labe
     )
     means = found.overall[:, 0, OVERALL.index("Mean")]
     return Result(means[0], means[1:])
+
+
+def has_seen(model: str, test: str) -> bool:
+    if model in (CROSS_ENCODER, SECOND_OPINION):
+        return test == "STS 2016"
+    return test == "STS-B test" and model not in (*SOFTALIGN, *TIERS, *PEERS)
 
 
 def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: Path) -> None:
@@ -101,16 +109,17 @@ def main(data: Path, chart: tuple[Path, Path] | None) -> None:
     tests = {
         name: [each.labelled() for each in read_sets([data / path])] for name, path in TESTS.items()
     }
+    trained = read_sets([data / "stsbenchmark/sts-train.csv"])
+    tests[CHARTED] = [without(each, trained) for each in tests["STS 2016"]]
     names = dict.fromkeys([*SOFTALIGN, *shipped_models()])
     scorers = {name: sts_lib.load(name).score for name in names}
+    scorers |= {name: remembering(*TIERS[name]).score for name in TIERS}
     scorers |= {
         name: make() for name, make in PEERS.items() if name != "model2vec"
     }  # Its weights are random.
     results = {
         name: {
-            test: measure(score, sets)
-            for test, sets in tests.items()
-            if test != "STS-B test" or name in (*SOFTALIGN, *PEERS)
+            test: measure(score, sets) for test, sets in tests.items() if not has_seen(name, test)
         }
         for name, score in scorers.items()
     }

@@ -20,6 +20,7 @@ from benchmarks.data import RESERVED, data_argument
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS, Peer
 from benchmarks.release import Release, released
+from benchmarks.tiers import SECOND_OPINION, TIERS
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.storage import StoredModel, find_model, shipped_models
 from tests.reference import jimenez
@@ -31,8 +32,8 @@ ROUNDS = 6
 THREAD_TRIALS = 21
 """A trial takes about a second, so that one alone is noisy."""
 REFERENCE = "jimenez-run1, plain reference"
-REFERENCE_SHARE = 50
-"""The reference scores one pair in this many."""
+STRIDES = {REFERENCE: 50, **dict.fromkeys(TIERS, 50), SECOND_OPINION: 20}
+"""The slowest contenders score one pair in this many."""
 
 Pairs = tuple[list[str], list[str]]
 Scorer = Callable[[list[str], list[str]], Any]
@@ -86,7 +87,7 @@ def one_core() -> Iterator[None]:
 
 def measure(data: Path, contenders: Mapping[str, Contender], count: int) -> Rates:
     def stride(name: str) -> int:
-        return REFERENCE_SHARE if name == REFERENCE else 1
+        return STRIDES.get(name, 1)
 
     for name, score in contenders.items():
         warm_up = read_pairs(data, RESERVED, WARM_UP, stride(name))
@@ -140,6 +141,7 @@ def print_rates(repeats: Sequence[Rates], rates: Rates, baselines: Sequence[str]
 MAKERS: dict[str, Callable[[], Contender]] = {
     **{name: lambda name=name: sts_lib.load(name).score for name in shipped_models()},
     f"{DEFAULT_MODEL}, with details": lambda: sts_lib.load().annotate,
+    **{name: lambda name=name: sts_lib.load(*TIERS[name]).score for name in TIERS},
     **PEERS,
     REFERENCE: plain_reference,
 }

@@ -1,6 +1,7 @@
 import functools
 import gc
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -14,6 +15,7 @@ from sts_lib.lexicon.folder import part_files
 from sts_lib.lexicon.part import Part
 from sts_lib.models.storage import shipped_models
 from sts_lib.tables import splits
+from tests import stand_in_library
 from tests.command import commands
 from tests.stand_in import StandIn
 
@@ -146,6 +148,19 @@ def stand_in(monkeypatch):
     for module in ("scoring.choosing", "cli.evaluate"):
         monkeypatch.setattr(f"sts_lib.{module}.load", load)
     return model
+
+
+@pytest.fixture
+def library(monkeypatch, tmp_path):
+    """A stand-in for sentence-transformers, whose hub has ours/encoder and ours/cross-encoder."""
+    for name in stand_in_library.MODULES:
+        monkeypatch.setitem(sys.modules, name, stand_in_library)
+    for name, empty in {"read": [], "hub": {}, "downloaded": set()}.items():
+        monkeypatch.setattr(stand_in_library, name, empty)
+    for kind in ("encoder", "cross-encoder"):
+        folder = stand_in_library.hub[f"ours/{kind}"] = tmp_path / "hub" / kind
+        stand_in_library.save(folder, kind)
+    return stand_in_library
 
 
 @pytest.fixture

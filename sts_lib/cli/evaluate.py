@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from sts_lib.cli.options import engine_options, lexicon_option, local_model, translation_options
+from sts_lib.cli import options
 from sts_lib.cli.training_options import folds_option, labelled_options
 from sts_lib.engine.in_process import InProcess
 from sts_lib.engine.protocol import Engine
@@ -18,8 +18,10 @@ from sts_lib.evaluation.answers import answer_files, write_answers
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.evaluation.overlap import Fingerprints
-from sts_lib.models.model import DEFAULT_MODEL, load
+from sts_lib.models import load
+from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
+from sts_lib.scoring.forecast import tell_forecast
 from sts_lib.text.translation import Translator
 from sts_lib.training.protocols import PROTOCOLS, Experiment
 
@@ -37,7 +39,8 @@ def _weights(_context: object, _option: object, given: Sequence[str]) -> dict[st
 @click.argument("inputs", nargs=-1, required=True)
 @click.option("--model", "first", metavar="NAME|DIR", default=DEFAULT_MODEL, show_default=True)
 @click.option("--against", metavar="NAME|DIR", help="A second model, for a paired test.")
-@lexicon_option
+@options.lexicon_option
+@options.second_opinion_options
 @click.option(
     "--protocol",
     type=click.Choice(list(PROTOCOLS)),
@@ -65,14 +68,16 @@ def _weights(_context: object, _option: object, given: Sequence[str]) -> dict[st
     help="Also write the scores to this folder, in SemEval's answer format.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace earlier answers.")
-@translation_options
+@options.translation_options
 @labelled_options
-@engine_options
+@options.engine_options
 def evaluate(
     inputs: tuple[str, ...],
     first: str,
     against: str | None,
     lexicon: Path | None,
+    second_opinion: str | None,
+    doubt: tuple[float, float] | None,
     protocol: str | None,
     folds: int,
     difficulty: dict[str, float],
@@ -96,12 +101,17 @@ def evaluate(
     if protocol:
         if answers or translator or not isinstance(engine, InProcess):
             raise StsError("--protocol runs without Spark, --translate and --answers.")
+        if second_opinion is not None or doubt:
+            raise StsError("--protocol trains recipes, which take no --second-opinion or --doubt.")
         recipes = list(map(load_recipe, names))
         sets = [source.load() for source in sources]
         scored = Experiment(sets, protocol, folds, lexicon, engine.threads).run(*recipes)
         models = [(f"{name}, {protocol}", None) for name in names]
     else:
-        loaded = [load(local_model(name), lexicon=lexicon) for name in names]
+        loaded = [load(options.local_model(name), lexicon=lexicon) for name in names]
+        loaded[0] = load(loaded[0], second_opinion=second_opinion, doubt=doubt)
+        for model in loaded:
+            tell_forecast(model, *(each.pairs for each in sources))
         score = scores_by(loaded)
         scored = [measure(engine, source, score, len(loaded), translator) for source in sources]
         models = [(each.signature, Fingerprints.of_model(each)) for each in loaded]

@@ -10,7 +10,7 @@ from sts_lib.errors import StsError
 from sts_lib.models import model as fitted
 from sts_lib.models.protocol import PairModel
 from sts_lib.models.second_opinion import SecondOpinion, checked_doubt
-from sts_lib.models.storage import shipped_models
+from sts_lib.models.storage import DESCRIPTION, shipped_models
 from sts_lib.models.transformers.library import require_library, split_name
 from sts_lib.models.transformers.scoring import KINDS
 from sts_lib.models.transformers.weights import Weights
@@ -61,11 +61,22 @@ def _load_one(model: Named | None, lexicon: str | Path | None) -> PairModel:
         return model
     kind, place = split_name(model)
     if kind is None:
+        _refuse_a_bare_transformer(model)
         return fitted.load(model, lexicon=lexicon)
     if lexicon is not None:
         raise StsError(f"{model} uses no lexicon. Leave that out.")
     require_library()
     return KINDS[kind](Weights.find(kind, place))
+
+
+def _refuse_a_bare_transformer(model: str | Path | None) -> None:
+    if model is None or Path(model, DESCRIPTION).exists():
+        return
+    is_the_librarys = str(model).startswith(("sentence-transformers/", "cross-encoder/"))
+    if is_the_librarys or Path(model, "config.json").exists():
+        raise StsError(
+            f"{model} is a transformer, so give its kind: encoder:{model} or cross-encoder:{model}."
+        )
 
 
 def find_recorded(name: str, lexicon: Path | None) -> PairModel | None:

@@ -26,7 +26,7 @@ _HEAD_BYTES = 1 << 20
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60}
 
 
-def tell_forecast(model: PairModel, pairs: InputTable) -> None:
+def tell_forecast(model: PairModel, pairs: InputTable, *more: InputTable) -> None:
     """Time a few pairs. An input that is hardly longer than that trial is not worth it."""
     if not isinstance(model, Composite) or len(pairs.first_rows[: pairs.limit]) < 2 * TRIAL_PAIRS:
         return
@@ -41,7 +41,8 @@ def tell_forecast(model: PairModel, pairs: InputTable) -> None:
             seconds = _seconds_a_pair(first, a, b) + asked.mean() * second
         else:
             seconds = _seconds_a_pair(model, a, b)
-    rows = _estimated_rows(pairs)
+    sizes = list(map(_estimated_rows, (pairs, *more)))
+    rows = None if None in sizes else sum(filter(None, sizes))
     amount = "each million pairs" if rows is None else f"about {counted(rows, 'pair')}"
     log.info("On this machine, %s would take %s.", amount, _duration(seconds * (rows or 1e6)))
 

@@ -73,8 +73,8 @@ def _featurize(schema: pa.Schema, featurizer: Featurizer, a: Any, b: Any) -> pa.
 
 
 def warn_unless_english(model: PairModel, pairs: InputTable, translator: Translator | None) -> None:
-    """Judge the first rows, as the model will be given them. Only an English model has `coverage`."""
-    if "coverage" not in model.details:
+    """Judge the first rows, as the model will be given them."""
+    if "coverage" not in model.details:  # which only a model of English has
         return
     sides: Sequence[Any] = texts_of(pairs.first_rows, pairs.columns)
     if translator:

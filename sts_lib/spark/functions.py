@@ -32,17 +32,17 @@ def score(
 ) -> DataFrame:
     """`df` with `score` and `problem` for the texts `a` and `b`, which are Columns or names.
 
-    `model` is a model from `sts_lib.load`, or a name or folder for it. `details` adds the columns of
+    `model` is a model, or a name or folder for `sts_lib.load`. `details` adds the columns of
     `model.details`. None of `df`'s columns is replaced: ours then start with `sts_`, or with
     `prefix`.
     """
-    new = score_columns(_loaded(model), df.columns, details=details, prefix=prefix)
+    new = score_columns(load(model), df.columns, details=details, prefix=prefix)
     return with_new_columns(df, new, (a, b))
 
 
 def register(spark: SparkSession, name: str = "sts_score", *, model: ModelChoice = None) -> None:
     """Define the SQL function `sts_score(a, b)`, which is null where there is no score."""
-    new = score_columns(_loaded(model), (), details=False, prefix=None)
+    new = score_columns(load(model), (), details=False, prefix=None)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         # It stays deterministic, or Spark would refuse it in an aggregate and in a join.
         spark.udf.register(name, _udf(spark, new, only="score"))
@@ -72,10 +72,6 @@ def _text_column(df: DataFrame, given: Text) -> Column:
     if not kind.startswith(("string", "binary", "varchar", "char", "void")):
         raise StsError(f"The column {name!r} holds {kind}, not text. Cast it to string.")
     return text
-
-
-def _loaded(model: ModelChoice) -> PairModel:
-    return load(model)
 
 
 def _udf(spark: SparkSession, new: NewColumns, only: str | None = None) -> Any:

@@ -1,0 +1,105 @@
+"""What sts uses of sentence-transformers and of the hub's client, with no PyTorch.
+
+A token is a word. An embedding is the sum of a random vector for each word, and a cross-encoder's
+output grows with the share of the first text's words that the second has, so it depends on their
+order. `spark/real_transformers.py` checks the same things against the real libraries.
+"""
+
+import json
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+MODULES = ("sentence_transformers", "huggingface_hub", "transformers.utils.logging")
+ENGLISH = "the house water small because answer ##ing".split()
+MULTILINGUAL = "the también zwischen toujours когда 我们 ##ción".split()
+MAX_TOKENS = 32
+
+read = []
+"""Each text or pair that a network has been given."""
+hub, downloaded = {}, set()
+"""Folders by their names on the hub, and the names that have been fetched."""
+
+
+def save(folder, kind, *, seed=0, vocabulary=ENGLISH, **config):
+    """Write a network's files, and give the name for `sts_lib.load`."""
+    folder = Path(folder)
+    (folder / "1_Pooling").mkdir(parents=True, exist_ok=True)
+    architecture = "BertModel" if kind == "encoder" else "BertForSequenceClassification"
+    module = "sentence_transformers.models.Pooling"
+    files = {
+        "config.json": {"architectures": [architecture], "id2label": {"0": "score"}, **config},
+        "modules.json": [{"path": path, "type": module} for path in ("", "1_Pooling")],
+        "1_Pooling/config.json": {"width": 64},
+        "model.safetensors": seed,
+        "vocab.json": vocabulary,
+    }
+    for name, content in files.items():
+        (folder / name).write_text(json.dumps(content))
+    return f"{kind}:{folder}"
+
+
+class _Tokenizer:
+    def __init__(self, pieces):
+        self._pieces = pieces
+
+    def __len__(self):
+        return len(self._pieces)
+
+    def __call__(self, texts, **_options):
+        return {"input_ids": [text.split() for text in texts]}
+
+    def batch_decode(self, ids):
+        return [self._pieces[number] for (number,) in ids]
+
+    def num_special_tokens_to_add(self, pair):
+        return 3 if pair else 2
+
+
+class _Network:
+    max_seq_length, default_prompt_name = MAX_TOKENS, None
+
+    def __init__(self, folder, *, trust_remote_code, **_options):
+        def content(name):
+            return json.loads(Path(folder, name).read_text())
+
+        assert not trust_remote_code
+        self.prompts, self.modalities = {}, content("config.json").get("modalities", ["text"])
+        self.tokenizer, self._seed = _Tokenizer(content("vocab.json")), content("model.safetensors")
+        self._width = content("1_Pooling/config.json")["width"]
+
+
+class SentenceTransformer(_Network):
+    def get_embedding_dimension(self):
+        return self._width
+
+    def encode(self, texts, **_options):
+        read.extend(texts)
+        return np.array([sum(map(self._vector, x.split()[: MAX_TOKENS - 2])) for x in texts])
+
+    def _vector(self, word):
+        random = np.random.default_rng([self._seed, zlib.crc32(word.encode())])
+        return random.normal(size=self._width)
+
+
+class CrossEncoder(_Network):
+    def predict(self, pairs, *, activation_fn, **_options):
+        read.extend(pairs)
+        words = [(set(a.split()), set(b.split())) for a, b in pairs]
+        return activation_fn(np.array([8 * len(a & b) / len(a) - 4 + self._seed for a, b in words]))
+
+
+def snapshot_download(name, *, local_files_only, **_options):
+    if name not in (downloaded if local_files_only else hub):
+        raise OSError("404 Client Error.\nRepository Not Found")
+    downloaded.add(name)
+    return hub[name]
+
+
+def is_progress_bar_enabled():
+    return False
+
+
+def disable_progress_bar():
+    pass

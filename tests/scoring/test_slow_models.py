@@ -95,7 +95,7 @@ def test_evaluate_sets_a_second_opinion_against_a_plain_model():
     told = json.loads(sts(*job, *SECOND, "--against", SLOW).stdout)
     signatures = [sts_lib.load(*each).signature for each in ((None, SLOW, (2.5, 4)), (SLOW,))]
     assert [name in json.dumps(told["models"]) for name in signatures] == [True, True]
-    assert "--second-opinion" in refusal(*job, *SECOND, "--protocol", "cv")
+    assert "--second-opinion" in refusal(*job, *SECOND, "--protocol", "k-fold")
 
 
 def test_the_warning_names_an_encoder_with_which_the_english_rules_are_off(library):

@@ -9,6 +9,7 @@ import pyarrow as pa
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.composite import Composite
+from sts_lib.models.mining import Mines
 from sts_lib.models.protocol import (
     ASKED,
     TRUNCATED,
@@ -17,6 +18,7 @@ from sts_lib.models.protocol import (
     details_given,
     flags_among,
     name_of,
+    require,
 )
 from sts_lib.models.scorer import TOP_SCORE
 from sts_lib.tallies import tally_asked
@@ -40,7 +42,7 @@ def checked_doubt(doubt: Sequence[float] | None) -> tuple[float, float]:
     return low, high
 
 
-class SecondOpinion(Composite):
+class SecondOpinion(Composite, Mines):
     """A pair whose first score lies in `doubt`, ends included, gets a mean of the two scores.
 
     The band is fixed, and no share of a batch, so a score depends on its pair alone.
@@ -59,6 +61,17 @@ class SecondOpinion(Composite):
     def in_doubt(self, first_scores: np.ndarray) -> np.ndarray:
         low, high = np.array(self.doubt, np.float32)  # as `sts filter` compares them
         return (low <= first_scores) & (first_scores <= high)
+
+    def embed(self, texts: Any, *, threads: int = 1) -> np.ndarray:
+        """The first model's vectors, so that it shortlists the pairs."""
+        return require(self.describer, "embed").embed(texts, threads=threads)
+
+    def least_cosine(self, score: float) -> float:
+        """That of the lowest first score which a second opinion could raise to `score`."""
+        low, high = self.doubt
+        needed = max((score - SECOND_WEIGHT * TOP_SCORE) / (1 - SECOND_WEIGHT), low)
+        first = min(needed, score) if needed <= high else score
+        return require(self.describer, "embed").least_cosine(first)
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
         a, b = text_columns(a, b)

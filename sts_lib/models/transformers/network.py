@@ -12,6 +12,7 @@ from sts_lib.models.transformers.weights import Weights
 from sts_lib.stopping import raise_if_stopped
 
 BATCH_TOKENS = 1024
+KEPT_BYTES = 64 << 20
 _LONGEST = 1 << 20
 """Given to the tokenizer as its limit, so that it counts a long text and says nothing."""
 
@@ -27,6 +28,7 @@ class Network:
         self.kind, self.weights = kind, weights
         self._turn = RLock()
         self._opened: Any = None
+        self._embedded: dict[str, tuple[np.ndarray, bool]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.kind, self.weights)
@@ -39,7 +41,19 @@ class Network:
             return [piece.strip(" #") for piece in tokenizer.batch_decode(ids[:, None].tolist())]
 
     def embed(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """An encoder's unit row for each text, and whether it was truncated."""
+        """An encoder's unit row for each text, and whether it was truncated.
+
+        The latest are kept, since mining scores the texts that it has embedded.
+        """
+        width, kept = self._open().get_embedding_dimension(), self._embedded
+        if len(kept) * width * 4 > KEPT_BYTES:
+            kept = self._embedded = {}
+        new = [text for text in dict.fromkeys(texts) if text not in kept]
+        kept.update(zip(new, zip(*self._encode(new), strict=True), strict=True))
+        vectors = np.array([kept[text][0] for text in texts], np.float32).reshape(-1, width)
+        return vectors, np.array([kept[text][1] for text in texts], bool)
+
+    def _encode(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         network = self._open()
         lengths, room = self._lengths(texts), self._room(pair=False)
 

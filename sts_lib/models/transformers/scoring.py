@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from sts_lib.features.batches import map_rows
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.composite import Composite
+from sts_lib.models.mining import Mines
 from sts_lib.models.model import load
 from sts_lib.models.protocol import TRUNCATED, annotation_schema, details_given
 from sts_lib.models.scorer import TOP_SCORE
@@ -25,6 +26,8 @@ DESCRIBER = "softalign-2"
 ENGLISH_VOCABULARY = 0.5
 """The share of a tokenizer's pieces that are English words, from which it is an English one."""
 _PIECES_LOOKED_AT = 2000
+_ROUNDING = 0.01
+"""Mining holds its vectors as int8, which moves a cosine by less than this."""
 
 Pair = tuple[str, str]
 
@@ -89,7 +92,7 @@ class Transformer(Composite):
         return (coverage or 0) >= ENGLISH_VOCABULARY
 
 
-class Encoder(Transformer):
+class Encoder(Transformer, Mines):
     """score = 5 × max(cosine, 0), of the two texts' embeddings."""
 
     kind = ENCODER
@@ -98,21 +101,19 @@ class Encoder(Transformer):
         """A unit float32 row a text, or zeros for one that has a problem."""
         column = text_column(texts)
         rows = np.flatnonzero(checked_texts(column)[1] == 0)
-        embedded, truncated = self._embed(_strings(column, rows))
+        embedded, truncated = self._network.embed(_strings(column, rows))
         tally_truncated(int(truncated.sum()))
         vectors = np.zeros((len(column), embedded.shape[1]), np.float32)
         vectors[rows] = embedded
         return vectors
 
+    def least_cosine(self, score: float) -> float:
+        return score / TOP_SCORE - _ROUNDING if score > 0 else -1
+
     def _similarities(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
-        vectors, truncated = self._embed([text for pair in pairs for text in pair])
+        vectors, truncated = self._network.embed([text for pair in pairs for text in pair])
         cosines = (vectors[0::2] * vectors[1::2]).sum(axis=1)
         return cosines.clip(0, 1), truncated.reshape(-1, 2)
-
-    def _embed(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        distinct, places = _distinct(texts)
-        vectors, truncated = self._network.embed(distinct)
-        return vectors[places], truncated[places]
 
 
 class CrossEncoder(Transformer):

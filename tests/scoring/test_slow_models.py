@@ -173,3 +173,29 @@ def test_a_fetched_folder_is_the_same_model(library):
     folder = library.hub["ours/encoder"]
     copy = fetch_transformer(folder)
     assert sts_lib.load(f"encoder:{copy}").signature == sts_lib.load(f"encoder:{folder}").signature
+
+
+@pytest.mark.parametrize(
+    ("models", "least"), [(["encoder:ours/encoder"], 2), ([None, SLOW, (2, 4)], 3.5)]
+)
+def test_mining_finds_what_scoring_every_pair_does(models, least):
+    model, texts = sts_lib.load(*models), list(dict.fromkeys([*A[:30], *B[:30]]))
+    every = list(itertools.combinations(range(len(texts)), 2))
+    scores = model.score(*([texts[pair[side]] for pair in every] for side in (0, 1)))
+    expected = {pair for pair, score in zip(every, scores, strict=True) if score >= least}
+    found = model.mine(texts, min_score=least).to_pydict()
+    assert set(zip(found["index1"], found["index2"], strict=True)) == expected
+    assert len(expected) > 10
+
+
+def test_an_encoder_mines_and_dedups_a_file_and_reads_each_text_once(library):
+    texts = [LONG, "the red car", "a blue boat", "car the red", "the red car"]
+    Path("texts.txt").write_text("\n".join(texts))
+    job = ("texts.txt", "--model", "encoder:ours/encoder")
+    assert "start of 1 text," in sts("mine", *job, "-o", "pairs").stderr
+    assert sorted(library.read) == sorted(set(texts))
+    assert {(row["row1"], row["row2"]) for row in rows("pairs")} >= {(2, 4), (2, 5)}
+    sts("dedup", *job, "-o", "kept")
+    assert [row["text"] for row in rows("kept")] == texts[:3]
+    for lacking in (["--model", SLOW], ["--model", SLOW, "--second-opinion", "softalign-2"]):
+        assert f"{SLOW} has no sentence vectors" in refusal("mine", "texts.txt", *lacking)

@@ -72,6 +72,15 @@ def test_both_engines_agree(on_spark):
     assert record("there")["asked_pairs"] == record("here")["asked_pairs"]
 
 
+def test_an_encoder_mines_on_both_engines(on_spark):
+    job = ("mine", ROOT / "examples/questions.txt", "--model", f"encoder:{ENCODER}")
+    for output, engine in {"here": [], "there": on_spark}.items():
+        sts(*job, "-o", output, *engine)
+    here, there = (pq.read_table(x).select(["row1", "row2"]) for x in ("here", "there"))
+    assert len(here) > 3
+    assert there == here
+
+
 def test_workers_get_a_saved_folder_from_the_driver(spark, encoder):
     sentence_transformers.SentenceTransformer(ENCODER).save("mine", create_model_card=False)
     pairs = spark.createDataFrame(list(zip(A[:8], B[:8], strict=True)), ["a", "b"]).coalesce(1)

@@ -46,10 +46,10 @@ class Network:
         The latest are kept, since mining scores the texts that it has embedded.
         """
         width, kept = self._open().get_embedding_dimension(), self._embedded
-        if len(kept) * width * 4 > KEPT_BYTES:
-            kept = self._embedded = {}
         new = [text for text in dict.fromkeys(texts) if text not in kept]
         kept.update(zip(new, zip(*self._encode(new), strict=True), strict=True))
+        if len(kept) * width * 4 > KEPT_BYTES:
+            self._embedded = {}
         vectors = np.array([kept[text][0] for text in texts], np.float32).reshape(-1, width)
         return vectors, np.array([kept[text][1] for text in texts], bool)
 

@@ -10,8 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
-from sts_lib.models.protocol import Embedder, annotation_schema, flags_among
-from sts_lib.neighbours.search import DUPLICATE_SCORE, MINING_SCORE, Lists, Search, TextList
+from sts_lib.models.protocol import Embedder, annotation_schema, flags_among, require
+from sts_lib.neighbours.search import (
+    DUPLICATE_SCORE,
+    MINING_SCORE,
+    Lists,
+    Search,
+    TextList,
+    usual_floor,
+)
 from sts_lib.tables.splits import HeldRows
 from sts_lib.text.pairs import PROBLEMS, checked_texts, text_column
 
@@ -23,23 +30,29 @@ if TYPE_CHECKING:
 def mining_search(model: Any, min_score: float | None, top: int | None) -> Search:
     """With `top` alone there is no least score."""
     least = min_score if min_score is not None else MINING_SCORE if top is None else 0.0
-    return Search(annotation_schema(_embedder(model).details), least, top)
+    return Search(
+        annotation_schema(_embedder(model).details), least, model.least_cosine(least), top
+    )
 
 
 def duplicate_search(model: Any, min_score: float | None) -> Search:
     least, details = DUPLICATE_SCORE if min_score is None else min_score, _embedder(model).details
-    return Search(annotation_schema(details), least, flags=flags_among(details))
+    return Search(
+        annotation_schema(details), least, model.least_cosine(least), flags=flags_among(details)
+    )
 
 
 def _embedder(model: Any) -> Embedder:
-    if not isinstance(model, Embedder):
-        raise StsError(f"{model.signature} has no sentence vectors, so it cannot embed or mine.")
-    model.embed([])  # A class of models may have some that lack them.
+    require(model, "embed").embed([])  # A class of models may have some that lack them.
     return model
 
 
 class Mines:
     """`mine` and `dedup`, for a class of `Embedder`."""
+
+    def least_cosine(self, score: float) -> float:
+        """That of nearly all the pairs that score this much."""
+        return usual_floor(score)
 
     def mine(
         self,

@@ -51,6 +51,10 @@ class Embedder(PairModel, Protocol):
         """A unit float32 row a text, or zeros for one that has a problem."""
         ...
 
+    def least_cosine(self, score: float) -> float:
+        """That of nearly all the pairs that score this much."""
+        ...
+
 
 def name_of(model: PairModel) -> str:
     return model.signature.rpartition(":")[0]

@@ -18,6 +18,7 @@ from sts_lib.neighbours.search import Lists, Search
 from sts_lib.neighbours.sharing import is_exact, share_out
 from sts_lib.tables.paths import AnyPath
 from sts_lib.tables.splits import NO_ROWS
+from sts_lib.tallies import tell_tallies
 
 EARLIEST = 3
 """In a crowd of duplicates the nearest are mostly dropped, so its first texts are scored too."""
@@ -56,6 +57,9 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
         splits, divided = share_out(stages, distinct.embedded, first_input)
         stage = stages.write("searched", step, dict(enumerate(splits or [NO_ROWS])), [target])
     texts, counts = distinct.embedded.counts, stage.counts
+    tell_tallies(
+        Counter(truncated_texts=texts["truncated_texts"], asked_pairs=counts["asked_pairs"])
+    )
     summary = Summary(
         texts["input_texts"],
         texts["input_copies"],

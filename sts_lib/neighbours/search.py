@@ -20,6 +20,10 @@ DUPLICATE_SCORE = 4.5
 _FLOORS = {0.0: -1.0, 2.0: 0.45, 3.0: 0.58, 4.0: 0.68, 5.0: 0.8}
 
 
+def usual_floor(score: float) -> float:
+    return float(np.interp(score, list(_FLOORS), list(_FLOORS.values())))
+
+
 class TextList(NamedTuple):
     splits: Sequence[Split]
     schema: pa.Schema
@@ -33,6 +37,8 @@ class Search:
     said: pa.Schema
     """The columns of the model's `annotate`."""
     min_score: float
+    floor: float
+    """The cosine under which a pair is not scored."""
     top: int | None = None
     flags: tuple[str, ...] | None = None
     """For duplicates, the columns that rule a pair out. None for mining."""
@@ -47,10 +53,6 @@ class Search:
     def candidates(self) -> int:
         """Twice `top`, since the best scores are not always those of the nearest vectors."""
         return max(CANDIDATES, 2 * int(self.top or 0))
-
-    @property
-    def floor(self) -> float:
-        return float(np.interp(self.min_score, list(_FLOORS), list(_FLOORS.values())))
 
     @property
     def pairs(self) -> pa.Schema:

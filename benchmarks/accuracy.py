@@ -11,6 +11,7 @@ import numpy as np
 
 import sts_lib
 from benchmarks.data import data_argument
+from benchmarks.generalisation import without
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS
 from benchmarks.tiers import CROSS_ENCODER, SECOND_OPINION, TIERS, remembering

@@ -1,4 +1,4 @@
-"""What a second opinion gains, by the share of pairs asked, and a multilingual encoder's accuracy."""
+"""What a second opinion gains for the pairs that it is asked, and a multilingual encoder."""
 
 from pathlib import Path
 

@@ -25,6 +25,7 @@ def check_promises(model):
     a, b = A[:24], B[:24]
     scores = model.score(a, b)
     assert scores.dtype == np.float32
+    assert scores.flags.writeable
     assert 0 <= scores.min() < scores.max() <= 5
     np.testing.assert_array_equal(model.score(b, a), scores)
     assert model.score(a, a).tolist() == [5] * len(a)

@@ -28,7 +28,7 @@ class Composite(ABC):
 
     def score(self, a: Any, b: Any, *, threads: int = 1) -> np.ndarray:
         """A float32 from 0 to 5 for each pair (a[i], b[i]), or NaN where there is no score."""
-        return np.array(self.annotate(a, b, details=False, threads=threads)["score"])
+        return self.annotate(a, b, details=False, threads=threads)["score"].to_numpy().copy()
 
     def __repr__(self) -> str:
         return f"<sts_lib.{type(self).__name__} {self.signature}>"

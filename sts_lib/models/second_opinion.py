@@ -76,7 +76,7 @@ class SecondOpinion(Composite, Mines):
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
         a, b = text_columns(a, b)
         first = self.describer.annotate(a, b, threads=threads)
-        scores = np.array(first["score"])
+        scores = first["score"].to_numpy().copy()
         unscored, asked = np.isnan(scores), self.in_doubt(scores)
         truncated = _any_of(first, [TRUNCATED])
         if asked.any():

@@ -37,9 +37,8 @@ def mining_search(model: Any, min_score: float | None, top: int | None) -> Searc
 
 def duplicate_search(model: Any, min_score: float | None) -> Search:
     least, details = DUPLICATE_SCORE if min_score is None else min_score, _embedder(model).details
-    return Search(
-        annotation_schema(details), least, model.least_cosine(least), flags=flags_among(details)
-    )
+    floor, flags = model.least_cosine(least), flags_among(details)
+    return Search(annotation_schema(details), least, floor, for_duplicates=True, flags=flags)
 
 
 def _embedder(model: Any) -> Embedder:

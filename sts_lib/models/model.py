@@ -16,7 +16,7 @@ from sts_lib.models.costs import costed_groups
 from sts_lib.models.explanation import Explanation, explained_words
 from sts_lib.models.fitted_features import FittedFeatures
 from sts_lib.models.mining import Mines
-from sts_lib.models.protocol import LACKING, annotation_schema, flags_among, lacks
+from sts_lib.models.protocol import LACKING, annotation_schema, flags_among, lacks, require
 from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel, find_model
 from sts_lib.models.transformers.library import split_name
@@ -171,7 +171,7 @@ class Model(Mines):
 
 def stored_model(model: Model) -> StoredModel:
     """What a model is made of. It is no method, since it is not part of the public interface."""
-    return model._stored
+    return require(model, "save")._stored
 
 
 def load(model: str | Path | None = None, *, lexicon: str | Path | None = None) -> Model:

@@ -40,7 +40,7 @@ def test_a_band_includes_its_ends_as_they_are_printed(softalign_2):
 
 
 def test_a_second_opinion_can_lower_a_contradiction_but_not_save_it(softalign_2, library):
-    pair = "The old ferry is leaving from the pier", "The old ferry is not leaving from the pier"
+    pair = "The man sold the red car to the woman", "The woman sold the red car to the man"
     sure, unsure = (library.save(str(x), "cross-encoder", seed=x) for x in (20, -20))
     (first,) = softalign_2.score(*pair)
     assert 3 < first < 3.5

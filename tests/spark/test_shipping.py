@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
 import sts_lib
 from sts_lib.compiled.cache import kernels_in_use
-from sts_lib.spark import shipping
+from sts_lib.spark import packing, shipping
 
 
 @pytest.mark.parametrize("as_file", [False, True])
@@ -24,3 +26,18 @@ def test_a_worker_gets_the_drivers_kernels(spark, monkeypatch, as_file):
     assert set(keys) == set(kernels_in_use().code)
     assert any(key.startswith("_link_similar") for key in keys)
     assert shipping.ship(spark, held) == shipment
+
+
+def test_packing_follows_the_extras_that_a_requirement_names(monkeypatch):
+    def distribution(name, *requires):
+        return SimpleNamespace(name=name, requires=requires, files=[name], locate_file=str)
+
+    installed = [
+        distribution("torch", "toolkit[blas, fft]==1; os_name == 'posix'"),
+        distribution("toolkit", "blas; extra == 'blas'", "solver; extra == 'solver'"),
+        *map(distribution, ("blas", "solver", "numpy")),
+    ]
+    monkeypatch.setattr(packing.metadata, "distributions", lambda: installed)
+    left_out = packing._files_of_other_distributions
+    assert left_out(["spark"]) == {"torch", "toolkit", "blas", "solver"}
+    assert left_out(["spark", "transformers"]) == {"solver"}

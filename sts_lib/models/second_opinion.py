@@ -1,7 +1,7 @@
 """A fast model for every pair, and a slow one for the pairs in doubt."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +9,7 @@ import pyarrow as pa
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.composite import Composite
+from sts_lib.models.explanation import Explanation
 from sts_lib.models.mining import Mines
 from sts_lib.models.protocol import (
     ASKED,
@@ -61,6 +62,11 @@ class SecondOpinion(Composite, Mines):
     def in_doubt(self, first_scores: np.ndarray) -> np.ndarray:
         low, high = np.array(self.doubt, np.float32)  # as `sts filter` compares them
         return (low <= first_scores) & (first_scores <= high)
+
+    @property
+    def explain(self) -> Callable[[str, str], Explanation]:
+        """The first model's, if it has one. An explanation names that model, and has its score."""
+        return cast(Any, self.describer).explain
 
     def embed(self, texts: Any, *, threads: int = 1) -> np.ndarray:
         """The first model's vectors, so that it shortlists the pairs."""

@@ -3,6 +3,7 @@ import pytest
 
 import sts_lib
 from sts_lib import StsError
+from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.models.protocol import flags_among
 from sts_lib.models.second_opinion import DEFAULT_DOUBT, SECOND_WEIGHT
 from tests.transformer_promises import A, B, check_promises
@@ -46,6 +47,18 @@ def test_a_second_opinion_can_lower_a_contradiction_but_not_save_it(softalign_2,
     assert 3 < first < 3.5
     assert sts_lib.load(None, sure, (0, 5)).score(*pair) == first
     assert sts_lib.load(None, unsure, (0, 5)).score(*pair) < 2
+
+
+def test_the_first_model_explains_its_own_score_if_it_can(softalign_2):
+    assert sts_lib.load(None, SLOW).explain(A[0], B[0]) == softalign_2.explain(A[0], B[0])
+    assert not hasattr(sts_lib.load(SLOW, "softalign-2"), "explain")
+
+
+def test_a_second_opinion_has_seen_what_either_model_was_trained_on():
+    names = "softalign-2", "jimenez-run1"
+    first, second = (Fingerprints.of_model(sts_lib.load(name)).pairs for name in names)
+    both = Fingerprints.of_model(sts_lib.load(*names)).pairs
+    np.testing.assert_array_equal(both, np.union1d(first, second))
 
 
 def test_the_signature_covers_both_models_and_the_band(library):

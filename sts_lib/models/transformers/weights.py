@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from tqdm import tqdm
+
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER, first_line
@@ -85,6 +87,13 @@ def _modules(folder: AnyPath) -> list[dict[str, Any]]:
         return json.load(file)
 
 
+class _LateBar(tqdm):
+    """A model that is in the cache shows none."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options | {"delay": 3})
+
+
 def _snapshot(name: str, download: bool) -> Path:
     from huggingface_hub import snapshot_download
 
@@ -95,6 +104,7 @@ def _snapshot(name: str, download: bool) -> Path:
                 allow_patterns=[f"*{suffix}" for suffix in SUFFIXES],
                 ignore_patterns=["onnx/*", "openvino/*", "checkpoint-*"],
                 local_files_only=not download,
+                tqdm_class=_LateBar,
             )
         )
     except Exception as error:  # The client's errors have no class in common.

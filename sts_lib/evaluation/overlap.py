@@ -9,6 +9,7 @@ import numpy as np
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.model import Model, stored_model
 from sts_lib.models.protocol import PairModel
+from sts_lib.models.second_opinion import SecondOpinion
 from sts_lib.text.plain import sentence_key
 
 
@@ -36,6 +37,9 @@ class Fingerprints(NamedTuple):
     @classmethod
     def of_model(cls, model: PairModel) -> Self:
         """Empty for a model that sts did not train, since nothing is known of its data."""
+        if isinstance(model, SecondOpinion):
+            both = map(cls.of_model, (model.describer, model.second))
+            return cls._make(map(np.union1d, *both))
         if isinstance(model, Model):
             return cls.load(stored_model(model).arrays)
         return cls.of(np.empty((0, 2), np.uint64))

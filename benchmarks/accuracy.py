@@ -64,10 +64,11 @@ def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: 
     figure, axes = plt.subplots(figsize=(7.2, 3.6), layout="constrained")
     lower, upper = sorted(SOFTALIGN, key=lambda name: results[name].pearson)
     heights = {lower: -11, upper: 3}  # Their points are close, so their names stand apart.
+    heights[CROSS_ENCODER] = 3
     for name, result in results.items():
         if name.endswith(("run2", "run3")):  # They would hide run 1.
             continue
-        colour = "#777777" if name in PEERS else "#1f66b0"
+        colour = "#777777" if name in PEERS else "#b0561f" if name in TIERS else "#1f66b0"
         low, high = interval(result.resampled)
         axes.errorbar(
             rates[name],
@@ -89,7 +90,7 @@ def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: 
     axes.set(
         xscale="log",
         xlabel="Pairs a second on one core",
-        ylabel=f"Pearson, {CHARTED} ({pairs:,} pairs)",
+        ylabel=f"Pearson, STS 2016 ({pairs:,} pairs)",
     )
     axes.set_xlim(right=5 * max(rates[name] for name in results))
     axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -26,7 +26,8 @@ from sts_lib.tallies import tally_asked
 from sts_lib.text.pairs import text_columns
 
 DEFAULT_DOUBT = (3.0, 4.0)
-SECOND_WEIGHT = 0.5
+SECOND_WEIGHT = 2 / 3
+"""The second score's share of the mean."""
 CONFLICT_LIMIT = 3.0
 """A second opinion raises no pair with a conflict over this: transformers miss many of them."""
 

@@ -39,8 +39,9 @@ done
 job=$1
 shift
 
-previous=''
+previous='' extra=''
 for argument; do
+  case ${argument#--*=} in encoder:* | cross-encoder:*) extra=transformers ;; esac
   case "$previous $argument" in
     "--master sc://"* | *" --master=sc://"*) remote=${argument#--master=} ;;
     # The driver's folder on the cluster is deleted when the job ends.
@@ -65,7 +66,8 @@ python=${driver_python:-${PYSPARK_DRIVER_PYTHON:-${PYSPARK_PYTHON:-}}}
 if [[ -z $python ]]; then
   python=$root/.venv/bin/python
   wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)
-  if [[ $(cat "$root/.venv/installed" 2>/dev/null) != "$wanted" ]]; then
+  installed=$root/.venv/installed${extra:+-$extra}
+  if [[ $(cat "$installed" 2>/dev/null) != "$wanted" ]]; then
     for base in python3 python3.{14,13,12,11} ''; do
       [[ -n $base ]] || fail "sts needs Python 3.11 or later, and none is on the PATH."
       "$base" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
@@ -74,9 +76,9 @@ if [[ -z $python ]]; then
     {
       { "$python" -m pip --version >/dev/null 2>&1 || "$base" -m venv "$root/.venv"; } &&
         (cd "$root" && "$python" -m pip install --quiet --disable-pip-version-check \
-          -c constraints.txt -e ".[spark]")
+          -c constraints.txt -e ".[spark${extra:+,$extra}]")
     } >&2 </dev/null || fail "Could not set up $root/.venv; the cause is above."
-    echo "$wanted" >"$root/.venv/installed"
+    echo "$wanted" >"$installed"
   fi
   sts=$(printf %q "$root/.venv/bin/sts")
 fi
@@ -106,7 +108,7 @@ This does the same job on this machine without Java:
 fi
 
 if [[ -n $pack_env ]]; then
-  archives=${archives:+$archives,}$("$python" -m sts_lib.spark.packing)#sts-env
+  archives=${archives:+$archives,}$("$python" -m sts_lib.spark.packing ${extra:+"$extra"})#sts-env
   packed=./sts-env/bin/python
   spark_options+=(--conf "spark.pyspark.python=$packed")
   [[ $deploy_mode != cluster ]] || spark_options+=(--conf "spark.pyspark.driver.python=$packed")

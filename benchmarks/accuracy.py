@@ -11,8 +11,10 @@ import numpy as np
 
 import sts_lib
 from benchmarks.data import data_argument
+from benchmarks.generalisation import without
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS
+from benchmarks.tiers import CROSS_ENCODER, SECOND_OPINION, TIERS, remembering
 from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.metrics import OVERALL, figures, interval
 from sts_lib.models.model import DEFAULT_MODEL
@@ -23,8 +25,9 @@ TESTS = {
     "STS 2016": "semeval/2016",
     "STS 2017, track 5": "semeval/2017/STS.input.track5.en-en.txt",
 }
-CHARTED = "STS 2016"
-"""The test that every model may be measured on: the papers' models trained on most of STS-B."""
+CHARTED = "STS 2016, less STS-B train"
+"""The test that no model has seen. The papers' models trained on most of STS-B, and the
+cross-encoder on its training part, which holds some of STS 2016."""
 TRANSFORMER = "all-MiniLM-L6-v2"
 EARLIER = "softalign-1"
 SOFTALIGN = (DEFAULT_MODEL, EARLIER)
@@ -50,15 +53,22 @@ def measure(score: Callable[[list[str], list[str]], np.ndarray], sets: list[Labe
     return Result(means[0], means[1:])
 
 
+def has_seen(model: str, test: str) -> bool:
+    if model in (CROSS_ENCODER, SECOND_OPINION):
+        return test == "STS 2016"
+    return test == "STS-B test" and model not in (*SOFTALIGN, *TIERS, *PEERS)
+
+
 def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: Path) -> None:
     plt.rcParams.update({"svg.hashsalt": "sts", "svg.fonttype": "none", "font.size": 11})
     figure, axes = plt.subplots(figsize=(7.2, 3.6), layout="constrained")
     lower, upper = sorted(SOFTALIGN, key=lambda name: results[name].pearson)
     heights = {lower: -11, upper: 3}  # Their points are close, so their names stand apart.
+    heights[CROSS_ENCODER] = 3
     for name, result in results.items():
         if name.endswith(("run2", "run3")):  # They would hide run 1.
             continue
-        colour = "#777777" if name in PEERS else "#1f66b0"
+        colour = "#777777" if name in PEERS else "#b0561f" if name in TIERS else "#1f66b0"
         low, high = interval(result.resampled)
         axes.errorbar(
             rates[name],
@@ -80,7 +90,7 @@ def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: 
     axes.set(
         xscale="log",
         xlabel="Pairs a second on one core",
-        ylabel=f"Pearson, {CHARTED} ({pairs:,} pairs)",
+        ylabel=f"Pearson, STS 2016 ({pairs:,} pairs)",
     )
     axes.set_xlim(right=5 * max(rates[name] for name in results))
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -101,16 +111,17 @@ def main(data: Path, chart: tuple[Path, Path] | None) -> None:
     tests = {
         name: [each.labelled() for each in read_sets([data / path])] for name, path in TESTS.items()
     }
+    trained = read_sets([data / "stsbenchmark/sts-train.csv"])
+    tests[CHARTED] = [without(each, trained) for each in tests["STS 2016"]]
     names = dict.fromkeys([*SOFTALIGN, *shipped_models()])
     scorers = {name: sts_lib.load(name).score for name in names}
+    scorers |= {name: remembering(*TIERS[name]).score for name in TIERS}
     scorers |= {
         name: make() for name, make in PEERS.items() if name != "model2vec"
     }  # Its weights are random.
     results = {
         name: {
-            test: measure(score, sets)
-            for test, sets in tests.items()
-            if test != "STS-B test" or name in (*SOFTALIGN, *PEERS)
+            test: measure(score, sets) for test, sets in tests.items() if not has_seen(name, test)
         }
         for name, score in scorers.items()
     }

@@ -20,6 +20,7 @@ from sts_lib.tables.layout import NOTICE, Skipped
 from sts_lib.tables.paths import writing_whole
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import Split
+from sts_lib.tallies import tell_tallies
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,8 @@ class Run:
         require_same_files(self.table)
         require_all_rows(self.table.known_rows or stage.counts["rows"], stage.counts["rows"])
         counts = Counts.of(stage.counts, self._save_malformed(stage))
-        return {**self.description, "counts": asdict(counts), **tell_translated(stage.counts)}
+        told = tell_translated(stage.counts) | tell_tallies(stage.counts)
+        return {**self.description, "counts": asdict(counts), **told}
 
     def _save_malformed(self, stage: WriteStage) -> int:
         malformed, notices, stream = 0, 0, None

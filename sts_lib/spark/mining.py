@@ -19,13 +19,14 @@ from sts_lib.engine.parts import Parts
 from sts_lib.engine.queries import parquet_files_under
 from sts_lib.engine.stages import Stages
 from sts_lib.errors import StsError
+from sts_lib.models import load
 from sts_lib.models.mining import duplicate_search, mining_search
 from sts_lib.neighbours.candidates import find_pairs
 from sts_lib.neighbours.duplicates import VERDICT, write_verdicts
 from sts_lib.neighbours.pairs import mined_schema, write_pairs
 from sts_lib.neighbours.search import Lists, TextList
 from sts_lib.spark.engine import SparkEngine
-from sts_lib.spark.functions import ModelChoice, Text, _loaded, _text_column
+from sts_lib.spark.functions import ModelChoice, Text, _text_column
 from sts_lib.spark.functions import column as column_named
 from sts_lib.spark.shipping import is_connect, lasting_folder
 from sts_lib.tables.columns import choose_prefix
@@ -52,7 +53,7 @@ def mine(
 
     The search runs now. The result is read from `work_folder`, which every executor must reach.
     """
-    loaded = _loaded(model)
+    loaded = load(model)
     search = mining_search(loaded, min_score, top)
     work = _Work.of(df, column, reference, reference_column, work_folder)
     found = find_pairs(work.stages, loaded, search, work.lists)
@@ -81,7 +82,7 @@ def dedup(
 
     Both are null for a row to keep. The first of a set is the first in `df`'s present order.
     """
-    loaded, prefix = _loaded(model), choose_prefix(("duplicate_of", "score"), df.columns, prefix)
+    loaded, prefix = load(model), choose_prefix(("duplicate_of", "score"), df.columns, prefix)
     search = duplicate_search(loaded, min_score)
     work = _Work.of(df, column, reference, reference_column, work_folder)
     found = find_pairs(work.stages, loaded, search, work.lists)

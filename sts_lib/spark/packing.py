@@ -2,7 +2,7 @@
 
 It holds the interpreter, its standard library, sts and the packages that sts requires, and runs
 wherever the operating system and CPU architecture are the same. `python -m sts_lib.spark.packing`
-prints the archive's path.
+prints the archive's path. Its arguments are extras to pack too.
 """
 
 import hashlib
@@ -15,7 +15,7 @@ import sysconfig
 import tarfile
 import tempfile
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib import metadata
 from importlib.util import cache_from_source
 from pathlib import Path
@@ -52,35 +52,47 @@ def _plain_name(requirement: str) -> str:
     return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
 
 
-def _own_requirements() -> list[str]:
+def _own_requirements(extras: Collection[str]) -> list[str]:
     """A checkout knows them best: it may not be installed, or have changed since."""
     if CONF.parent != PACKAGE:
         project = tomllib.loads((CONF.parent / "pyproject.toml").read_text("utf-8"))["project"]
-        return [*project["dependencies"], *project["optional-dependencies"]["spark"]]
-    return [each for each in metadata.requires("sts") or () if not _is_optional(each, "spark")]
+        optional = project["optional-dependencies"]
+        return [*project["dependencies"], *(line for extra in extras for line in optional[extra])]
+    return [line for line in metadata.requires("sts") or () if _applies(line, extras)]
 
 
-def _is_optional(requirement: str, chosen_extra: str = "") -> bool:
-    extra = re.search(r"""extra *== *["'](.+?)["']""", requirement)
-    return extra is not None and extra[1] != chosen_extra
+def _applies(requirement: str, chosen_extras: Collection[str]) -> bool:
+    extras = re.findall(r"""extra *== *["'](.+?)["']""", requirement)
+    return not extras or any(extra in chosen_extras for extra in extras)
 
 
-def _files_of_other_distributions() -> set[str]:
+def _extras_of(requirement: str) -> list[str]:
+    named = re.match(r"[\w.-]+ *\[(.*?)\]", requirement)
+    return re.findall(r"[\w.-]+", named[1]) if named else []
+
+
+def _files_of_other_distributions(extras: Collection[str]) -> set[str]:
     """Those that sts does not require. A distribution that lists no files is packed to be safe."""
     installed = [(_plain_name(each.name or ""), each) for each in metadata.distributions()]
-    required: set[str] = set()
-    found = set(map(_plain_name, _own_requirements()))
-    while found := found - required:
-        required |= found
-        theirs = (line for name, each in installed if name in found for line in each.requires or ())
-        found = {_plain_name(line) for line in theirs if not _is_optional(line)}
+    needs = {name: each.requires or () for name, each in reversed(installed)}
+    lines: set[str] = set()
+    found = set(_own_requirements(extras))
+    while found := found - lines:
+        lines |= found
+        found = {
+            line
+            for wanted in found
+            for line in needs.get(_plain_name(wanted), ())
+            if _applies(line, _extras_of(wanted))
+        }
+    required = set(map(_plain_name, lines))
     files: dict[bool, set[str]] = {True: set(), False: set()}
     for name, each in installed:
         files[name in required].update(str(each.locate_file(file)) for file in each.files or ())
     return files[False] - files[True]
 
 
-def _contents() -> dict[str, Path]:
+def _contents(extras: Collection[str]) -> dict[str, Path]:
     """Each file by its name in the archive."""
     base, standard = Path(sys.base_prefix), Path(sysconfig.get_path("stdlib"))
     files = {"bin/interpreter": Path(sys.executable).resolve()}
@@ -88,7 +100,7 @@ def _contents() -> dict[str, Path]:
     libraries = "libpython*.so*" if base == Path("/usr") else "*.so*"  # not all of the system's
     files.update((f"lib/{file.name}", file) for file in standard.parent.glob(libraries))
     user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    others = _files_of_other_distributions()
+    others = _files_of_other_distributions(extras)
     for folder in reversed([*user, *site.getsitepackages()]):
         packages = _tree(Path(folder), "packages", "pyspark", "sts_lib")
         files.update((name, file) for name, file in packages if str(file) not in others)
@@ -97,9 +109,9 @@ def _contents() -> dict[str, Path]:
     return {name: file for name, file in sorted(files.items()) if file.is_file()}
 
 
-def pack() -> Path:
+def pack(more_extras: Collection[str] = ()) -> Path:
     """The archive, which is made again only when a file in it has changed."""
-    files = _contents()
+    files = _contents(["spark", *more_extras])
     state = [(name, file.stat().st_size, file.stat().st_mtime_ns) for name, file in files.items()]
     # Spark unpacks a plain .tar itself, and forgets which files can be run.
     path = cache_folder() / f"env-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}.tar.gz"
@@ -142,7 +154,7 @@ def _bytecode(files: dict[str, Path]) -> dict[str, Path]:
 
 if __name__ == "__main__":
     try:
-        print(pack())
+        print(pack(sys.argv[1:]))
     except OSError as error:
         print(f"Error: Cannot pack Python: {error}. Set STS_CACHE_DIR.", file=sys.stderr)
         sys.exit(2)

@@ -31,7 +31,7 @@ HEADER = ("Seconds", "Busy cores", "Peak MB")
 
 
 def cost_of(*command: object, code: Path = ROOT) -> Cost:
-    """`code` is the folder whose `sts_lib` the command imports. Spark's workers look there first."""
+    """`code` is the folder whose `sts_lib` the command and Spark's workers import."""
     environment = os.environ | {"PYTHONPATH": str(code)}
     start, peak = time.perf_counter(), 0
     psutil.cpu_percent()

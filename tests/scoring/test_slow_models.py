@@ -137,7 +137,10 @@ def test_the_forecast_scales_a_trial_to_the_input(name, options, told, library, 
     """The clock ticks once for each pair that the network reads."""
     monkeypatch.setattr(forecast, "time", SimpleNamespace(perf_counter=lambda: len(library.read)))
     monkeypatch.setattr("sts_lib.cli.score.add_columns", lambda *_: "Nothing")
-    doubtful, clear = ("The man sold {} cars to the woman", "The woman sold {} cars to the man"), ("A {}", "Rain")
+    doubtful, clear = (
+        ("The man sold {} cars to the woman", "The woman sold {} cars to the man"),
+        ("A {}", "Rain"),
+    )
     pairs = [[x.format(n) for x in (clear if n % 4 else doubtful)] for n in range(1200)]
     write(*zip(*pairs, strict=True))
     if ".tsv" in name:

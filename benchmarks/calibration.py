@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import sts_lib
 from benchmarks.data import RESERVED, data_argument
 from benchmarks.markdown import print_table
-from sts_lib.evaluation.calibration import THRESHOLDS, Tally
+from sts_lib.evaluation.calibration import THRESHOLDS, KeptByThreshold
 
 CONFIDENCE = 0.95
 
@@ -40,12 +40,12 @@ def quora(data: Path) -> tuple[np.ndarray, np.ndarray]:
 def trials(
     scores: np.ndarray, good: np.ndarray, size: int, precision: float, splits: int
 ) -> Trials:
-    random, whole = np.random.default_rng(0), Tally(scores, good)
+    random, whole = np.random.default_rng(0), KeptByThreshold(scores, good)
     is_false = whole.good_kept < precision * whole.kept
     recalls, broken, short, naive = [], 0, 0, 0
     for _ in range(splits):
         labelled = random.choice(len(scores), size, replace=False)
-        sample = Tally(scores[labelled], good[labelled])
+        sample = KeptByThreshold(scores[labelled], good[labelled])
         kept, good_kept = whole.kept - sample.kept, whole.good_kept - sample.good_kept
         if (index := sample.lowest_passing(precision, CONFIDENCE)) is not None:
             broken += is_false[index]
@@ -67,16 +67,16 @@ def second_tries(
     The share of samples that are so advised, the share of those that then find a threshold, and
     the share of all samples whose promise is broken, at either try.
     """
-    random, whole = np.random.default_rng(0), Tally(scores, good)
+    random, whole = np.random.default_rng(0), KeptByThreshold(scores, good)
     is_false = whole.good_kept < precision * whole.kept
     advised = found = broken = 0
     for _ in range(splits):
         first = random.integers(len(scores), size=size)
-        sample = Tally(scores[first], good[first])
+        sample = KeptByThreshold(scores[first], good[first])
         index = sample.lowest_passing(precision, CONFIDENCE)
         if index is None and (needed := sample.labels_needed(precision, CONFIDENCE)):
             both = np.concatenate([first, random.integers(len(scores), size=needed - size)])
-            index = Tally(scores[both], good[both]).lowest_passing(precision, CONFIDENCE)
+            index = KeptByThreshold(scores[both], good[both]).lowest_passing(precision, CONFIDENCE)
             advised, found = advised + 1, found + (index is not None)
         broken += index is not None and is_false[index]
     return [advised / splits, found / max(advised, 1), broken / splits]

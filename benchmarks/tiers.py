@@ -13,7 +13,7 @@ from sts_lib.compiled.cache import cache_folder
 from sts_lib.models.composite import Composite
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.protocol import annotation_schema
-from sts_lib.scoring.new_columns import MULTILINGUAL_ENCODER
+from sts_lib.scoring.language import MULTILINGUAL_ENCODER
 from sts_lib.tables.paths import writing_whole
 from sts_lib.text.pairs import text_columns
 

@@ -14,7 +14,7 @@ from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.metrics import interval
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.second_opinion import DEFAULT_DOUBT
-from sts_lib.scoring.new_columns import MULTILINGUAL_ENCODER
+from sts_lib.scoring.language import MULTILINGUAL_ENCODER
 
 QUORA_SAMPLE, RESAMPLES = 2000, 2000
 ALL = (0.0, 5.0)

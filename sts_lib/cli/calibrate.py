@@ -13,15 +13,16 @@ from sts_lib.counting import counted
 from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.evaluation import sampling
-from sts_lib.evaluation.calibration import MOST_LABELS, THRESHOLDS, Calibration, Tally
+from sts_lib.evaluation.calibration import MOST_LABELS, THRESHOLDS, Calibration, KeptByThreshold
 from sts_lib.evaluation.datasets import MalformedLines, SetReader
-from sts_lib.evaluation.labels import Labelling
+from sts_lib.evaluation.labels import Labelling, are_good
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.sample_file import SampleFile, on_drawn_texts
 from sts_lib.evaluation.shortfall import describe_shortfall
 from sts_lib.models.model import DEFAULT_MODEL
+from sts_lib.models.naming import shown_options
 from sts_lib.outputs.output import refuse_inputs
 from sts_lib.scoring.choosing import ModelChooser, scored_signature
 from sts_lib.tables.paths import AnyPath, require_room_for_file, resolved, write_whole
@@ -108,9 +109,9 @@ def calibrate(
     sets = [measure(engine, x, on_drawn_texts(score, x.pairs), 1, translator) for x in sources]
     sample = _unseen(_usable(sets), Fingerprints.of_model(model))
     is_good = _good_pairs(sample.labels, good, reader.labelling or Labelling())
-    tally = Tally(sample.values[:, 0], is_good)
-    if (index := tally.lowest_passing(precision, confidence)) is None:
-        click.echo(describe_shortfall(tally, precision, confidence))
+    counts = KeptByThreshold(sample.values[:, 0], is_good)
+    if (index := counts.lowest_passing(precision, confidence)) is None:
+        click.echo(describe_shortfall(counts, precision, confidence))
         raise click.exceptions.Exit(1)
     found = Calibration(
         model.signature,
@@ -120,8 +121,8 @@ def calibrate(
         confidence,
         pairs=len(sample),
         good=int(is_good.sum()),
-        kept=int(tally.kept[index]),
-        good_kept=int(tally.good_kept[index]),
+        kept=int(counts.kept[index]),
+        good_kept=int(counts.good_kept[index]),
     )
     click.echo(found)
     if found.threshold + 0.01 < (lowest := sample.values.min()) and found.kept == found.pairs:
@@ -161,8 +162,10 @@ def _write_sample(
             "Put ' before %s that a spreadsheet would run or change.", counted(guarded, "cell")
         )
     # The sample has no record, so the next command must name the corpus's model.
-    model = None if chooser.named else chooser.shipped(scored_signature([pairs]))
-    recorded = f" --model {model.name}" if model and model.name != DEFAULT_MODEL else ""
+    scored = None if chooser.named or chooser.second else scored_signature([pairs])
+    recorded = f" {shown_options(scored)}" if scored else ""
+    if recorded == f" --model {DEFAULT_MODEL}":
+        recorded = ""
     log.info(
         "Drew %s pairs. Label them yes or no, from the top down, and then run "
         "`sts calibrate %s --precision P%s`.",
@@ -173,9 +176,9 @@ def _write_sample(
 
 
 def _again() -> str:
-    """The options that chose the model, which the next command needs too."""
+    """The options that decide the scores, which the next command needs too."""
     given, words = click.get_current_context().params, []
-    for name in ("model", "lexicon", "second_opinion", "doubt"):
+    for name in ("model", "lexicon", "second_opinion", "doubt", "translate"):
         if value := given.get(name):
             words += [f"--{name.replace('_', '-')}", *np.atleast_1d(value)]
     return "".join(f" {shlex.quote(str(word))}" for word in words)
@@ -213,10 +216,10 @@ def _good_pairs(labels: np.ndarray, good: float | None, labelling: Labelling) ->
     if good is None:
         if not np.isin(labels, (0, 5)).all():
             log.info("A pair is good from 4 out of 5 (--good sets another label).")
-        return labels >= 4 - 1e-9
+        return are_good(labels)
     if labelling.scale is None and good <= 1:
         raise StsError(f"--good {good:g} could be out of 1 or out of 5. Add --scale LOW HIGH.")
     low, high = labelling.scale or (0, 5)
     if not 0 < (level := 5 * (good - low) / (high - low)) <= 5:
         raise StsError(f"--good takes a label past {low:g} and up to {high:g}, not {good:g}.")
-    return labels >= level - 1e-9
+    return are_good(labels, level)

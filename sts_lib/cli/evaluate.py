@@ -21,6 +21,7 @@ from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.models import load
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
+from sts_lib.models.transformers.library import split_name
 from sts_lib.scoring.forecast import tell_forecast
 from sts_lib.text.translation import Translator
 from sts_lib.training.protocols import PROTOCOLS, Experiment
@@ -108,7 +109,10 @@ def evaluate(
         scored = Experiment(sets, protocol, folds, lexicon, engine.threads).run(*recipes)
         models = [(f"{name}, {protocol}", None) for name in names]
     else:
-        loaded = [load(options.local_model(name), lexicon=lexicon) for name in names]
+        loaded = [
+            load(options.local_model(name), lexicon=None if split_name(name)[0] else lexicon)
+            for name in names
+        ]
         loaded[0] = load(loaded[0], second_opinion=second_opinion, doubt=doubt)
         for model in loaded:
             tell_forecast(model, *(each.pairs for each in sources))

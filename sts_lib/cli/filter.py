@@ -13,6 +13,7 @@ from sts_lib.filtering.job import run_filter
 from sts_lib.filtering.row_checks import Filter
 from sts_lib.filtering.rules import Rules
 from sts_lib.models import PairModel
+from sts_lib.models.naming import shown_options
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
 from sts_lib.scoring.annotating import Annotator
@@ -125,6 +126,7 @@ def filter(
         calibrated=found.model if found else None,
         resumed=resumed_signature(engine, destination),
         scored=scored_signature([pairs]),
+        needs_scores=score_column is None,
     )
     if found:
         _check_calibration(str(calibration), found, model, translator, rules)
@@ -144,7 +146,7 @@ def filter(
     description["annotations"] = annotator.recorded(spec.computed)
     job = Job(engine, pairs, description, destination)
     addresses = [destination.address, *([rejected] if rejected else [])]
-    log.info("%s", run_filter(job, spec, model, addresses))
+    log.info("%s", run_filter(job, spec, annotator.needed(model), addresses))
 
 
 def _read_calibration(path: AnyPath) -> "Calibration":
@@ -163,7 +165,7 @@ def _check_calibration(
     if found.model != model.signature:
         raise StsError(
             f"{path} was made for {found.model}, and the model is {model.signature}. "
-            "Name that model with --model, or calibrate again."
+            f"Name that model with {shown_options(found.model)}, or calibrate again."
         )
     if found.translate != (translator and translator.spec):
         raise StsError(f"{path} was made with --translate {found.translate}. Use the same.")

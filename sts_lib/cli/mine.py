@@ -57,9 +57,9 @@ def mine(
         engine,
         {**settings, "min_score": search.min_score, "top": top},
         destination,
-        annotations={name: name for name in search.said.names},
+        annotations={name: name for name in search.annotations.names},
     )
     record = run_mining(job, search, model)
     tell_search(record)
-    least = f" with a score of {search.min_score:g} or more" * (search.min_score > 0)
+    least = f" with a score of {search.min_score:g} or more" if search.min_score > 0 else ""
     log.info("Found %s%s.", counted(record["pairs"], "pair"), least)

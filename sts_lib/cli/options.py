@@ -74,13 +74,17 @@ def lexicon_option(command: Command) -> Command:
     )(wrapper)
 
 
+def _limit_torch_threads() -> None:
+    if threads := click.get_current_context().params.get("threads"):
+        os.environ["OMP_NUM_THREADS"] = str(threads)  # PyTorch reads it when it is imported.
+
+
 def local_model(name: str) -> str:
     """What `load` takes: the name or folder itself, or the copy of a remote model."""
     kind, place = split_name(name)
     if kind is None:
         return str(fetch_model(_current_engine().locate(name))) if is_remote(name) else name
-    if threads := click.get_current_context().params.get("threads"):
-        os.environ["OMP_NUM_THREADS"] = str(threads)  # PyTorch reads it when it is imported.
+    _limit_torch_threads()
     if is_remote(place):
         return f"{kind}:{fetch_transformer(_current_engine().locate(place))}"
     return name
@@ -115,6 +119,7 @@ def model_options(command: Command, *, asks_again: bool = True) -> Command:
 
     @functools.wraps(command)
     def wrapper(model: str | None, lexicon: Path | None, **options: Any) -> Any:
+        _limit_torch_threads()  # A record may lead to a transformer that no option names.
         second, doubt = options.pop("second_opinion", None), options.pop("doubt", None)
         chooser = ModelChooser.of(model and local_model(model), lexicon, second, doubt)
         return command(**options, chooser=chooser)

@@ -19,8 +19,8 @@ from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling, scale_of
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.public_formats import PublicLayout, public_sources
+from sts_lib.models.naming import options_naming
 from sts_lib.models.protocol import PairModel
-from sts_lib.models.storage import shipped_models
 from sts_lib.outputs.output import refuse_inputs
 from sts_lib.report.agreement import Gold
 from sts_lib.report.command import Command, are_read_alike, filter_command
@@ -68,7 +68,7 @@ def report(
     tables = [pairs for pairs, _ in sets]
     for pairs in tables:
         refuse_inputs(output, [resolved(path)], pairs)
-    model = chooser.choose(scored=scored_signature(tables))
+    model = chooser.choose(scored=scored_signature(tables), needs_scores=score_column is None)
     trained = Fingerprints.of_model(model).pairs
     annotators = [Annotator.of(x, model, translator, score_column, details=True) for x in tables]
     sliders = sliders_for(model.details, _users_scores(tables, annotators))
@@ -77,7 +77,7 @@ def report(
     for seed, ((pairs, gold), annotator) in enumerate(zip(sets, annotators, strict=True)):
         gold = replace(gold, trained=trained) if gold else None
         summariser = Summariser(pairs.columns, annotator, sliders, gold, seed)
-        summary += summariser.run(engine, pairs, model, malformed)
+        summary += summariser.run(engine, pairs, annotator.needed(model), malformed)
     malformed.tell("the report")
     if summary.agreements and not any(each.pairs for each in summary.agreements.values()):
         log.warning("No pair has both a label and a score, so none is set against gold.")
@@ -104,13 +104,13 @@ def _sets(inputs: tuple[str, ...], reader: SetReader) -> list[tuple[InputTable, 
         if labelling.label_map:
             raise StsError("--label-map is for the gold labels. Name them with --label.")
         return [(reader.corpus(inputs), None)]
-    return [
-        (each.pairs, Gold(each.name, each.label, scale, words))
-        for each in reader.open(inputs)
-        if each.label
-        for words in [each.labelling.label_map]
-        for scale in [each.labelling.scale or scale_of(each.pairs.first_rows[each.label], words)]
-    ]
+    sets: list[tuple[InputTable, Gold | None]] = []
+    for each in reader.open(inputs):
+        if each.label:
+            words = each.labelling.label_map
+            scale = each.labelling.scale or scale_of(each.pairs.first_rows[each.label], words)
+            sets.append((each.pairs, Gold(each.name, each.label, scale, words)))
+    return sets
 
 
 def _users_scores(tables: Sequence[InputTable], annotators: Sequence[Annotator]) -> np.ndarray:
@@ -132,12 +132,12 @@ def _command(
     if any(isinstance(pairs.sources[0].layout, PublicLayout) for pairs in tables):
         return Command(note="sts filter reads tables, and not the layout of a public benchmark.")
     words = options_for(filter, but=("--output", "--overwrite"))
-    context, name = click.get_current_context(), model.signature.rpartition(":")[0]
-    if "--model" not in words and name in shipped_models():  # The page may outlive the default.
-        words += ["--model", name]
+    for option, values in options_naming(model.signature).items():
+        if option not in words:  # The page may outlive the defaults.
+            words += [option, *values]
     if annotators[0].translator and annotators[0].is_users_score:
         words.append("--details")  # Or nothing is translated, and no translation has a problem.
-    is_submitted = context.find_root().info_name == "spark-submit.sh"
+    is_submitted = click.get_current_context().find_root().info_name == "spark-submit.sh"
     groups = [inputs] if are_read_alike(tables, annotators) else [(name,) for name in inputs]
     program = "./spark-submit.sh" if is_submitted else "sts"
     return filter_command(program, groups, words, tables, folder)

@@ -12,7 +12,8 @@ from sts_lib.outputs.record import describe_job
 from sts_lib.scoring.choosing import ModelChooser, resumed_signature
 from sts_lib.scoring.forecast import tell_forecast
 from sts_lib.scoring.job import add_columns
-from sts_lib.scoring.new_columns import score_columns, warn_unless_english
+from sts_lib.scoring.language import warn_unless_english
+from sts_lib.scoring.new_columns import score_columns
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
 from sts_lib.text.translation import Translator

@@ -14,11 +14,10 @@ from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling
-from sts_lib.models import Model, load
-from sts_lib.models.model import DEFAULT_MODEL
+from sts_lib.models.model import DEFAULT_MODEL, Model, load_fitted, stored_model
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.remote import require_room, save_model
-from sts_lib.models.storage import StoredModel
+from sts_lib.models.storage import LEXICON, StoredModel
 from sts_lib.tables.paths import AnyPath
 from sts_lib.training import job as training
 from sts_lib.training.adapting import Adapter
@@ -99,8 +98,9 @@ def train(
         trainer = Trainer(recipe, recipe_parts(recipe, lexicon), excluded, hold_out)
         before = _default_model()
     else:
-        trainer = Adapter.of(load(local_model(parent), lexicon=lexicon), excluded, hold_out)
-        before = Model(trainer.parent)
+        before = load_fitted(local_model(parent), lexicon=lexicon)
+        trainer = Adapter(stored_model(before), excluded, hold_out)
+        _refuse_to_lose_a_lexicon(trainer.parent, folder)
         reader = replace(reader, labelling=replace(reader.labelling or Labelling(), any_scale=True))
     model = training.train(engine, trainer, reader.open(inputs), before)
     has_lexicon = isinstance(trainer, Adapter) and trainer.parent.holds_its_lexicon
@@ -113,10 +113,16 @@ def train(
         log.info("With so few pairs, --from %s usually gives a better model.", DEFAULT_MODEL)
 
 
+def _refuse_to_lose_a_lexicon(parent: StoredModel, folder: AnyPath) -> None:
+    """A remote model is saved without a lexicon, and the one in its folder is removed."""
+    if parent.holds_its_lexicon and not isinstance(folder, Path) and (folder / LEXICON).exists():
+        raise StsError(f"The new model may need the lexicon in {folder}. Name another folder.")
+
+
 def _default_model() -> Model | None:
     """It does not open while the shipped lexicon is being rebuilt."""
     try:
-        return load(DEFAULT_MODEL)
+        return load_fitted(DEFAULT_MODEL)
     except StsError as error:
         log.warning("There is no figure from before: %s", error)
         return None

@@ -75,7 +75,7 @@ class Calibration:
         )
 
 
-class Tally:
+class KeptByThreshold:
     """By threshold, from the top down: the pairs that reach it, and the good ones among them."""
 
     def __init__(self, scores: np.ndarray, good: np.ndarray) -> None:

@@ -19,6 +19,8 @@ Scale = tuple[float, float]
 LabelMap = tuple[tuple[str, str], ...]
 """Labels in lower case, each with the number to read in its place, or "" for no label."""
 SEMEVAL_SCALE = (0.0, 5.0)
+GOOD = 4
+"""The label from which a pair is good, out of 5."""
 USUAL_NAMES = [
     "label",
     "labels",
@@ -81,6 +83,10 @@ class Labelling:
         )
 
 
+def are_good(labels: np.ndarray, least: float = GOOD) -> np.ndarray:
+    return labels >= least - 1e-9  # Scaling a label may have rounded it down.
+
+
 def parse_label_map(entries: Iterable[str]) -> LabelMap:
     """From entries written WORD=NUMBER."""
     numbers: dict[str, str] = {}
@@ -132,10 +138,11 @@ def to_labels(
     written = _written(distinct, label_map)
     numbers = np.array([_number(cell) for cell in written], np.float64)
     low, high = scale or scale_of(distinct, label_map)
-    for number in numbers[(numbers < min(low, high)) | (numbers > max(low, high))]:
+    outside = numbers[(numbers < min(low, high)) | (numbers > max(low, high))]
+    if len(outside):
         raise StsError(
-            f"The label {number:g} is not from {low:g} to {high:g}. Mend it, or for a table give "
-            "its scale: --scale LOW HIGH."
+            f"The label {outside[0]:g} is not from {low:g} to {high:g}. Mend it, or for a table "
+            "give its scale: --scale LOW HIGH."
         )
     labels = (numbers - low) * (5 / (high - low))
     labels = np.array([_WORDS.get(*each) for each in zip(written, labels, strict=True)], np.float64)
@@ -156,7 +163,8 @@ def _written(cells: pa.Array, label_map: LabelMap = ()) -> list[str]:
 
 
 def _is_binary(column: pa.ChunkedArray) -> bool:
-    return set() < set(_written(_cells(column).unique())) - {""} <= {"0", "1"}
+    labels = set(_written(_cells(column).unique())) - {""}
+    return bool(labels) and labels <= {"0", "1"}
 
 
 def _is_one_number(cell: str) -> bool:

@@ -38,8 +38,9 @@ class Fingerprints(NamedTuple):
     def of_model(cls, model: PairModel) -> Self:
         """Empty for a model that sts did not train, since nothing is known of its data."""
         if isinstance(model, SecondOpinion):
-            both = map(cls.of_model, (model.describer, model.second))
-            return cls._make(map(np.union1d, *both))
+            first, second = cls.of_model(model.first), cls.of_model(model.second)
+            pairs = np.union1d(first.pairs, second.pairs)
+            return cls(pairs, np.union1d(first.sentences, second.sentences))
         if isinstance(model, Model):
             return cls.load(stored_model(model).arrays)
         return cls.of(np.empty((0, 2), np.uint64))

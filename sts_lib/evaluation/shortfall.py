@@ -3,39 +3,41 @@
 import math
 from itertools import groupby
 
-from sts_lib.evaluation.calibration import Tally, fewest_good_pairs, percent
+from sts_lib.evaluation.calibration import KeptByThreshold, fewest_good_pairs, percent
 
 _ROW = "{:>9}  {:>6}  {:>9}  {:>6}  {:>11}"
 _WAYS = "ask for a lower --precision, or adapt the model to the labels (sts train --from)"
 
 
-def describe_shortfall(tally: Tally, precision: float, confidence: float) -> str:
-    pairs = "this 1 pair" if tally.pairs == 1 else f"these {tally.pairs:,} pairs"
+def describe_shortfall(counts: KeptByThreshold, precision: float, confidence: float) -> str:
+    pairs = "this 1 pair" if counts.pairs == 1 else f"these {counts.pairs:,} pairs"
     verdict = (
         f"No threshold gives {percent(precision)} precision with {percent(confidence)} "
         f"confidence.\nThe most that {pairs} can vouch for is "
-        f"{percent(tally.best_precision(confidence))}."
+        f"{percent(counts.best_precision(confidence))}."
     )
-    return "\n\n".join([verdict, _table(tally, confidence), _advice(tally, precision, confidence)])
+    return "\n\n".join(
+        [verdict, _table(counts, confidence), _advice(counts, precision, confidence)]
+    )
 
 
-def _table(tally: Tally, confidence: float) -> str:
+def _table(counts: KeptByThreshold, confidence: float) -> str:
     """Of thresholds that keep the same pairs, the highest is shown."""
     lines = [_ROW.format("Threshold", "Kept", "Precision", "Recall", "Vouches for")]
-    for kept, (start, *_) in groupby(tally.at_starts(confidence), lambda start: start.kept):
+    for kept, (start, *_) in groupby(counts.at_starts(confidence), lambda start: start.kept):
         if kept:
-            shares = start.good_kept / kept, start.good_kept / max(tally.good, 1), start.promise
+            shares = start.good_kept / kept, start.good_kept / max(counts.good, 1), start.promise
             cells = (f"{share:.0%}" for share in shares)
             lines.append(_ROW.format(f"{start.threshold:.2f}", f"{kept:,}", *cells))
     return "\n".join(lines)
 
 
-def _advice(tally: Tally, precision: float, confidence: float) -> str:
-    if not tally.good:
+def _advice(counts: KeptByThreshold, precision: float, confidence: float) -> str:
+    if not counts.good:
         return "No pair is labelled good. Check the labels, and --good."
-    if needed := tally.labels_needed(precision, confidence):
+    if needed := counts.labels_needed(precision, confidence):
         return (
-            f"It takes about {_rounded_up(needed - tally.pairs):,} more labels, if they turn out "
+            f"It takes about {_rounded_up(needed - counts.pairs):,} more labels, if they turn out "
             f"like these. Draw them with another --seed, and name both files.\nOr {_WAYS}."
         )
     return (

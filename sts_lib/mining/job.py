@@ -97,6 +97,7 @@ def _search(
         lists = Lists(texts, TextList(splits_of(reference), reference.schema, reference.columns[0]))
     found = find_pairs(run.stages, model, search, lists)
     record = {**run.record_of(found.distinct.read[-1]), "search": asdict(found.summary)}
+    record |= found.tallies
     if reference:
         require_same_files(reference)
         stage = found.distinct.read[0]

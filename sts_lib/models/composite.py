@@ -15,7 +15,7 @@ class _NoSuchMethod(StsError, AttributeError):
 
 
 class Composite(ABC):
-    """A slow model, whose details come from a fast one: its `describer`."""
+    """A model whose details come from another one, its `describer`."""
 
     name: str
     signature: str

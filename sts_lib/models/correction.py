@@ -14,6 +14,9 @@ import numpy as np
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.learners.svr import rbf_predictor
 
+ADAPTED_SUFFIX = "-adapted"
+"""It ends the name of a model that has a correction."""
+
 
 class Correction(NamedTuple):
     scales: np.ndarray

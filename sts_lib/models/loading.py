@@ -1,13 +1,13 @@
 """From the name of a model of any kind to the model."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, overload
 
 from sts_lib.errors import StsError
-from sts_lib.models import model as fitted
+from sts_lib.models.model import Model, load_fitted
+from sts_lib.models.naming import SecondOpinionName
 from sts_lib.models.protocol import PairModel
 from sts_lib.models.second_opinion import SecondOpinion, checked_doubt
 from sts_lib.models.storage import DESCRIPTION, shipped_models
@@ -16,11 +16,10 @@ from sts_lib.models.transformers.scoring import KINDS
 from sts_lib.models.transformers.weights import Weights
 
 Named = PairModel | str | Path
-_SECOND_OPINION = re.compile(r"(.+)\+(.+)@(\d\.\d+)-(\d\.\d+)")
 
 
 @overload
-def load(model: Path | None = None, *, lexicon: str | Path | None = None) -> fitted.Model: ...
+def load(model: Path | None = None, *, lexicon: str | Path | None = None) -> Model: ...
 @overload
 def load(
     model: Named | None = None,
@@ -62,7 +61,7 @@ def _load_one(model: Named | None, lexicon: str | Path | None) -> PairModel:
     kind, place = split_name(model)
     if kind is None:
         _refuse_a_bare_transformer(model)
-        return fitted.load(model, lexicon=lexicon)
+        return load_fitted(model, lexicon=lexicon)
     if lexicon is not None:
         raise StsError(f"{model} uses no lexicon. Leave that out.")
     require_library()
@@ -81,13 +80,12 @@ def _refuse_a_bare_transformer(model: str | Path | None) -> None:
 
 def find_recorded(name: str, lexicon: Path | None) -> PairModel | None:
     """The model of a signature's name, if its parts are shipped, or were downloaded earlier."""
-    if parts := _SECOND_OPINION.fullmatch(name):
-        first, second = find_recorded(parts[1], lexicon), find_recorded(parts[2], None)
-        doubt = float(parts[3]), float(parts[4])
-        return SecondOpinion(first, second, doubt) if first and second else None
+    if parts := SecondOpinionName.of(name):
+        first, second = find_recorded(parts.first, lexicon), find_recorded(parts.second, None)
+        return SecondOpinion(first, second, parts.doubt) if first and second else None
     kind, place = split_name(name)
     if kind is None:
-        return fitted.load(name, lexicon=lexicon) if name in shipped_models() else None
+        return load_fitted(name, lexicon=lexicon) if name in shipped_models() else None
     with suppress(StsError):
         require_library()
         return KINDS[kind](Weights.find(kind, place, download=False))

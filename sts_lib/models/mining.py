@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
-from sts_lib.models.protocol import Embedder, annotation_schema, flags_among, require
+from sts_lib.models.protocol import TRUNCATED, Embedder, annotation_schema, flags_among, require
 from sts_lib.neighbours.search import (
     DUPLICATE_SCORE,
     MINING_SCORE,
@@ -38,11 +38,14 @@ def mining_search(model: Any, min_score: float | None, top: int | None) -> Searc
 def duplicate_search(model: Any, min_score: float | None) -> Search:
     least, details = DUPLICATE_SCORE if min_score is None else min_score, _embedder(model).details
     floor, flags = model.least_cosine(least), flags_among(details)
+    if TRUNCATED in details:  # Two texts may differ in what the network did not read.
+        flags = (*flags, TRUNCATED)
     return Search(annotation_schema(details), least, floor, for_duplicates=True, flags=flags)
 
 
 def _embedder(model: Any) -> Embedder:
-    require(model, "embed").embed([])  # A class of models may have some that lack them.
+    """Raises if this model cannot embed. The papers' models tell so only when they are asked."""
+    require(model, "embed").embed([])
     return model
 
 
@@ -50,7 +53,6 @@ class Mines:
     """`mine` and `dedup`, for a class of `Embedder`."""
 
     def least_cosine(self, score: float) -> float:
-        """That of nearly all the pairs that score this much."""
         return usual_floor(score)
 
     def mine(

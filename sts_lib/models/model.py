@@ -162,7 +162,8 @@ class Model(Mines):
             )
         computed = np.concatenate(blocks)
         if details and self.details[-2:] == _SIDED:  # Each pair was put in byte order.
-            computed[pairs.swapped, -2:] = computed[pairs.swapped, :-3:-1]
+            sided = computed[:, -len(_SIDED) :]
+            sided[pairs.swapped] = np.fliplr(sided[pairs.swapped])
         computed = pairs.by_input_row(computed)
         if details and not self._own_details:
             return np.hstack([computed, self._borrowed_details.of_pairs(pairs)])
@@ -174,7 +175,7 @@ def stored_model(model: Model) -> StoredModel:
     return require(model, "save")._stored
 
 
-def load(model: str | Path | None = None, *, lexicon: str | Path | None = None) -> Model:
+def load_fitted(model: str | Path | None = None, *, lexicon: str | Path | None = None) -> Model:
     """A shipped model by its name, a trained one by its folder, or else the default model.
 
     `lexicon` is the folder of the parts that a model was trained with, if those were not shipped.

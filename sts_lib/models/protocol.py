@@ -52,12 +52,16 @@ class Embedder(PairModel, Protocol):
         ...
 
     def least_cosine(self, score: float) -> float:
-        """That of nearly all the pairs that score this much."""
+        """The cosine that nearly all pairs with at least this score exceed."""
         ...
 
 
+def name_in(signature: str) -> str:
+    return signature.rpartition(":")[0]
+
+
 def name_of(model: PairModel) -> str:
-    return model.signature.rpartition(":")[0]
+    return name_in(model.signature)
 
 
 def lacks(model: PairModel, method: str) -> str:

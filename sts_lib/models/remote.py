@@ -4,9 +4,7 @@ A store cannot replace a folder at once. So a model that replaces another is fir
 to `_new` inside it, and is read from there until it has been copied over the earlier one.
 """
 
-import atexit
 import shutil
-import tempfile
 from pathlib import Path
 from typing import cast
 
@@ -22,7 +20,7 @@ from sts_lib.models.storage import (
 )
 from sts_lib.models.transformers.weights import file_names
 from sts_lib.tables.files import reading
-from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, RemotePath, remove
+from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, RemotePath, lasting_folder, remove
 
 _NEW = "_new"
 _FILES = (ARRAYS, CARD, DESCRIPTION)
@@ -35,7 +33,7 @@ def fetch_model(folder: AnyPath) -> Path:
         whole = folder / _NEW if (folder / _NEW / DESCRIPTION).is_file() else folder
         if not (whole / DESCRIPTION).is_file():
             raise StsError(f"There is no model {folder}. Name a folder that holds a {DESCRIPTION}.")
-        copy = _new_folder() / folder.name
+        copy = lasting_folder() / folder.name
         _download([whole / name for name in _FILES if (whole / name).is_file()], copy)
         if parts := _parts_in(whole / LEXICON):
             _download(parts, copy / LEXICON)
@@ -47,7 +45,7 @@ def fetch_transformer(folder: AnyPath) -> Path:
     with reading(str(folder)):
         if not (names := file_names(folder)):
             raise StsError("it holds no transformer. Name the folder that holds config.json.")
-        copy = _new_folder()
+        copy = lasting_folder()
         for name in names:
             _download([folder / name], (copy / name).parent)
     return copy
@@ -61,7 +59,7 @@ def fetch_lexicon(folder: AnyPath) -> Path:
                 f"{folder} is not a lexicon: it has no {SUFFIX} file. Make one with `sts lexicon "
                 "build`, and copy it there."
             )
-        return _download(parts, _new_folder() / folder.name)
+        return _download(parts, lasting_folder() / folder.name)
 
 
 def require_room(folder: AnyPath, overwrite: bool) -> None:
@@ -84,7 +82,7 @@ def save_model(model: StoredModel, folder: AnyPath, overwrite: bool) -> None:
     if isinstance(folder, Path):
         return model.save(folder, overwrite=overwrite)
     require_room(folder, overwrite)
-    local = _new_folder() / "model"
+    local = lasting_folder() / "model"
     model.save(local)
     try:
         if (folder / _NEW / DESCRIPTION).is_file():
@@ -123,9 +121,3 @@ def _download(files: list[AnyPath], folder: Path) -> Path:
         with file.open("rb") as source, (folder / file.name).open("wb") as copy:
             shutil.copyfileobj(source, copy, 16 << 20)
     return folder
-
-
-def _new_folder() -> Path:
-    folder = tempfile.mkdtemp(prefix="sts-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)

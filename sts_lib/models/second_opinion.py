@@ -53,7 +53,8 @@ class SecondOpinion(Composite, Mines):
     def __init__(self, first: PairModel, second: PairModel, doubt: tuple[float, float]) -> None:
         if ASKED in (*first.details, *second.details):
             raise StsError("A model can have one second opinion. Give two plain models.")
-        self.describer, self.second, self.doubt = first, second, doubt
+        self.first, self.second, self.doubt = first, second, doubt
+        self.describer = first
         truncates = TRUNCATED in second.details and TRUNCATED not in first.details
         self.details = (*first.details, *([TRUNCATED] if truncates else []), ASKED)
         self.name = f"{name_of(first)}+{name_of(second)}@{doubt[0]!r}-{doubt[1]!r}"
@@ -67,22 +68,22 @@ class SecondOpinion(Composite, Mines):
     @property
     def explain(self) -> Callable[[str, str], Explanation]:
         """The first model's, if it has one. An explanation names that model, and has its score."""
-        return cast(Any, self.describer).explain
+        return cast(Any, self.first).explain
 
     def embed(self, texts: Any, *, threads: int = 1) -> np.ndarray:
         """The first model's vectors, so that it shortlists the pairs."""
-        return require(self.describer, "embed").embed(texts, threads=threads)
+        return require(self.first, "embed").embed(texts, threads=threads)
 
     def least_cosine(self, score: float) -> float:
-        """That of the lowest first score which a second opinion could raise to `score`."""
+        """The first model's, for the lowest score that a second opinion could raise to `score`."""
         low, high = self.doubt
         needed = max((score - SECOND_WEIGHT * TOP_SCORE) / (1 - SECOND_WEIGHT), low)
         first = min(needed, score) if needed <= high else score
-        return require(self.describer, "embed").least_cosine(first)
+        return require(self.first, "embed").least_cosine(first)
 
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
         a, b = text_columns(a, b)
-        first = self.describer.annotate(a, b, threads=threads)
+        first = self.first.annotate(a, b, threads=threads)
         scores = first["score"].to_numpy().copy()
         unscored, asked = np.isnan(scores), self.in_doubt(scores)
         truncated = _any_of(first, [TRUNCATED])

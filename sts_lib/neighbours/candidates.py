@@ -27,7 +27,7 @@ EARLIEST = 3
 
 
 @dataclass(frozen=True)
-class Summary:
+class SearchCounts:
     """How a search went, for the run record."""
 
     distinct_texts: int
@@ -46,7 +46,8 @@ class Found(NamedTuple):
     distinct: Distinct
     pairs: AnyPath
     """A folder of the pairs that passed. One that both its texts found may be there twice."""
-    summary: Summary
+    summary: SearchCounts
+    tallies: dict[str, int]
 
     @property
     def block_rows(self) -> int:
@@ -64,10 +65,10 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
         splits, divided = share_out(stages, distinct.embedded, first_input, search.candidates)
         stage = stages.write("searched", step, dict(enumerate(splits or [NO_ROWS])), [target])
     texts, counts = distinct.embedded.counts, stage.counts
-    tell_tallies(
-        Counter(truncated_texts=texts["truncated_texts"], asked_pairs=counts["asked_pairs"])
-    )
-    summary = Summary(
+    # An encoder reads each text as it embeds it, and a second opinion only as it scores.
+    truncated = texts["truncated_texts"] or counts["truncated_texts"]
+    tallies = tell_tallies(Counter(truncated_texts=truncated, asked_pairs=counts["asked_pairs"]))
+    summary = SearchCounts(
         texts["input_texts"],
         texts["input_copies"],
         is_exact(texts, first_input),
@@ -77,7 +78,7 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
         counts["last passed"],
         divided,
     )
-    return Found(distinct, target.folder, summary)
+    return Found(distinct, target.folder, summary, tallies)
 
 
 def _trial() -> pa.Table:

@@ -117,7 +117,7 @@ def _check(
         pa.table([key1, key2 ^ is_reference, positions], schema=_KEYS),
     ]
     held = [pa.table([*rows.columns, positions], schema=held_schema(rows.schema))]
-    return [table.filter(problems == 0) for table in tables] + held * holds_rows
+    return [table.filter(problems == 0) for table in tables] + (held if holds_rows else [])
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,9 @@ def mined_schema(search: Search) -> pa.Schema:
     origins = [
         (f"{x}{n}", kind) for n in "12" for x, kind in (("file", "string"), ("row", "int64"))
     ]
-    return pa.schema([*((name, pa.string()) for name in TEXT_COLUMNS), *origins, *search.said])
+    return pa.schema(
+        [*((name, pa.string()) for name in TEXT_COLUMNS), *origins, *search.annotations]
+    )
 
 
 def write_pairs(

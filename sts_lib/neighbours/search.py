@@ -34,7 +34,7 @@ class TextList(NamedTuple):
 class Search:
     """It has no model in it, so that it is small enough to go with every task."""
 
-    said: pa.Schema
+    annotations: pa.Schema
     """The columns of the model's `annotate`."""
     min_score: float
     floor: float
@@ -65,7 +65,7 @@ class Search:
     @property
     def details(self) -> pa.Schema:
         """The model's, named by place for SQL's sake."""
-        _score, _problem, *kinds = self.said.types
+        _score, _problem, *kinds = self.annotations.types
         return pa.schema((f"detail{index}", kind) for index, kind in enumerate(kinds))
 
     def pair_rows(self, sides: Sequence[Any], said: pa.Table) -> pa.Table:

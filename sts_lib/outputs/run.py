@@ -111,9 +111,9 @@ def tell_translated(counts: Counter[str]) -> dict[str, Any]:
     return {"translated": {"texts": texts, "sent": sent}}
 
 
-def tell_guarded(cells: int, *, can_be_left: bool = True) -> None:
+def tell_guarded(cells: int) -> None:
     if cells:
-        remedy = " (--no-formula-guard turns this off)" * can_be_left
         log.warning(
-            "Put ' before %s that a spreadsheet would run%s.", counted(cells, "cell"), remedy
+            "Put ' before %s that a spreadsheet would run (--no-formula-guard turns this off).",
+            counted(cells, "cell"),
         )

@@ -9,8 +9,6 @@ import numpy as np
 from sts_lib.evaluation.labels import LabelMap, Scale
 
 BINS = 10
-GOOD = 4
-"""The label from which a pair is good, as for `sts calibrate`."""
 
 
 @dataclass(frozen=True)

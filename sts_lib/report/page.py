@@ -14,16 +14,18 @@ import jinja2
 from markupsafe import Markup
 
 from sts_lib.counting import counted
+from sts_lib.evaluation.labels import GOOD
 from sts_lib.models import markup
-from sts_lib.models.protocol import PairModel, flags_among
+from sts_lib.models.naming import is_transformer
+from sts_lib.models.protocol import PairModel, flags_among, name_in
 from sts_lib.report import tables
-from sts_lib.report.agreement import GOOD, Gold
+from sts_lib.report.agreement import Gold
 from sts_lib.report.command import Command
 from sts_lib.report.examples import examples_of
 from sts_lib.report.mined import Mined
 from sts_lib.report.sliders import Slider
 from sts_lib.report.summary import UNKNOWN_WORDS, Summary
-from sts_lib.scoring.new_columns import ENGLISH_COVERAGE
+from sts_lib.scoring.language import ENGLISH_COVERAGE
 from sts_lib.text.translation import Translator
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -80,11 +82,12 @@ def render(
         score_by_overlap=tables.score_by_overlap(grid, sliders),
         with_a_conflict=tables.with_a_conflict(grid),
         conflicts_lower=any(each.lowered_from for each in examples),
-        is_foreign=summary.marks[UNKNOWN_WORDS] > _FOREIGN_SHARE * grid.total,
+        is_foreign=summary.pairs_with[UNKNOWN_WORDS] > _FOREIGN_SHARE * grid.total,
         has_words=words > 0,
         has_costs=any(each.differences for each in explained),
         overall=overall if overall and overall.pairs else None,
         good=GOOD,
+        is_a_transformer=is_transformer(model.signature),
         floor=floor,
         first_stop=_first_stop(sliders[0], floor),
         key=Markup(markup.KEY),
@@ -108,6 +111,7 @@ def _environment() -> jinja2.Environment:
         "count": "{:,}".format,
         "counted": counted,
         "number": "{:.12g}".format,
+        "name": name_in,
         "of": _percent,
     }
     return environment

@@ -21,7 +21,7 @@ MOST_BYTES = 2000
 
 
 @dataclass(frozen=True)
-class Candidates:
+class ExamplePool:
     """A batch. `keys` are random and unique, and `levels` has a row for each axis of the grid."""
 
     texts: Mapping[str, pa.ChunkedArray]

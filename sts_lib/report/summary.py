@@ -12,17 +12,17 @@ from sts_lib.engine import collecting
 from sts_lib.engine.collecting import SetAside
 from sts_lib.engine.protocol import Engine, Step
 from sts_lib.evaluation.datasets import decoded
-from sts_lib.evaluation.labels import to_labels
+from sts_lib.evaluation.labels import are_good, to_labels
 from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.models.protocol import PairModel, flags_among
-from sts_lib.report.agreement import GOOD, Agreement, Gold
+from sts_lib.report.agreement import Agreement, Gold
 from sts_lib.report.grid import Grid
 from sts_lib.report.mined import origin_columns
-from sts_lib.report.samples import Candidates
+from sts_lib.report.samples import ExamplePool
 from sts_lib.report.sliders import Slider
 from sts_lib.report.spread import Spread
 from sts_lib.scoring.annotating import Annotator
-from sts_lib.scoring.new_columns import ENGLISH_COVERAGE
+from sts_lib.scoring.language import ENGLISH_COVERAGE
 from sts_lib.tables.columns import texts_of, value_counts
 from sts_lib.tables.sources import InputTable
 from sts_lib.text.duplicate_keys import mixed
@@ -38,7 +38,7 @@ class Summary:
     grid: Grid
     """Scored pairs by their level on each slider, by whether they have a conflict, and by label."""
     problems: Counter[str] = field(default_factory=Counter)
-    marks: Counter[str] = field(default_factory=Counter)
+    pairs_with: Counter[str] = field(default_factory=Counter)
     """Scored pairs by each boolean detail that holds, and by the three marks named above."""
     samples: dict[str, Spread] = field(default_factory=dict)
     agreements: dict[str, Agreement] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Summary:
         return Summary(
             self.grid + other.grid,
             self.problems + other.problems,
-            self.marks + other.marks,
+            self.pairs_with + other.pairs_with,
             _added(self.samples, other.samples),
             _added(self.agreements, other.agreements),
         )
@@ -89,7 +89,9 @@ class Summariser:
         found = self.annotator(model, a, b, table, counts)
         scored = found["problem"].is_null().to_numpy(zero_copy_only=False)
         marks = _marks(found, self.sliders[0])
-        has_conflict = np.any([scored & False, *(marks[x] for x in flags_among(list(marks)))], 0)
+        has_conflict = np.zeros(len(table), bool)
+        for flag in flags_among(list(marks)):
+            has_conflict |= marks[flag]
         labels = np.full(len(table), np.nan)
         if self.gold:
             labels = to_labels(table[self.gold.column], self.gold.scale, self.gold.label_map)
@@ -97,7 +99,7 @@ class Summariser:
             [
                 *(slider.levels(found[slider.column].to_numpy()) for slider in self.sliders),
                 has_conflict,
-                np.select([labels >= GOOD - 1e-9, labels < GOOD], [GOOD_LABEL, BAD_LABEL]),
+                np.select([are_good(labels), ~np.isnan(labels)], [GOOD_LABEL, BAD_LABEL]),
             ]
         )
 
@@ -107,8 +109,8 @@ class Summariser:
         if self.gold:
             texts["written_label"] = table[self.gold.column].cast(pa.string())
         figures = found.drop_columns("problem").append_column("label", pa.array(labels))
-        candidates = Candidates(texts, figures, keys, levels)
-        samples = candidates.samples(self.sliders, scored, marks, has_conflict)
+        pool = ExamplePool(texts, figures, keys, levels)
+        samples = pool.samples(self.sliders, scored, marks, has_conflict)
 
         agreements = {}
         if self.gold:
@@ -117,7 +119,7 @@ class Summariser:
             hashes = pair_hashes(*(decoded(side.filter(usable)) for side in (a, b)))
             seen = int(np.isin(hashes.sum(axis=1), self.gold.trained).sum())
             agreements[self.gold.name] = Agreement.of(labels[usable], scores[usable], seen)
-            samples |= candidates.worst_errors(scores - labels, usable)
+            samples |= pool.worst_errors(scores - labels, usable)
         return Summary(
             Grid.of(_shape(self.sliders), levels[:, scored]),
             value_counts(found["problem"].drop_null()),

@@ -26,8 +26,10 @@ def bands_of(grid: Grid, score: Slider, examples: list[Example]) -> list[Band]:
     """From the highest down."""
     hundredths, labels = score.bars(grid.levels(0), 100), grid.levels(LABEL_AXIS)
     drawn = score.bars(np.array([each.row["levels"][0] for each in examples], np.int64), 100)
-    return [
-        Band(
+
+    def band(low: int, high: int) -> Band:
+        inside = (low <= hundredths) & (hundredths < high)
+        return Band(
             score.stops[low * score.steps // 100],
             score.stops[high * score.steps // 100],
             int(grid.counts[inside].sum()),
@@ -35,9 +37,8 @@ def bands_of(grid: Grid, score: Slider, examples: list[Example]) -> list[Band]:
             int(grid.counts[inside & (labels == GOOD_LABEL)].sum()),
             [each for each, place in zip(examples, drawn, strict=True) if low <= place < high],
         )
-        for low, high in BANDS
-        for inside in [(low <= hundredths) & (hundredths < high)]
-    ]
+
+    return [band(low, high) for low, high in BANDS]
 
 
 def score_by_overlap(grid: Grid, sliders: tuple[Slider, ...]) -> list[list[int]]:

@@ -14,7 +14,7 @@ from sts_lib.models.composite import describer_of
 from sts_lib.models.protocol import MARKS, PairModel, annotation_schema, details_given
 from sts_lib.outputs.output import records_of
 from sts_lib.scoring.forecast import tell_forecast
-from sts_lib.scoring.new_columns import warn_unless_english
+from sts_lib.scoring.language import warn_unless_english
 from sts_lib.tables.columns import find_column, is_text
 from sts_lib.tables.files import File
 from sts_lib.tables.sources import InputTable
@@ -69,12 +69,16 @@ class Annotator:
     @property
     def computed(self) -> list[str]:
         """The columns that the input lacks. `problem` goes with `score`."""
-        had = {*self.given, *["problem"] * ("score" in self.given)}
+        had = {*self.given, "problem"} if "score" in self.given else set(self.given)
         return [name for name in annotation_schema(self.details).names if name not in had]
 
     @property
     def computed_types(self) -> list[pa.DataType]:
         return [annotation_schema(self.details).field(name).type for name in self.computed]
+
+    def needed(self, model: PairModel) -> PairModel:
+        """Where the input has the scores, no transformer is run or sent to the executors."""
+        return describer_of(model) if "score" in self.given else model
 
     def recorded(self, written: Sequence[str]) -> dict[str, str]:
         """For a run record: the columns that hold what the model said.
@@ -91,8 +95,7 @@ class Annotator:
         schema = annotation_schema(self.details)
         if self.computed:
             a, b = self.translator.in_english(a, b, counts) if self.translator else (a, b)
-            model = describer_of(model) if "score" in self.given else model
-            found = model.annotate(a, b, details=not set(self.details) <= set(MARKS))
+            found = self.needed(model).annotate(a, b, details=not set(self.details) <= set(MARKS))
             columns = dict(zip(found.column_names, found.columns, strict=True))
         else:
             columns = {"problem": pa.array(PROBLEMS).take(Pairs.of(*text_columns(a, b)).problems)}

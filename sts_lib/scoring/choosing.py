@@ -4,14 +4,16 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from sts_lib.engine.protocol import Engine
+from sts_lib.errors import StsError
+from sts_lib.models.correction import ADAPTED_SUFFIX
 from sts_lib.models.loading import doubt_for, find_recorded, load
-from sts_lib.models.model import DEFAULT_MODEL, Model
-from sts_lib.models.protocol import PairModel, name_of
+from sts_lib.models.model import DEFAULT_MODEL
+from sts_lib.models.naming import SecondOpinionName, is_transformer, shown_options
+from sts_lib.models.protocol import PairModel, name_in, name_of
 from sts_lib.models.second_opinion import DEFAULT_DOUBT, SecondOpinion
-from sts_lib.models.storage import shipped_models
 from sts_lib.outputs.job import Destination, earlier_run
 from sts_lib.outputs.output import Output, records_of
 from sts_lib.tables.files import File, reading
@@ -27,7 +29,7 @@ class ModelChooser:
     named: PairModel | None
     lexicon: Path | None
     second: PairModel | None = None
-    doubt: tuple[float, float] = DEFAULT_DOUBT
+    doubt: tuple[float, float] | None = None
 
     @classmethod
     def of(
@@ -37,7 +39,7 @@ class ModelChooser:
         second: str | None = None,
         doubt: Sequence[float] | None = None,
     ) -> Self:
-        band = doubt_for(second, doubt)
+        band = None if doubt is None else doubt_for(second, doubt)
         named = None if name is None else load(name, lexicon=lexicon)
         return cls(named, lexicon, None if second is None else load(second), band)
 
@@ -47,6 +49,7 @@ class ModelChooser:
         calibrated: str | None = None,
         resumed: str | None = None,
         scored: str | None = None,
+        needs_scores: bool = True,
     ) -> Any:
         """The named model, else the first that one of these signatures finds, or the default.
 
@@ -54,31 +57,50 @@ class ModelChooser:
         signatures, and then refuse a calibration or a resumed run, or score the input again.
         """
         sources = {"calibration": calibrated, "resumed run": resumed, "input's record": scored}
-        model = self.named or self._recorded(sources) or load(DEFAULT_MODEL, lexicon=self.lexicon)
-        return SecondOpinion(model, self.second, self.doubt) if self.second else model
+        signatures = {source: signature for source, signature in sources.items() if signature}
+        if self.second:
+            return self._with_second_opinion(self.second, signatures)
+        if model := self.named or self._recorded(signatures):
+            return model
+        if scored and needs_scores and not (calibrated or resumed):
+            _refuse_to_score_again(scored)
+        return load(DEFAULT_MODEL, lexicon=self.lexicon)
 
-    def shipped(self, signature: str | None) -> Model | None:
-        if (signature or "").rpartition(":")[0] not in shipped_models():
-            return None
-        return cast(Model | None, self._with_signature(signature or ""))
+    def _with_second_opinion(self, second: PairModel, signatures: Mapping[str, str]) -> PairModel:
+        """A record of this second opinion supplies the first model and the band."""
+        for signature in signatures.values():
+            parts = SecondOpinionName.of(name_in(signature))
+            if parts and (first := self.named or find_recorded(parts.first, self.lexicon)):
+                model = SecondOpinion(first, second, self.doubt or parts.doubt)
+                if model.signature == signature:
+                    return model
+        first = self.named or self._recorded(signatures) or load(lexicon=self.lexicon)
+        if isinstance(first, SecondOpinion):
+            first = first.first
+        return SecondOpinion(first, second, self.doubt or DEFAULT_DOUBT)
 
-    def _recorded(self, sources: Mapping[str, str | None]) -> PairModel | None:
-        for source, signature in sources.items():
-            if model := self._with_signature(signature or ""):
-                if self.second and isinstance(model, SecondOpinion):
-                    model = model.describer
+    def _recorded(self, signatures: Mapping[str, str]) -> PairModel | None:
+        for source, signature in signatures.items():
+            model = find_recorded(name_in(signature), self.lexicon)
+            # A model that was trained from a shipped recipe has that name too.
+            if model and model.signature == signature:
                 if name_of(model) != DEFAULT_MODEL:
                     log.info("The model is %s, as in the %s.", name_of(model), source)
                 return model
         return None
 
-    def _with_signature(self, signature: str) -> PairModel | None:
-        if (name := signature.rpartition(":")[0]) in shipped_models():
-            model = load(name, lexicon=self.lexicon)
-        else:
-            model = find_recorded(name, self.lexicon)
-        # A model that was trained from a shipped recipe has that name too.
-        return model if model and model.signature == signature else None
+
+def _refuse_to_score_again(signature: str) -> None:
+    """A threshold for these scores would otherwise meet the default model's.
+
+    A model that was fitted from a recipe gets only a warning, on which programs rely.
+    """
+    name = name_in(signature)
+    if SecondOpinionName.of(name) or is_transformer(name) or name.endswith(ADAPTED_SUFFIX):
+        raise StsError(
+            f"The input was scored by {signature}, which its record cannot lead to. Name it with "
+            f"{shown_options(signature)}, or score the input again with --model {DEFAULT_MODEL}."
+        )
 
 
 def resumed_signature(engine: Engine, destination: Destination) -> str | None:

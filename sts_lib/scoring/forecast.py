@@ -33,7 +33,7 @@ def tell_forecast(model: PairModel, pairs: InputTable, *more: InputTable) -> Non
     a, b = text_columns(*texts_of(pairs.first_rows[: pairs.limit], pairs.columns))
     with tallying(Counter()):
         if isinstance(model, SecondOpinion):
-            if isinstance(first := model.describer, Composite):
+            if isinstance(first := model.first, Composite):
                 a, b = a[: 2 * TRIAL_PAIRS], b[: 2 * TRIAL_PAIRS]
             asked = model.in_doubt(np.array(first.annotate(a, b, details=False)["score"]))
             log.info("Of the first %d pairs, %.0f%% are in doubt.", len(a), 100 * asked.mean())

@@ -1,28 +1,17 @@
 """Columns that are computed from a row's two texts: a model's, or a recipe's features."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sts_lib.features.featurizer import Featurizer
-from sts_lib.models.composite import describer_of
 from sts_lib.models.protocol import PairModel, annotation_schema, details_given
 from sts_lib.scoring.naming import name_columns
-from sts_lib.tables.columns import choose_prefix, texts_of
-from sts_lib.tables.sources import InputTable
+from sts_lib.tables.columns import choose_prefix
 from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
-from sts_lib.text.translation import Translator
-
-log = logging.getLogger(__name__)
-
-ENGLISH_COVERAGE = 0.75
-"""A column of English has about 0.95, even if it is scientific, and one of Spanish about 0.55."""
-MULTILINGUAL_ENCODER = "encoder:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @dataclass(frozen=True)
@@ -70,25 +59,3 @@ def _featurize(schema: pa.Schema, featurizer: Featurizer, a: Any, b: Any) -> pa.
     pairs = Pairs.of(*text_columns(a, b))
     columns = [pa.array(column, mask=pairs.problems > 0) for column in featurizer.of_pairs(pairs).T]
     return pa.table([*columns, pa.array(PROBLEMS).take(pairs.problems)], schema=schema)
-
-
-def warn_unless_english(model: PairModel, pairs: InputTable, translator: Translator | None) -> None:
-    """Judge the first rows, as the model will be given them."""
-    if "coverage" not in model.details:  # which only a model of English has
-        return
-    sides: Sequence[Any] = texts_of(pairs.first_rows, pairs.columns)
-    if translator:
-        sides = translator.in_english(*(side[:100] for side in sides))
-    for name, texts in dict(zip(pairs.columns, sides, strict=True)).items():
-        coverage = pc.mean(describer_of(model).annotate(texts, texts)["coverage"]).as_py()
-        if coverage is not None and coverage < ENGLISH_COVERAGE:
-            log.warning(
-                "The model reads English, and knows only %.0f%% of the words in the first rows of "
-                "%r, so its scores may mean little. %s For many languages there is --model %s.",
-                100 * coverage,
-                name,
-                "--translate is for Spanish alone."
-                if translator
-                else "For Spanish there is --translate.",
-                MULTILINGUAL_ENCODER,
-            )

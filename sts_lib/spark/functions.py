@@ -55,7 +55,7 @@ def column(name: str) -> Column:
 
 def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[Text, Text]) -> DataFrame:
     # The texts go as bytes: invalid UTF-8 would fail their decoding.
-    arguments = [_text_column(df, text).cast("binary") for text in texts]
+    arguments = [spark_column(df, text).cast("binary") for text in texts]
     # Otherwise Spark copies the call into a later filter, and computes every pair twice.
     call = _udf(df.sparkSession, new).asNondeterministic()(*arguments)
     holder = unused_name([*df.columns, *new.names], "sts")
@@ -64,7 +64,7 @@ def with_new_columns(df: DataFrame, new: NewColumns, texts: tuple[Text, Text]) -
     return df.select("*", call.alias(holder)).select("*", *unpacked).drop(holder)
 
 
-def _text_column(df: DataFrame, given: Text) -> Column:
+def spark_column(df: DataFrame, given: Text) -> Column:
     text = column(find_column(df.columns, given, "score()")) if isinstance(given, str) else given
     if not type(text).__name__.endswith("Column"):  # In 3.5, Spark Connect has a class of its own.
         raise StsError(f"score() takes a Column or a column's name, not {given!r}.")

@@ -26,13 +26,13 @@ from sts_lib.neighbours.duplicates import VERDICT, write_verdicts
 from sts_lib.neighbours.pairs import mined_schema, write_pairs
 from sts_lib.neighbours.search import Lists, TextList
 from sts_lib.spark.engine import SparkEngine
-from sts_lib.spark.functions import ModelChoice, Text, _text_column
+from sts_lib.spark.functions import ModelChoice, Text, spark_column
 from sts_lib.spark.functions import column as column_named
-from sts_lib.spark.shipping import is_connect, lasting_folder
+from sts_lib.spark.shipping import is_connect
 from sts_lib.tables.columns import choose_prefix
 from sts_lib.tables.layout import Batch
 from sts_lib.tables.parquet import read_parquet
-from sts_lib.tables.paths import AnyPath, remove
+from sts_lib.tables.paths import AnyPath, lasting_folder, remove
 
 _READ = pa.schema([("text", pa.large_binary()), ("file", pa.string()), ("row", pa.int64())])
 _JUDGED = pa.schema([*_READ.remove(0), *VERDICT])
@@ -63,7 +63,7 @@ def mine(
     for side, name in (("1", "rows"), ("2", "reference" if reference is not None else "rows")):
         rows = work.rows(name).toDF(f"file{side}", f"row{side}", f"whole{side}")
         pairs = pairs.join(rows, [f"file{side}", f"row{side}"])
-    said = [name for name in search.said.names if name != "problem"]
+    said = [name for name in search.annotations.names if name != "problem"]
     return pairs.selectExpr("sentence1", "sentence2", "whole1 AS row1", "whole2 AS row2", *said)
 
 
@@ -122,7 +122,8 @@ class _Work:
         if df.isStreaming or (reference is not None and reference.isStreaming):
             raise StsError("Mining compares all of a list's rows, so it takes no stream.")
         spark = df.sparkSession
-        if given is None and (is_connect(spark) or spark.sparkContext.master[:5] != "local"):
+        is_local = not is_connect(spark) and str(spark.sparkContext.master).startswith("local")
+        if given is None and not is_local:
             raise StsError("Name a work_folder that the driver and every executor can reach.")
         engine = SparkEngine.on(spark)
         folder = engine.locate(str(given or lasting_folder())) / f"sts-{uuid.uuid4().hex[:12]}"
@@ -149,7 +150,7 @@ class _Work:
 def _saved(engine: SparkEngine, folder: AnyPath, name: str, df: DataFrame, text: Text) -> TextList:
     whole = sql.struct(*map(column_named, df.columns)).alias("whole")
     engine.write(
-        df.select(_text_column(df, text).cast("binary").alias("text"), whole), folder / name
+        df.select(spark_column(df, text).cast("binary").alias("text"), whole), folder / name
     )
     # Spark numbers its files as part-99999, and then part-100000.
     files = sorted(parquet_files_under(folder / name), key=lambda x: (len(x.name), x.name))

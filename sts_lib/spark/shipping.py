@@ -1,12 +1,9 @@
 """Getting a model and its compiled kernels to the Python workers, once."""
 
-import atexit
 import hashlib
 import io
 import pickle
-import shutil
 import tarfile
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,10 +13,11 @@ from weakref import WeakKeyDictionary
 from pyspark.sql import SparkSession
 
 from sts_lib.compiled.cache import Kernels, adopt, kernels_in_use
-from sts_lib.models.model import Model, load, stored_model
+from sts_lib.models.model import Model, load_fitted, stored_model
 from sts_lib.models.storage import StoredModel
 from sts_lib.models.transformers.weights import Weights, received
 from sts_lib.models.warming import held_by, warm_up
+from sts_lib.tables.paths import lasting_folder
 
 # A broadcast is a private copy for each core, and a mapped file one shared copy for each executor.
 MAX_BROADCAST_BYTES = 128 << 20
@@ -43,7 +41,7 @@ class _Parcel:
         folder = _unpacked(self.key)
         if (folder / _PICKLE).exists():
             return pickle.loads((folder / _PICKLE).read_bytes())
-        return load(folder)
+        return load_fitted(folder)
 
 
 def _unpacked(key: str) -> Path:
@@ -133,14 +131,8 @@ def _send(
     return _Parcel(key, spark.sparkContext.broadcast(value))
 
 
-def lasting_folder() -> Path:
-    """Executors fetch added files from the driver whenever they join, so these must stay."""
-    folder = tempfile.mkdtemp(prefix="sts-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
-
-
 def _add_archive(spark: SparkSession, key: str, files: Mapping[str, Path | bytes]) -> None:
+    # Executors fetch added files from the driver whenever they join, so these must stay.
     path = lasting_folder() / f"{key}.tar"
     with tarfile.open(path, "w", dereference=True) as archive:
         for name, content in files.items():

@@ -78,8 +78,12 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
     def _model(self) -> PairModel:
         if self.isDefined(self.formatVersion):
             require_version("The saved stage", self.getOrDefault(self.formatVersion), VERSION)
-        names = map(self._given, (self.model, self.secondOpinion, self.doubt))
-        model = load(*names, lexicon=self._given(self.lexicon))
+        model = load(
+            self._given(self.model),
+            self._given(self.secondOpinion),
+            self._given(self.doubt),
+            lexicon=self._given(self.lexicon),
+        )
         if (expected := self._given(self.signature)) not in (None, model.signature):
             raise StsError(
                 f"This stage was saved with the model {expected}, but finds {model.signature}. "

@@ -1,5 +1,6 @@
 """The part of `pathlib.Path` that jobs use, so that a cluster's file systems can stand in."""
 
+import atexit
 import re
 import shutil
 import tempfile
@@ -127,3 +128,10 @@ def remove(path: AnyPath) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def lasting_folder() -> Path:
+    """A new temporary folder, which lasts as long as this process."""
+    folder = tempfile.mkdtemp(prefix="sts-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)

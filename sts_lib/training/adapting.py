@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -19,11 +18,9 @@ from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
-from sts_lib.models.correction import Correction
+from sts_lib.models.correction import ADAPTED_SUFFIX, Correction
 from sts_lib.models.fitted_features import FittedFeatures
 from sts_lib.models.learners.least_squares import BLOCK_ROWS
-from sts_lib.models.model import Model, stored_model
-from sts_lib.models.protocol import PairModel
 from sts_lib.models.reader import COLUMNS as READER_COLUMNS
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.sampling import sample_rows
@@ -31,7 +28,6 @@ from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel
 from sts_lib.training.exclusions import Exclusions
 
-SUFFIX = "-adapted"
 LEAST_AGREEMENT = 0.3
 """Labels whose r with the scores is lower are taken to have this, which bounds their stretch."""
 WIDENINGS = (1, 4, 16, 64)
@@ -65,15 +61,6 @@ class Adapter:
     def exclusions(self) -> Exclusions:
         return Exclusions(self.excluded, self.hold_out)
 
-    @classmethod
-    def of(cls, model: PairModel, excluded: Sequence[LabelledSet], hold_out: float) -> Self:
-        if not isinstance(model, Model):
-            raise StsError(
-                f"{model.signature} cannot be adapted. Give --from a shipped model (see `sts "
-                "models`), or a folder that `sts train` made."
-            )
-        return cls(stored_model(model), excluded, hold_out)
-
     def featurizer(self) -> Featurizer:
         """It gives the columns that `fit` takes."""
         features = FittedFeatures(self.parent.recipe, self.parent.arrays)
@@ -87,7 +74,7 @@ class Adapter:
         parent, (_, pairs, training) = self.parent, self.exclusions.choose(sets)
         seen = Fingerprints.load(parent.arrays).union(Fingerprints.of(pairs.hashes))
         arrays = parent.arrays.arrays | seen.stored() | self._correction(pairs).stored()
-        name = parent.recipe.name.removesuffix(SUFFIX) + SUFFIX
+        name = parent.recipe.name.removesuffix(ADAPTED_SUFFIX) + ADAPTED_SUFFIX
         return replace(
             parent,
             recipe=Recipe.from_table(parent.recipe.table | {"name": name}),

@@ -83,6 +83,15 @@ def test_a_model_and_a_lexicon_are_read_from_a_store(on_s3):
     assert f"{on_s3}/x is not a lexicon" in refusal("score", EXAMPLES, "--lexicon", on_s3 / "x")
 
 
+def test_adapting_a_stored_model_in_place_never_removes_its_lexicon(on_s3):
+    released, model = ROOT / "tests/released/v1", on_s3 / "model"
+    put_folder(released / "model", model)
+    put_folder(released / "lexicon", model / "lexicon")
+    job = ("train", ROOT / "examples/corpus.tsv", "--from", model, "-o", model, "--overwrite")
+    assert "may need the lexicon" in refusal(*job)
+    score(EXAMPLES, "--model", model)
+
+
 def test_a_model_and_a_calibration_are_saved_on_a_store(on_s3, tmp_path):
     rows = corpus(120).drop_null().to_pylist()
     for row in rows[::2]:

@@ -13,15 +13,15 @@ import pytest
 
 import sts_lib
 from benchmarks.calibration import quora, trials
-from sts_lib.evaluation.calibration import STARTS, THRESHOLDS, Tally, fewest_good_pairs
+from sts_lib.evaluation.calibration import STARTS, THRESHOLDS, KeptByThreshold, fewest_good_pairs
 from tests.command import EXAMPLES, record, refusal, rows, sts
 from tests.corpus import corpus
 from tests.evaluation.labelled import labelled_rows, write_table
 
 
 def threshold(scores, good, precision, confidence=0.95):
-    tally = Tally(np.array(scores, np.float32), np.array(good, bool))
-    index = tally.lowest_passing(precision, confidence)
+    counts = KeptByThreshold(np.array(scores, np.float32), np.array(good, bool))
+    index = counts.lowest_passing(precision, confidence)
     return None if index is None else THRESHOLDS[index] / 100
 
 
@@ -41,7 +41,7 @@ def test_no_threshold_lies_under_the_samples_scores():
 def test_good_pairs_get_a_threshold_wherever_they_score(low, high):
     scores, good = np.linspace(low, high, 200, dtype=np.float32), np.ones(200, bool)
     assert low - 0.25 <= threshold(scores, good, 0.8) <= low
-    assert Tally(scores, good).best_precision(0.95) >= 0.96
+    assert KeptByThreshold(scores, good).best_precision(0.95) >= 0.96
 
 
 def test_a_sample_of_high_scores_alone_gets_a_threshold_and_a_warning():
@@ -59,7 +59,7 @@ def test_the_best_precision_is_the_last_that_can_be_promised():
     random = np.random.default_rng(0)
     scores = random.uniform(0, 5, 600).astype(np.float32)
     good = random.random(600) < scores / 5
-    best = Tally(scores, good).best_precision(0.95)
+    best = KeptByThreshold(scores, good).best_precision(0.95)
     assert threshold(scores, good, best) is not None
     assert threshold(scores, good, best + 0.01) is None
 

@@ -1,7 +1,6 @@
 """Whatever records a model goes on using it when the default has become another."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +12,7 @@ import sts_lib
 from sts_lib.models.recipe import load_recipe
 from tests.command import EXAMPLES, ROOT, record, refusal, rows, sts
 from tests.evaluation.labelled import labelled_rows, write_table
+from tests.released.unfinished import copy_unfinished_runs
 from tests.stand_in import FIRST_DETAILS
 
 V1 = Path(__file__).with_name("v1")
@@ -33,14 +33,7 @@ def ids(folder):
 
 @pytest.fixture
 def unfinished():
-    """The release's stopped runs, as if they had been started in this folder."""
-    shutil.copytree(V1 / "unfinished", ".", dirs_exist_ok=True)
-    for path in Path().glob("*/shards/job.json"):
-        job = json.loads(path.read_text())
-        for file in job["inputs"]:
-            place = Path(file["path"]).resolve()
-            file |= {"path": str(place), "modified": place.stat().st_mtime}
-        path.write_text(json.dumps(job))
+    copy_unfinished_runs("v1")
 
 
 @pytest.mark.parametrize("output", UNFINISHED)

@@ -9,7 +9,8 @@ from pyarrow import csv
 
 import sts_lib
 from sts_lib.models.recipe import load_recipe
-from tests.command import commands, options_of, refusal, sts
+from tests.command import commands, options_of, refusal, rows, sts
+from tests.released.unfinished import copy_unfinished_runs
 
 V1 = Path(__file__).with_name("v1")
 RELEASE = json.loads((V1 / "release.json").read_text())
@@ -47,6 +48,23 @@ def test_an_adapted_model_of_format_3_keeps_its_scores():
     assert found.tolist() == pytest.approx(released, abs=5e-4)
 
 
+@pytest.mark.parametrize(
+    ("output", "command", "options"),
+    [
+        ("best", "filter", ["--drop-duplicates", "--best", 4]),
+        ("mined", "mine", ["--column", "sentence1", "--top", 1]),
+    ],
+)
+def test_a_work_folder_of_format_2_resumes(output, command, options, scored_pairs):
+    copy_unfinished_runs("v2")
+    job = (command, "1.tsv", "2.tsv", *options, "-o")
+    sts(*job, output, "--resume")
+    resumed = sum(scored_pairs)
+    sts(*job, "unbroken", "--model", "softalign-2")
+    assert resumed < sum(scored_pairs) - resumed
+    assert rows(output) == [pytest.approx(row, abs=1e-4) for row in rows("unbroken")] != []
+
+
 def test_the_shipped_parts_are_still_there(shipped_parts):
     assert {name: shipped_parts[name].hash for name in RELEASE["parts"]} == RELEASE["parts"]
 
@@ -76,6 +94,8 @@ def test_a_later_version_is_refused_by_name(file):
     assert "format version 99" in refusal(job, V1 / "scores.csv", "-o", "out", *option)
 
 
-@pytest.mark.parametrize(("name", "options"), RELEASE["options"].items())
-def test_a_command_keeps_its_options(name, options):
-    assert set(options.split()) <= options_of(commands()[name])
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_the_commands_keep_their_options(version):
+    release = json.loads((V1.with_name(version) / "release.json").read_text())
+    for name, options in release["options"].items():
+        assert set(options.split()) <= options_of(commands()[name]), name

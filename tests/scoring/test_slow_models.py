@@ -15,7 +15,7 @@ import pytest
 import sts_lib
 from sts_lib.models.remote import fetch_transformer
 from sts_lib.scoring import forecast
-from sts_lib.scoring.new_columns import MULTILINGUAL_ENCODER
+from sts_lib.scoring.language import MULTILINGUAL_ENCODER
 from tests.command import record, refusal, rows, sts
 from tests.transformer_promises import CORPUS, A, B
 
@@ -76,8 +76,38 @@ def test_later_jobs_find_the_model_and_ask_it_nothing_again(options, library):
 def test_a_record_never_starts_a_download(library):
     sts("score", CORPUS, "-o", "scored", *SECOND)
     library.downloaded.clear()
-    assert "not reused" in sts("filter", "scored", "-o", "out", "--min-score", 3).stderr
+    told = refusal("filter", "scored", "-o", "out", "--min-score", 3)
+    assert f"--model softalign-2 --second-opinion {SLOW} --doubt 2.5 4" in told
     assert library.downloaded == set()
+
+
+def test_a_record_supplies_the_first_model_and_the_band_of_a_second_opinion_in_a_folder(library):
+    second = ("--second-opinion", library.save("mine", "cross-encoder"))
+    sts("score", CORPUS, "-o", "scored", "--model", "softalign-1", *second, "--doubt", 2, 4.5)
+    job = ("filter", "scored", "-o", "kept", "--min-score", 3)
+    assert "--second-opinion cross-encoder:DIR" in refusal(*job)
+    assert "Reusing" in sts(*job, *second).stderr
+
+
+def test_the_next_command_names_a_recorded_second_opinion():
+    sts("score", CORPUS, "-o", "scored", "--details", *SECOND)
+    options = f"--model softalign-2 --second-opinion {SLOW} --doubt 2.5 4"
+    assert options in sts("calibrate", "scored", "--draw", 5).stderr
+    sts("report", "scored")
+    assert options in Path("report.html").read_text("utf-8")
+
+
+def test_texts_that_differ_only_in_what_an_encoder_did_not_read_are_no_duplicates():
+    texts = [f"{LONG} Pay on arrival.", f"{LONG} Bring a towel.", f"{LONG} Pay on arrival."]
+    found = sts_lib.load("encoder:ours/encoder").dedup(texts)
+    assert found["duplicate_of"].to_pylist() == [None, None, 0]
+
+
+def test_mining_records_what_a_second_opinion_was_asked_and_did_not_read():
+    Path("texts.txt").write_text(f"{LONG}\n{LONG} It is.\n")
+    told = sts("mine", "texts.txt", "-o", "pairs", *SECOND[:3], 0, 5).stderr
+    assert "read only the start" in told
+    assert (record("pairs")["asked_pairs"], record("pairs")["truncated_texts"]) == (1, 2)
 
 
 def test_a_threshold_is_applied_only_to_the_scores_that_it_was_made_for(library):
@@ -85,7 +115,7 @@ def test_a_threshold_is_applied_only_to_the_scores_that_it_was_made_for(library)
     job = ("filter", CORPUS, "-o", "out", "--overwrite", "--calibration", "found.json")
     sts(*job)
     assert record("out")["model"] == sts_lib.load(None, SLOW, (2.5, 4)).signature
-    assert "was made for" in refusal(*job, *SECOND[:2])
+    assert "was made for" in refusal(*job, *SECOND[:3], 3, 4)
     library.save(library.hub["ours/cross-encoder"], "cross-encoder", seed=1)
     assert "was made for" in refusal(*job)
 

@@ -191,6 +191,13 @@ def test_a_released_pipeline_still_scores_and_a_later_one_is_refused(pairs):
         stage.transform(pairs, {stage.formatVersion: 99})
 
 
+@pytest.mark.usefixtures("new_default")
+def test_a_released_pipeline_keeps_its_second_opinion(pairs):
+    loaded = PipelineModel.load(str(ROOT / "tests/released/v2/pipeline"))
+    model = sts_lib.load("softalign-2", "sagan-run1", (2, 4.5))
+    assert scores(loaded.transform(pairs)) == expected(model)
+
+
 def test_a_stream_is_scored_in_all_three_ways(spark, pairs, tmp_path):
     pairs.coalesce(1).write.parquet(str(tmp_path / "in"))
     sts_spark.register(spark)

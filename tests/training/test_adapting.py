@@ -18,7 +18,6 @@ from sts_lib.training.adapting import Adapter
 from tests.command import ROOT, refusal, sts
 from tests.contradictions import CONFLICTS, NO_CONFLICT
 from tests.evaluation.labelled import description, strict_rows, write_table
-from tests.stand_in import StandIn
 
 FROM = ("--from", "softalign-2")
 QUICK = ("--from", "jimenez-run3")
@@ -174,10 +173,21 @@ def test_a_mistake_is_one_message(labels, options, message):
     assert not Path("m").exists()
 
 
-def test_a_model_that_cannot_adapt_says_so(monkeypatch):
-    monkeypatch.setattr("sts_lib.cli.train.load", lambda *_, **__: StandIn())
+def test_a_transformer_is_refused_before_it_is_fetched():
     write_table("t.csv", strict_rows(40))
-    assert "cannot be adapted" in refusal("train", "t.csv", "--from", "stand-in", "-o", "m")
+    told = refusal("train", "t.csv", "--from", "encoder:no/such-model", "-o", "m")
+    assert "cannot be saved or adapted" in told
+
+
+def test_a_threshold_for_adapted_scores_never_meets_the_default_models(adapted):
+    adapted.save("mine")
+    write_table("t.csv", strict_rows(40))
+    sts("score", "t.csv", "--model", "mine", "-o", "scored")
+    job = ("filter", "scored", "--min-score", 3, "--overwrite", "-o", "kept")
+    assert "Name it with --model DIR" in refusal(*job)
+    assert "Reusing" in sts(*job, "--model", "mine").stderr
+    sts(*job, "--score-column", "score")
+    assert "--precision P --model DIR`" in sts("calibrate", "scored", "--draw", 5).stderr
 
 
 @pytest.mark.parametrize("shape", [(0, 79), (3, 78), (3, 400)])

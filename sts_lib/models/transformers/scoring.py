@@ -11,7 +11,7 @@ from sts_lib.features.batches import map_rows
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.composite import Composite
 from sts_lib.models.mining import Mines
-from sts_lib.models.model import load
+from sts_lib.models.model import load_fitted
 from sts_lib.models.protocol import TRUNCATED, annotation_schema, details_given
 from sts_lib.models.scorer import TOP_SCORE
 from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER
@@ -21,7 +21,7 @@ from sts_lib.tallies import tally_truncated
 from sts_lib.text.pairs import PROBLEMS, Pairs, checked_texts, text_column, text_columns
 
 VERSION = 1
-"""Of the way from a network's output to a score. Signatures cover it."""
+"""Raise it when the way from a network's output to a score changes. Signatures cover it."""
 DESCRIBER = "softalign-2"
 ENGLISH_VOCABULARY = 0.5
 """The share of a tokenizer's pieces that are English words, from which it is an English one."""
@@ -41,7 +41,7 @@ class Transformer(Composite):
     kind: ClassVar[str]
 
     def __init__(self, weights: Weights) -> None:
-        self._network, self.describer = Network(self.kind, weights), load(DESCRIBER)
+        self._network, self.describer = Network(self.kind, weights), load_fitted(DESCRIBER)
         described = self.describer.details if self._is_english() else ("overlap",)
         self.details = (*described, TRUNCATED)
         # A folder's own name is left out, so that it can be moved.

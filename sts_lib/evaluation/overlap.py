@@ -38,15 +38,14 @@ class Fingerprints(NamedTuple):
     def of_model(cls, model: PairModel) -> Self:
         """Empty for a model that sts did not train, since nothing is known of its data."""
         if isinstance(model, SecondOpinion):
-            first, second = cls.of_model(model.first), cls.of_model(model.second)
-            pairs = np.union1d(first.pairs, second.pairs)
-            return cls(pairs, np.union1d(first.sentences, second.sentences))
+            return cls.of_model(model.first).union(cls.of_model(model.second))
         if isinstance(model, Model):
             return cls.load(stored_model(model).arrays)
         return cls.of(np.empty((0, 2), np.uint64))
 
     def union(self, other: Self) -> Self:
-        return self._make(map(np.union1d, self, other))
+        pairs = np.union1d(self.pairs, other.pairs)
+        return type(self)(pairs, np.union1d(self.sentences, other.sentences))
 
     def stored(self) -> dict[str, np.ndarray]:
         return {f"trained_{name}": hashes for name, hashes in zip(self._fields, self, strict=True)}

@@ -74,7 +74,9 @@ class ModelChooser:
                 model = SecondOpinion(first, second, self.doubt or parts.doubt)
                 if model.signature == signature:
                     return model
-        first = self.named or self._recorded(signatures) or load(lexicon=self.lexicon)
+        first = (
+            self.named or self._recorded(signatures) or load(DEFAULT_MODEL, lexicon=self.lexicon)
+        )
         if isinstance(first, SecondOpinion):
             first = first.first
         return SecondOpinion(first, second, self.doubt or DEFAULT_DOUBT)

@@ -102,7 +102,7 @@ def test_no_protocol_scores_a_pair_that_it_trained_on(protocol, monkeypatch):
     def watched(trainer, featurized):
         model = fit(trainer, featurized)
         checked.append(
-            np.intersect1d(model.arrays.arrays["trained_pairs"], trainer._held_out.pairs)
+            np.intersect1d(model.arrays.arrays["trained_pairs"], trainer.exclusions._tested.pairs)
         )
         return model
 

@@ -107,7 +107,7 @@ def test_score_gives_a_scored_input_the_default(new_default):
 
 def test_report_reuses_a_released_output():
     assert "Reusing" in sts("report", SCORED).stderr
-    assert f"from {FIRST}." in Path("report.html").read_text("utf-8")
+    assert f"from <code>{FIRST}</code>." in Path("report.html").read_text("utf-8")
 
 
 def test_calibrate_takes_the_model_of_a_scored_input():

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import time
 from pathlib import Path
 from threading import Event
@@ -94,7 +95,7 @@ def test_the_next_command_names_a_recorded_second_opinion():
     options = f"--model softalign-2 --second-opinion {SLOW} --doubt 2.5 4"
     assert options in sts("calibrate", "scored", "--draw", 5).stderr
     sts("report", "scored")
-    assert options in Path("report.html").read_text("utf-8")
+    assert options in re.sub("</?span>", "", Path("report.html").read_text("utf-8"))
 
 
 def test_texts_that_differ_only_in_what_an_encoder_did_not_read_are_no_duplicates():

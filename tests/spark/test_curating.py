@@ -59,4 +59,6 @@ def test_the_same_page_is_made(on_spark, hadoop):
         "report", "in.csv", "--label", "label", "-o", hadoop("there.html"), "--overwrite", *on_spark
     )
     here, there = (Path(name).read_text("utf-8") for name in ("here.html", "there.html"))
-    assert re.sub(" --master &#39;local.2.&#39;", "", there) == here
+    # The command keeps the engine, and writes where its executors can.
+    there, changes = re.subn(r"viewfs://\S+/(kept</span>) <span>--master</span> \S+", r"\1", there)
+    assert (changes, there) == (1, here)

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import psutil
 import pyarrow as pa
 import pytest
 from pyspark.ml import Pipeline, PipelineModel
@@ -117,16 +118,18 @@ def test_a_filter_on_the_score_scores_each_pair_once(spark, pairs):
 
 @pytest.mark.parametrize("as_file", [False, True])
 def test_a_worker_loads_a_model_once_and_starts_no_process(spark, as_file, monkeypatch):
+    earlier = set(psutil.pids())
+
     class Probe:
         def __reduce__(self):
             return os.urandom, (8 + as_file,)  # another value each time it is loaded
 
     def compute(load, a, b):
-        import psutil
-
         worker = psutil.Process()
+        # An earlier job on a Hadoop address leaves its JVM with the worker.
+        children = [child for child in worker.children() if child.pid not in earlier]
         return pa.Table.from_pylist(
-            [{"pid": worker.pid, "load": load.hex(), "children": len(worker.children())}] * len(a)
+            [{"pid": worker.pid, "load": load.hex(), "children": len(children)}] * len(a)
         )
 
     if as_file:

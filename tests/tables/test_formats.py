@@ -14,7 +14,8 @@ import pytest
 
 import sts_lib
 from sts_lib import StsError
-from sts_lib.tables.files import UNFINISHED, reading
+from sts_lib.tables.files import reading
+from sts_lib.tables.folders import UNFINISHED
 from sts_lib.tables.inputs import open_pairs, open_table
 from tests.command import refusal, write_files
 from tests.tables.file_cases import TSV, TWO, A, B, C, D, parquet

@@ -18,7 +18,8 @@ from sts_lib.scoring.language import MULTILINGUAL_ENCODER
 
 QUORA_SAMPLE, RESAMPLES = 2000, 2000
 ALL = (0.0, 5.0)
-BANDS = (DEFAULT_DOUBT, (2.0, 4.5), (1.0, 4.5), ALL)
+BANDS = ((3.1, 3.9), DEFAULT_DOUBT, (2.0, 4.5), ALL)
+"""The first asks about a quarter of Quora's pairs."""
 TESTS = ("stsbenchmark/sts-test.csv", "semeval/2016", "semeval/2017")
 
 

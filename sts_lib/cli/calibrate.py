@@ -107,7 +107,7 @@ def calibrate(
         )
     score = scores_by([model])
     sets = [measure(engine, x, on_drawn_texts(score, x.pairs), 1, translator) for x in sources]
-    sample = _unseen(_usable(sets), Fingerprints.of_model(model))
+    sample = _unseen(_usable(sets), Fingerprints.of_model(model), model.signature)
     is_good = _good_pairs(sample.labels, good, reader.labelling or Labelling())
     counts = KeptByThreshold(sample.values[:, 0], is_good)
     if (index := counts.lowest_passing(precision, confidence)) is None:
@@ -194,18 +194,19 @@ def _usable(sets: list[MeasuredSet]) -> MeasuredSet:
     return sample
 
 
-def _unseen(sample: MeasuredSet, trained: Fingerprints) -> MeasuredSet:
+def _unseen(sample: MeasuredSet, trained: Fingerprints, signature: str) -> MeasuredSet:
     """A model is surer of the pairs that it was trained on than of the rest of the corpus."""
     unseen = sample.where(~trained.has_pair(sample.hashes))
     if not len(unseen):
         raise StsError(
-            f"The model was trained on all {len(sample):,} of these pairs, so they cannot vouch "
+            f"{signature} was trained on all {len(sample):,} of these pairs, so they cannot vouch "
             "for it. Label a new sample (--draw N with another --seed), or train with --hold-out."
         )
     if seen := len(sample) - len(unseen):
         log.info(
-            "Using the %s that the model has not seen. It was trained on the other %s.",
+            "Using the %s that the model has not seen. %s was trained on the other %s.",
             counted(len(unseen), "pair"),
+            signature,
             f"{seen:,}",
         )
     return unseen

@@ -102,7 +102,7 @@ def parse_label_map(entries: Iterable[str]) -> LabelMap:
 def scale_of(column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()) -> Scale:
     """0-5, or 0-1 if no number in the column or the map is above 1."""
     written = [*_written(_cells(column).unique(), label_map), *dict(label_map).values()]
-    numbers = np.array([_number(cell) for cell in written])
+    numbers = _numbers(written)
     if (numbers > 1).any() or not (numbers > 0).any():
         return SEMEVAL_SCALE
     log.info("No label is above 1, so 1 is read as 5 (--scale 0 5 leaves them as they are).")
@@ -113,7 +113,7 @@ def spanned_scale(column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()) 
     """From the lowest number to the highest, if they are not within 0-5."""
     cells = _cells(column)
     distinct = cells.unique()
-    numbers = np.array([_number(cell) for cell in _written(distinct, label_map)], np.float64)
+    numbers = _numbers(_written(distinct, label_map))
     numbers = numbers[pc.index_in(cells, distinct).to_numpy()]
     numbers = numbers[np.isfinite(numbers)]
     if not ((numbers < 0) | (numbers > 5)).any():
@@ -136,7 +136,7 @@ def to_labels(
     cells = _cells(column)
     distinct = cells.unique()
     written = _written(distinct, label_map)
-    numbers = np.array([_number(cell) for cell in written], np.float64)
+    numbers = _numbers(written)
     low, high = scale or scale_of(distinct, label_map)
     outside = numbers[(numbers < min(low, high)) | (numbers > max(low, high))]
     if len(outside):
@@ -171,12 +171,13 @@ def _is_one_number(cell: str) -> bool:
     return is_number(cell) and len(re.findall("[.,]", cell)) <= 1
 
 
-def _number(cell: str) -> float:
-    if cell in _WORDS or cell in _BLANKS:
-        return math.nan
-    if _is_one_number(cell):
-        return float(cell.replace(",", "."))
-    raise StsError(
-        f"The label {cell[:40]!r} is not a number, or yes or no. Give it one with "
-        "--label-map WORD=NUMBER, or name another column with --label."
-    )
+def _numbers(cells: list[str]) -> np.ndarray:
+    given = [cell for cell in cells if cell not in _WORDS and cell not in _BLANKS]
+    numbers = {cell: float(cell.replace(",", ".")) for cell in given if _is_one_number(cell)}
+    if words := list(dict.fromkeys(repr(cell[:40]) for cell in given if cell not in numbers)):
+        others = f" Nor is {' or '.join(words[1:5])}." if words[1:] else ""
+        raise StsError(
+            f"The label {words[0]} is not a number, or yes or no.{others} Give each word one with "
+            "--label-map WORD=NUMBER, or name another column with --label."
+        )
+    return np.array([numbers.get(cell, math.nan) for cell in cells], np.float64)

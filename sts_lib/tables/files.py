@@ -51,7 +51,7 @@ def reading(name: str) -> Iterator[None]:
     except (OSError, UnicodeError, pa.ArrowException, *DAMAGE) as error:
         if getattr(error, "errno", None) == errno.ENOMEM or _NO_MEMORY.search(str(error)):
             raise MemoryError(str(error)) from error
-        cause = str(error).strip().rstrip(".")
+        cause = (getattr(error, "strerror", None) or str(error)).strip().rstrip(".")
         raise StsError(f"Cannot read {name}: {cause}. Check the file.") from error
 
 

@@ -51,13 +51,19 @@ def held_out_note(
     held = _unseen(held.where(Exclusions(trainer.excluded).usable(held)), after)
     held = held.where(np.lexsort([held.labels, *held.hashes.T]))  # The rows' order is moot.
     if before and _can_be_measured(both := _unseen(held, before)):
-        return _compared(both, before.signature) + remark
+        return _compared(both, before.signature) + remark + _unmeasured(pairs, both)
     if not _can_be_measured(held):
         return _TOO_FEW
     found = _pearsons(held)[:, 0]
     low, high = interval(found[1:])
     why = f" {before.signature} was trained on too many of them to compare." if before else ""
     return f"{_on(held)} {_shown(found[0])} (95%: {low:.3f} to {high:.3f}).{remark}{why}"
+
+
+def _unmeasured(held_out: LabelledSet, measured: MeasuredSet) -> str:
+    if not (count := len(held_out) - len(measured)):
+        return ""
+    return f" It leaves out {counted(count, 'pair')} seen in training, excluded or unscored."
 
 
 def _unseen(pairs: MeasuredSet, model: Model) -> MeasuredSet:

@@ -51,6 +51,7 @@ def test_labels_come_to_one_scale(written, scale, labels):
         ([1, 7], "7 is not from 0 to 5.*--scale"),
         ([-1, 1], "-1 is not from 0 to 1"),
         (["neutral"], "'neutral' is not a number"),
+        (["a", "1", "B", "c", "b"], "'a' is not a number, or yes or no. Nor is 'b' or 'c'. Give"),
         (["1,000.5"], "not a number"),
         ([float("inf")], "not a number"),
         ([[1]], "not numbers"),

@@ -120,6 +120,19 @@ def test_there_is_no_figure_from_before_on_pairs_that_the_default_has_seen(sts_d
     assert "no held-out figure" in told
 
 
+def test_the_figure_counts_the_held_out_pairs_that_it_cannot_use():
+    rows, parent = labelled_rows(200), ("--from", "parent")
+    sts("train", write_table("few.csv", rows[:60]), *QUICK, "-o", "parent")
+    told = sts("train", write_table("all.csv", rows), *parent, "-o", "child").stderr
+    patterns = (
+        r"Left out: (\d+) pairs to measure",
+        r"On (\d+) held",
+        r"leaves out (\d+) pairs seen",
+    )
+    held, measured, seen = (int(re.search(pattern, told)[1]) for pattern in patterns)
+    assert held == measured + seen
+
+
 @pytest.mark.parametrize("recipe", ["jimenez-run3", "softalign-1", "softalign-2"])
 @pytest.mark.parametrize(
     "rows",

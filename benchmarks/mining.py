@@ -44,7 +44,7 @@ def spliced(real: pa.Array, count: int) -> Iterator[pa.Array]:
 
 def recall(model: Any, texts: pa.Array, index1: Any, index2: Any, sample: int) -> str:
     """Of the good pairs among the nearest neighbours of a sample of the distinct texts."""
-    firsts = pc.index_in(texts.unique(), texts).to_numpy()
+    firsts = pc.index_in(texts.unique(), texts).to_numpy().astype(np.int64)
     asked = np.random.default_rng(1).choice(firsts, min(sample, len(firsts)), replace=False)
     queries = Embeddings.of(quantised(model.embed(texts.take(asked))))
     nearest = Nearest.empty(len(asked), NEIGHBOURS + 1)
@@ -53,7 +53,7 @@ def recall(model: Any, texts: pa.Array, index1: Any, index2: Any, sample: int) -
         nearest.search(queries, np.arange(len(asked)), among, start)
     a, b = np.repeat(asked, NEIGHBOURS + 1), firsts[nearest.ids.ravel()]
     good = (a != b) & (model.score(texts.take(a), texts.take(b)) >= GOOD)
-    wanted = np.unique((np.minimum(a, b) * len(texts) + np.maximum(a, b))[good].astype(np.int64))
+    wanted = np.unique((np.minimum(a, b) * len(texts) + np.maximum(a, b))[good])
     found = np.isin(wanted, np.asarray(index1) * len(texts) + np.asarray(index2))
     return f"{found.mean():.1%} of {len(wanted):,}"
 

@@ -114,7 +114,7 @@ def train_and_score_text(bench: Bench) -> None:
     local = bench.local
     bench.run("Train a model")
     bench.run("Score text with that model")
-    score(local / "pairs.tsv", "-o", local / "scores.tsv", "--model", _trained(bench, "mine"))
+    score(local / "pairs.tsv", "-o", local / "scores.tsv", "--model", _trained(bench, "ours"))
     assert content_of(_BUCKET / "scores.tsv") == content_of(local / "scores.tsv")
 
 

@@ -25,7 +25,7 @@ def test_a_killed_executor_and_a_killed_driver_give_an_unbroken_runs_rows(site, 
     pairs, bucket = tmp_path / "pairs", store_path(f"s3a://{BUCKET}")
     write_splits(pairs, 16, 300)
     put_folder(pairs, site.hdfs / "corpus/pairs")
-    model = put_folder(shipped_models()["softalign-1"], site.hdfs / "models/mine")
+    model = put_folder(shipped_models()["softalign-1"], site.hdfs / "models/ours")
     score(pairs, "-o", tmp_path / "unbroken", "--model", "softalign-1")
     score(pairs / "01.parquet", "-o", bucket / "scores")
     earlier = names_in(bucket / "scores")

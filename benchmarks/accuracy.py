@@ -14,7 +14,7 @@ from benchmarks.data import data_argument
 from benchmarks.generalisation import without
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS
-from benchmarks.tiers import CROSS_ENCODER, SECOND_OPINION, TIERS, remembering
+from benchmarks.tiers import CROSS_ENCODER, MULTILINGUAL, SECOND_OPINION, TIERS, remembering
 from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.metrics import OVERALL, figures, interval
 from sts_lib.models.model import DEFAULT_MODEL
@@ -62,9 +62,7 @@ def has_seen(model: str, test: str) -> bool:
 def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: Path) -> None:
     plt.rcParams.update({"svg.hashsalt": "sts", "svg.fonttype": "none", "font.size": 11})
     figure, axes = plt.subplots(figsize=(7.2, 3.6), layout="constrained")
-    lower, upper = sorted(SOFTALIGN, key=lambda name: results[name].pearson)
-    heights = {lower: -11, upper: 3}  # Their points are close, so their names stand apart.
-    heights[CROSS_ENCODER] = 3
+    offsets = {DEFAULT_MODEL: (-8, -4), MULTILINGUAL: (6, -26)}  # Others would overlap them.
     for name, result in results.items():
         if name.endswith(("run2", "run3")):  # They would hide run 1.
             continue
@@ -79,10 +77,12 @@ def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: 
             elinewidth=1,
         )
         weight = "bold" if name == DEFAULT_MODEL else "normal"
+        offset = offsets.get(name, (8, -4))
         axes.annotate(
             name,
             (rates[name], result.pearson),
-            (8, heights.get(name, -4)),
+            offset,
+            horizontalalignment="left" if offset[0] > 0 else "right",
             textcoords="offset points",
             color=colour,
             weight=weight,
@@ -92,7 +92,7 @@ def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: 
         xlabel="Pairs a second on one core",
         ylabel=f"Pearson, STS 2016 ({pairs:,} pairs)",
     )
-    axes.set_xlim(right=5 * max(rates[name] for name in results))
+    axes.set_xlim(right=6 * max(rates[name] for name in results))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#eeeeee")

@@ -4,6 +4,7 @@ Each output is compared with that of an unbroken run in this process. It needs t
 `python -m tests.cluster install`, and then `python -m benchmarks.cluster [CHECK...]`.
 """
 
+import json
 import os
 import shutil
 import signal
@@ -65,6 +66,15 @@ def _is_a_worker(process: psutil.Process) -> bool:
     return all(each.exe().endswith("/bin/interpreter") for each in (process, process.parent()))
 
 
+def _a_speculative_task_succeeded(event_logs: Path) -> bool:
+    (log,) = event_logs.glob("application_*")
+    return any(
+        event["Task Info"]["Speculative"] and event["Task End Reason"]["Reason"] == "Success"
+        for event in map(json.loads, log.read_text("utf-8").splitlines())
+        if event["Event"] == "SparkListenerTaskEnd"
+    )
+
+
 def killed_driver_and_speculation(bench: Bench) -> None:
     """`score` on HDFS, over an earlier output. In cluster mode its driver is killed. It is resumed
     in client mode on two nodes, where a frozen worker leaves its task to a speculative copy."""
@@ -81,12 +91,17 @@ def killed_driver_and_speculation(bench: Bench) -> None:
     spark += ["--conf", "spark.speculation.task.duration.threshold=15s"]
     spark += ["--conf", "spark.speculation.quantile=0.5"]
     spark += ["--conf", "spark.scheduler.maxRegisteredResourcesWaitingTime=10min"]
+    (events := bench.local / "events").mkdir()
+    logging = ("enabled=true", f"dir={events.as_uri()}", "compress=false", "rolling.enabled=false")
+    for setting in logging:
+        spark += ["--conf", f"spark.eventLog.{setting}"]
     with site.hadoop.second_node() as node:  # Spark puts no second copy on the same host.
         node.wait_until_ready()
         with site.job(CLIENT, "--overwrite", "--resume", spark=spark) as driver:
             _until(lambda: node.descendants(_is_a_worker), driver)[0].suspend()
             said = driver.finish()
-    assert "Resuming after" in said and "another attempt succeeded" in said, said
+    assert "Resuming after" in said, said
+    assert _a_speculative_task_succeeded(events)
     assert_same_output(bench.copy_of(out), bench.local / "scores")
 
 

@@ -80,7 +80,7 @@ def find_counterparts(
     """Linked words that prove to be two spellings of one become the same word."""
     count = len(notes)
     found = Counterparts(
-        np.empty(count, np.int32),
+        np.full(count, NO_PARTNER, np.int32),  # A phrase may link to a word that has an equal.
         np.empty(count, np.uint8),
         np.empty(count, np.uint8),
         phrase_senses,

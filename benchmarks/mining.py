@@ -20,7 +20,7 @@ from benchmarks.markdown import print_table
 from benchmarks.speed import one_core
 from sts_lib.neighbours.embeddings import Embeddings, Nearest, quantised
 
-NEIGHBOURS, GOOD = 10, 4
+NEIGHBOURS, GOOD, SAMPLE = 10, 4, 20_000
 SEMHASH_SETTINGS = {
     "SemHash, at its defaults": {},
     "SemHash, with a sparse graph": {"connectivity": 4, "expansion_add": 8, "expansion_search": 8},
@@ -42,10 +42,10 @@ def spliced(real: pa.Array, count: int) -> Iterator[pa.Array]:
         yield pc.binary_join_element_wise(starts.take(a), ends.take(b), " ")
 
 
-def recall(model: Any, texts: pa.Array, index1: Any, index2: Any, sample: int) -> str:
+def recall(model: Any, texts: pa.Array, index1: Any, index2: Any) -> str:
     """Of the good pairs among the nearest neighbours of a sample of the distinct texts."""
     firsts = pc.index_in(texts.unique(), texts).to_numpy().astype(np.int64)
-    asked = np.random.default_rng(1).choice(firsts, min(sample, len(firsts)), replace=False)
+    asked = np.random.default_rng(1).choice(firsts, min(SAMPLE, len(firsts)), replace=False)
     queries = Embeddings.of(quantised(model.embed(texts.take(asked))))
     nearest = Nearest.empty(len(asked), NEIGHBOURS + 1)
     for start in range(0, len(firsts), 4096):
@@ -92,7 +92,7 @@ def speed(data: Path) -> None:
         ["", "CPU seconds", "× `dedup`", "Dropped, or pairs"],
         ([name, f"{took:.1f}", f"{took / rows[0][1]:.1f}", f"{n:,}"] for name, took, n in rows),
     )
-    found = recall(model, texts, pairs["index1"], pairs["index2"], 20_000)
+    found = recall(model, texts, pairs["index1"], pairs["index2"])
     print(f"`mine` finds {found} pairs of an exact search.\n")
 
 
@@ -108,7 +108,7 @@ def growth(data: Path) -> None:
             cost = cost_of(*STS, "mine", f"{work}/in.parquet", "-o", f"{work}/out", "--threads", 2)
             pairs = pq.read_table(f"{work}/out", columns=["row1", "row2"])
         sides = (pc.subtract(column, 1) for column in pairs.columns)
-        rows.append([name, *cost.cells(), f"{len(pairs):,}", recall(model, texts, *sides, 3000)])
+        rows.append([name, *cost.cells(), f"{len(pairs):,}", recall(model, texts, *sides)])
         print(rows[-1], file=sys.stderr)
     print_table(["`sts mine`", *HEADER, "Pairs", "Found"], rows)
 

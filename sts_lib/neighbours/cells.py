@@ -13,7 +13,7 @@ from sts_lib.neighbours.embeddings import NONE, Embeddings, Nearest, quantised
 
 TEXTS_PER_CENTRE = 300
 CELLS_PER_TEXT = 10
-REGIONS_PER_TEXT = 8
+FEWEST_REGIONS_PER_TEXT = 8
 FULLEST_CELL = 30_000
 """A centre that would have more texts divides them among several cells, by their hashes."""
 
@@ -50,7 +50,9 @@ class Centres(NamedTuple):
 
     def _nearest(self, texts: Embeddings, count: int) -> np.ndarray:
         every = np.arange(len(texts.rows))
-        regions = Nearest.empty(len(every), REGIONS_PER_TEXT)
+        # The smaller the regions, the more of them a text's nearest centres are spread over.
+        looked_in = max(FEWEST_REGIONS_PER_TEXT, round((2 * len(self.regions)) ** 0.5))
+        regions = Nearest.empty(len(every), looked_in)
         regions.search(texts, every, Embeddings.of(self.regions))
         centres = Nearest.empty(len(every), count)
         for region, which in rows_by_id(regions.ids):

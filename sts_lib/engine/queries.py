@@ -23,7 +23,7 @@ MEGABYTES_PER_THREAD = 64
 MOST_MEGABYTES = 4096
 MOST_THREADS = 8
 _BATCH_ROWS = 2048
-_LOT_BYTES = 32 << 20
+_LOT_BYTES = 16 << 20
 
 Value = TypeVar("Value")
 
@@ -62,8 +62,9 @@ def _runs(batches: pa.RecordBatchReader, column: str) -> Iterator[tuple[Any, pa.
             held.append(batch)
             size += batch.nbytes
         if size and (batch is None or size >= _LOT_BYTES):
-            (lot,) = pa.Table.from_batches(held).sort_by(column).combine_chunks().to_batches()
+            (lot,) = pa.Table.from_batches(held).combine_chunks().to_batches()
             held, size = [], 0
+            lot = lot.sort_by(column)
             for group in lot[column].value_counts().to_pylist():
                 yield group["values"], lot[: group["counts"]]
                 lot = lot[group["counts"] :]

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 import pyarrow as pa
@@ -34,6 +35,7 @@ class Pool(Generic[Worker]):
     def __init__(self, make: Callable[[], Worker]) -> None:
         self._make = make
         self._idle: list[Worker] = []
+        _POOLS.add(self)
         # glibc gives freed memory back at once, so each block would fault all its pages in again.
         # Once it has freed an allocation of some size, it keeps up to twice that.
         np.empty(_KEPT_BYTES // 2, np.uint8)
@@ -47,6 +49,15 @@ class Pool(Generic[Worker]):
         yield worker  # One that raises may be half updated, and is not lent again.
         if not worker.vocabulary.is_full:
             self._idle.append(worker)
+
+
+_POOLS: WeakSet[Pool[Any]] = WeakSet()
+
+
+def retire_idle_extractors() -> None:
+    """Frees the words that they have met, once a job has done its scoring."""
+    for pool in list(_POOLS):
+        pool._idle.clear()
 
 
 def map_slices(

@@ -9,6 +9,7 @@ import pyarrow as pa
 from sts_lib.counting import counted
 from sts_lib.engine.counts import counts_of
 from sts_lib.engine.protocol import Step
+from sts_lib.features.batches import retire_idle_extractors
 from sts_lib.filtering.comparing import EARLY_REASON, compare_rows, hold_rows
 from sts_lib.filtering.row_checks import Filter
 from sts_lib.filtering.rules import reasons_in_order
@@ -34,6 +35,7 @@ def run_filter(job: Job, spec: Filter, model: PairModel, addresses: Sequence[str
 def _stages(spec: Filter, model: PairModel, run: Run) -> list[Contents]:
     if spec.rules.compare_rows:
         first, record = hold_rows(spec, model, run)
+        retire_idle_extractors()
         last = compare_rows(spec, run, first)
     else:
         first, record = run.read_input("checked", Step(model, partial(_decide, spec)), run.targets)

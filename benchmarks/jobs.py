@@ -97,7 +97,7 @@ def comparing(bench: Bench) -> None:
 
 
 def resuming(bench: Bench) -> None:
-    """What is done again is the time of the two halves together, over an unbroken run's."""
+    """What is done again is the splits that have a file, whole or not, and no receipt."""
     unbroken, out = bench.score("in process", ".tsv"), bench.work / "broken"
     job = [*STS, "score", bench.input(".tsv"), "-o", out, *ENGINES["in process"]]
     with subprocess.Popen(list(map(str, job)), stderr=subprocess.DEVNULL) as child:
@@ -106,14 +106,16 @@ def resuming(bench: Bench) -> None:
         except subprocess.TimeoutExpired:
             child.kill()
     done = len(list(bench.work.glob("_broken.partial/*/scored/*.json")))
-    again = cost_of(*job, "--resume").seconds / bench.costs[unbroken].seconds - 1 / 2
+    begun = len(list(bench.work.glob("_broken.partial/*/output/*")))
+    time = 1 / 2 + cost_of(*job, "--resume").seconds / bench.costs[unbroken].seconds
     parts = [sorted(x.glob("part-*")) for x in (out, bench.work / "in process.tsv.out")]
     same = all(
         pa.concat_tables(read_part(x)) == pa.concat_tables(read_part(y))
         for x, y in zip(*parts, strict=True)
     )
     bench.ratios.append(("Killed half-way: splits kept", f"{done} of {len(parts[0])}"))
-    bench.ratios.append(("Share of the work that was done again", f"{again:.2f}"))
+    bench.ratios.append(("Splits that were begun, and done again", str(begun - done)))
+    bench.ratios.append(("Both halves' time ÷ an unbroken run's", f"{time:.2f}"))
     bench.ratios.append(("The resumed run has an unbroken run's rows", str(same)))
 
 

@@ -23,6 +23,7 @@ from sts_lib.evaluation.sample_file import SampleFile, on_drawn_texts
 from sts_lib.evaluation.shortfall import describe_shortfall
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.naming import shown_options
+from sts_lib.models.protocol import PairModel
 from sts_lib.outputs.output import refuse_inputs
 from sts_lib.scoring.choosing import ModelChooser, scored_signature
 from sts_lib.tables.paths import AnyPath, require_room_for_file, resolved, write_whole
@@ -107,7 +108,7 @@ def calibrate(
         )
     score = scores_by([model])
     sets = [measure(engine, x, on_drawn_texts(score, x.pairs), 1, translator) for x in sources]
-    sample = _unseen(_usable(sets), Fingerprints.of_model(model), model.signature)
+    sample = _unseen(_usable(sets), model)
     is_good = _good_pairs(sample.labels, good, reader.labelling or Labelling())
     counts = KeptByThreshold(sample.values[:, 0], is_good)
     if (index := counts.lowest_passing(precision, confidence)) is None:
@@ -194,19 +195,20 @@ def _usable(sets: list[MeasuredSet]) -> MeasuredSet:
     return sample
 
 
-def _unseen(sample: MeasuredSet, trained: Fingerprints, signature: str) -> MeasuredSet:
+def _unseen(sample: MeasuredSet, model: PairModel) -> MeasuredSet:
     """A model is surer of the pairs that it was trained on than of the rest of the corpus."""
-    unseen = sample.where(~trained.has_pair(sample.hashes))
+    unseen = sample.where(~Fingerprints.of_model(model).has_pair(sample.hashes))
     if not len(unseen):
         raise StsError(
-            f"{signature} was trained on all {len(sample):,} of these pairs, so they cannot vouch "
-            "for it. Label a new sample (--draw N with another --seed), or train with --hold-out."
+            f"{model.signature} was trained on all {len(sample):,} of these pairs, so they cannot "
+            "vouch for it. Label a new sample (--draw N with another --seed), or train with "
+            "--hold-out."
         )
     if seen := len(sample) - len(unseen):
         log.info(
             "Using the %s that the model has not seen. %s was trained on the other %s.",
             counted(len(unseen), "pair"),
-            signature,
+            model.signature,
             f"{seen:,}",
         )
     return unseen

@@ -165,7 +165,7 @@ def test_a_stopped_filter_resumes_without_scoring_again(stage, tmp_path, monkeyp
         (["-o", "out", "--best", 1, "--rejected", "earlier.csv"], "earlier.csv exists"),
         (["-o", "out", "--best", 1, "--score-column", "sentence1"], "holds no numbers"),
         (["-o", "out", "--best", 1, "--score-column", "gold"], "no column 'gold'"),
-        (["-o", "out", "--calibration", "nowhere.json"], "nowhere.json: No such file"),
+        (["-o", "out", "--calibration", "nowhere.json"], "Cannot read nowhere.json: No such file"),
         (["-o", "out", "--calibration", "earlier.csv"], "not a calibration"),
     ],
 )

@@ -21,7 +21,7 @@ import click
 import psutil
 
 import sts_lib
-from sts_lib.tables.stores import store_path
+from sts_lib.storage.stores import store_path
 from tests.cluster.files import (
     assert_same_output,
     content_of,

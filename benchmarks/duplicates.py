@@ -20,8 +20,8 @@ from benchmarks.markdown import print_table
 from benchmarks.peers import minilm
 from benchmarks.release import ROOT
 from benchmarks.verdicts import FULL_PARAPHRASES, planted_pairs, read_judged
-from sts_lib.models.protocol import flags_among
-from sts_lib.neighbours.search import DUPLICATE_SCORE
+from sts_lib.mining.search import DUPLICATE_SCORE
+from sts_lib.pair_model import flags_among
 from sts_lib.text.plain import sentence_key
 
 THRESHOLDS = sorted({4, 4.25, 4.5, 4.75, DUPLICATE_SCORE})

@@ -18,7 +18,7 @@ from benchmarks.data import data_argument, recombined
 from benchmarks.markdown import print_table
 from benchmarks.release import ROOT, exported
 from sts_lib.engine.parts import read_part
-from sts_lib.tables.paths import remove
+from sts_lib.storage.paths import remove
 from sts_lib.tables.writing import TEXT_WRITERS
 
 ENGINES = {"in process": ("--threads", 2), "on Spark": ("--master", "local[2]")}

@@ -18,7 +18,7 @@ from benchmarks.child import HEADER, STS, cost_of
 from benchmarks.data import BLOCK, data_argument
 from benchmarks.markdown import print_table
 from benchmarks.speed import one_core
-from sts_lib.neighbours.embeddings import Embeddings, Nearest, quantised
+from sts_lib.mining.embeddings import Embeddings, Nearest, quantised
 
 NEIGHBOURS, GOOD, SAMPLE = 10, 4, 20_000
 SEMHASH_SETTINGS = {

@@ -16,9 +16,9 @@ import sts_lib
 from benchmarks.child import STS, Cost, cost_of
 from benchmarks.data import data_argument, recombined
 from benchmarks.markdown import print_table
-from sts_lib.report.grid import Grid
-from sts_lib.report.sliders import sliders_for
-from sts_lib.report.summary import UNLABELLED, Summary
+from sts_lib.jobs.report.grid import Grid
+from sts_lib.jobs.report.sliders import sliders_for
+from sts_lib.jobs.report.summary import UNLABELLED, Summary
 
 HEADER = ("Pairs", "CPU seconds", "Times `score`'s", "Peak MB", "Times `score`'s", "Page MB")
 

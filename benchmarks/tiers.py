@@ -10,11 +10,11 @@ import pyarrow.parquet as pq
 
 import sts_lib
 from sts_lib.compiled.cache import cache_folder
-from sts_lib.models.composite import Composite
+from sts_lib.jobs.scoring.language import MULTILINGUAL_ENCODER
 from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.models.protocol import annotation_schema
-from sts_lib.scoring.language import MULTILINGUAL_ENCODER
-from sts_lib.tables.paths import writing_whole
+from sts_lib.models.transformers.composite import Composite
+from sts_lib.pair_model import annotation_schema
+from sts_lib.storage.paths import writing_whole
 from sts_lib.text.pairs import text_columns
 
 ROBERTA = "cross-encoder:cross-encoder/stsb-roberta-base"

@@ -12,9 +12,9 @@ from benchmarks.tiers import ROBERTA, remembering
 from benchmarks.verdicts import HALVES, MIN_SCORE, read_judged
 from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.metrics import interval
+from sts_lib.jobs.scoring.language import MULTILINGUAL_ENCODER
 from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.models.second_opinion import DEFAULT_DOUBT
-from sts_lib.scoring.language import MULTILINGUAL_ENCODER
+from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT
 
 QUORA_SAMPLE, RESAMPLES = 2000, 2000
 ALL = (0.0, 5.0)

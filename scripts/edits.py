@@ -12,8 +12,9 @@ from random import Random
 from string import ascii_lowercase
 from typing import Any
 
-from sts_lib.text import english, units
-from sts_lib.text.closed_classes import CLOSED_CLASSES, PARTICLES
+from sts_lib.english import units
+from sts_lib.english import words as english
+from sts_lib.english.closed_classes import CLOSED_CLASSES, PARTICLES
 
 Edit = Callable[[str, Random], str | None]
 WORD = re.compile(r"(?<![\w'’-])[A-Za-z]+(?![\w'’-])")

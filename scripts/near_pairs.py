@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from sts_lib.english.piece_counts import piece_counts
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.lexicon.word_lists import WordLists
-from sts_lib.text.piece_counts import piece_counts
 
 Pair = tuple[str, str]
 WORD = re.compile(r"(?<![\w'’-])[a-z]{2,}(?![\w'’-])")

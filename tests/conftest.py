@@ -59,7 +59,7 @@ def commands_open_a_shipped_model_once():
         is_shipped = name in names and lexicon is None
         return opened(name) if is_shipped else sts_lib.load(name, lexicon=lexicon)
 
-    with mock.patch("sts_lib.scoring.choosing.load", load):
+    with mock.patch("sts_lib.jobs.scoring.choosing.load", load):
         yield
 
 
@@ -145,7 +145,7 @@ def stand_in(monkeypatch):
     def load(name=None, **options):
         return model if name == "stand-in" else sts_lib.load(name, **options)
 
-    for module in ("scoring.choosing", "cli.evaluate"):
+    for module in ("jobs.scoring.choosing", "cli.evaluate"):
         monkeypatch.setattr(f"sts_lib.{module}.load", load)
     return model
 
@@ -167,6 +167,6 @@ def library(monkeypatch, tmp_path):
 def new_default(monkeypatch):
     """The default model, once it is one that no stored file of the tests records."""
     commands()  # A module that was first imported during the patch would keep its value.
-    for module in ("models.model", "scoring.choosing"):
+    for module in ("models.model", "jobs.scoring.choosing"):
         monkeypatch.setattr(f"sts_lib.{module}.DEFAULT_MODEL", "jimenez-run1")
     return sts_lib.load()

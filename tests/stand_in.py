@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 import sts_lib
-from sts_lib.models.protocol import annotation_schema
+from sts_lib.pair_model import annotation_schema
 
 FIRST_DETAILS = (
     *("overlap", "coverage"),

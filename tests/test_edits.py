@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from scripts import edits
-from sts_lib.text.units import UNITS
+from sts_lib.english.units import UNITS
 
 
 def results(edit, text):

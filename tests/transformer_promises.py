@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from sts_lib.models.protocol import annotation_schema, details_given
+from sts_lib.pair_model import annotation_schema, details_given
 from tests.command import ROOT
 
 CORPUS = ROOT / "examples/corpus.tsv"

@@ -2,7 +2,7 @@
 
 import re
 
-from sts_lib.models.protocol import flags_among
+from sts_lib.pair_model import flags_among
 
 KEPT_FROM = 3.5
 

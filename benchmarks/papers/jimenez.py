@@ -6,11 +6,11 @@ from pathlib import Path
 import sts_lib
 from benchmarks.papers import published
 from benchmarks.papers.bench import Bench, beside, correlations, scored, short, table, trained
+from sts_lib.english.translation import Translator
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.models.recipe import Recipe, load_recipe
-from sts_lib.text.translation import Translator
 from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.search import with_settings
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from sts_lib.cli import options
 from sts_lib.cli.training_options import labelled_options
-from sts_lib.counting import counted
+from sts_lib.counts import counted
 from sts_lib.engine.protocol import Engine
+from sts_lib.english.translation import Translator
 from sts_lib.errors import StsError
 from sts_lib.evaluation import sampling
 from sts_lib.evaluation.calibration import MOST_LABELS, THRESHOLDS, Calibration, KeptByThreshold
@@ -21,13 +22,12 @@ from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.sample_file import SampleFile, on_drawn_texts
 from sts_lib.evaluation.shortfall import describe_shortfall
+from sts_lib.jobs.scoring.choosing import ModelChooser, scored_signature
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.naming import shown_options
-from sts_lib.models.protocol import PairModel
 from sts_lib.outputs.output import refuse_inputs
-from sts_lib.scoring.choosing import ModelChooser, scored_signature
-from sts_lib.tables.paths import AnyPath, require_room_for_file, resolved, write_whole
-from sts_lib.text.translation import Translator
+from sts_lib.pair_model import PairModel
+from sts_lib.storage.paths import AnyPath, require_room_for_file, resolved, write_whole
 
 log = logging.getLogger(__name__)
 

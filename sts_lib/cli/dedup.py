@@ -6,17 +6,17 @@ import click
 
 from sts_lib.cli import options
 from sts_lib.cli.list_options import ListInputs, list_job, list_options
-from sts_lib.counting import counted
+from sts_lib.counts import counted
 from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
-from sts_lib.mining.job import run_dedup, tell_search
-from sts_lib.models.mining import duplicate_search
-from sts_lib.neighbours.duplicates import VERDICT
-from sts_lib.neighbours.search import DUPLICATE_SCORE
+from sts_lib.jobs.mine import run_dedup, tell_search
+from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
+from sts_lib.mining.duplicates import VERDICT
+from sts_lib.mining.in_memory import duplicate_search
+from sts_lib.mining.search import DUPLICATE_SCORE
 from sts_lib.outputs.job import Destination
-from sts_lib.scoring.choosing import ModelChooser, resumed_signature
+from sts_lib.storage.paths import resolved
 from sts_lib.tables.columns import choose_prefix
-from sts_lib.tables.paths import resolved
 
 log = logging.getLogger(__name__)
 

@@ -12,18 +12,18 @@ from sts_lib.cli import options
 from sts_lib.cli.training_options import folds_option, labelled_options
 from sts_lib.engine.in_process import InProcess
 from sts_lib.engine.protocol import Engine
+from sts_lib.english.translation import Translator
 from sts_lib.errors import StsError
 from sts_lib.evaluation import results
 from sts_lib.evaluation.answers import answer_files, write_answers
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.evaluation.overlap import Fingerprints
+from sts_lib.jobs.scoring.forecast import tell_forecast
 from sts_lib.models import load
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.transformers.library import split_name
-from sts_lib.scoring.forecast import tell_forecast
-from sts_lib.text.translation import Translator
 from sts_lib.training.protocols import PROTOCOLS, Experiment
 
 

@@ -7,9 +7,9 @@ import click
 
 from sts_lib.cli.options import model_options
 from sts_lib.errors import StsError
-from sts_lib.models.drawing import as_text
-from sts_lib.models.protocol import require
-from sts_lib.scoring.choosing import ModelChooser
+from sts_lib.jobs.scoring.choosing import ModelChooser
+from sts_lib.models.explain.drawing import as_text
+from sts_lib.pair_model import require
 from sts_lib.text.pairs import MAX_BYTES, MAX_TOKENS
 
 _CAUSES = {

@@ -15,16 +15,16 @@ from sts_lib.cli.options import (
 )
 from sts_lib.cli.training_options import recipe_option
 from sts_lib.engine.protocol import Engine
+from sts_lib.english.translation import Translator
 from sts_lib.features.featurizer import Featurizer
+from sts_lib.jobs.score import add_columns
+from sts_lib.jobs.scoring.new_columns import feature_columns
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.recipe import load_recipe
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
-from sts_lib.scoring.job import add_columns
-from sts_lib.scoring.new_columns import feature_columns
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
-from sts_lib.text.translation import Translator
 from sts_lib.training.fitting import recipe_parts
 
 log = logging.getLogger(__name__)

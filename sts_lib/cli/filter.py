@@ -8,21 +8,21 @@ import click
 
 from sts_lib.cli import options
 from sts_lib.engine.protocol import Engine
+from sts_lib.english.translation import Translator
 from sts_lib.errors import StsError
-from sts_lib.filtering.job import run_filter
-from sts_lib.filtering.row_checks import Filter
-from sts_lib.filtering.rules import Rules
+from sts_lib.jobs.filter.job import run_filter
+from sts_lib.jobs.filter.row_checks import Filter
+from sts_lib.jobs.filter.rules import Rules
+from sts_lib.jobs.scoring.annotating import Annotator
+from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature, scored_signature
 from sts_lib.models import PairModel
 from sts_lib.models.naming import shown_options
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
-from sts_lib.scoring.annotating import Annotator
-from sts_lib.scoring.choosing import ModelChooser, resumed_signature, scored_signature
+from sts_lib.storage.paths import AnyPath, resolved
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
-from sts_lib.tables.paths import AnyPath, resolved
-from sts_lib.text.translation import Translator
 
 if TYPE_CHECKING:
     from sts_lib.evaluation.calibration import Calibration

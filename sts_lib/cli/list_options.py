@@ -12,11 +12,11 @@ import click
 from sts_lib.cli import options
 from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
-from sts_lib.models.composite import Composite
-from sts_lib.models.protocol import PairModel
+from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.models.transformers.composite import Composite
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_files, describe_job
-from sts_lib.scoring.language import warn_unless_english
+from sts_lib.pair_model import PairModel
 from sts_lib.tables.inputs import open_texts
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.sources import InputTable

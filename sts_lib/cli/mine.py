@@ -6,14 +6,14 @@ import click
 
 from sts_lib.cli import options
 from sts_lib.cli.list_options import ListInputs, list_job, list_options
-from sts_lib.counting import counted
+from sts_lib.counts import counted
 from sts_lib.engine.protocol import Engine
-from sts_lib.mining.job import run_mining, tell_search
-from sts_lib.models.mining import mining_search
-from sts_lib.neighbours.pairs import TEXT_COLUMNS
-from sts_lib.neighbours.search import LARGEST_TOP, MINING_SCORE
+from sts_lib.jobs.mine import run_mining, tell_search
+from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
+from sts_lib.mining.in_memory import mining_search
+from sts_lib.mining.pairs import TEXT_COLUMNS
+from sts_lib.mining.search import LARGEST_TOP, MINING_SCORE
 from sts_lib.outputs.job import Destination
-from sts_lib.scoring.choosing import ModelChooser, resumed_signature
 
 log = logging.getLogger(__name__)
 

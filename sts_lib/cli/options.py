@@ -13,16 +13,16 @@ import click
 
 from sts_lib.engine.in_process import InProcess
 from sts_lib.engine.protocol import Engine
+from sts_lib.english.translation import DEFAULT_TIMEOUT, Translator
 from sts_lib.errors import StsError
+from sts_lib.jobs.scoring.choosing import ModelChooser
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.remote import fetch_lexicon, fetch_model, fetch_transformer
-from sts_lib.models.second_opinion import DEFAULT_DOUBT
 from sts_lib.models.transformers.library import split_name
+from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT
 from sts_lib.outputs.job import Destination
-from sts_lib.scoring.choosing import ModelChooser
+from sts_lib.storage.paths import is_remote
 from sts_lib.tables.layout import Overrides
-from sts_lib.tables.paths import is_remote
-from sts_lib.text.translation import DEFAULT_TIMEOUT, Translator
 
 Command = Callable[..., Any]
 

@@ -12,27 +12,27 @@ from sts_lib.cli import options
 from sts_lib.cli.filter import filter
 from sts_lib.cli.repeating import RemembersOptions, options_for
 from sts_lib.cli.training_options import labelled_options
-from sts_lib.counting import counted
+from sts_lib.counts import counted
 from sts_lib.engine.protocol import Engine
+from sts_lib.english.translation import Translator
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling, scale_of
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.public_formats import PublicLayout, public_sources
+from sts_lib.jobs.report.agreement import Gold
+from sts_lib.jobs.report.command import Command, are_read_alike, filter_command
+from sts_lib.jobs.report.mined import Mined
+from sts_lib.jobs.report.page import Subject, render
+from sts_lib.jobs.report.sliders import sliders_for
+from sts_lib.jobs.report.summary import Summariser, Summary
+from sts_lib.jobs.scoring.annotating import Annotator, to_numbers
+from sts_lib.jobs.scoring.choosing import ModelChooser, scored_signature
 from sts_lib.models.naming import options_naming
-from sts_lib.models.protocol import PairModel
 from sts_lib.outputs.output import refuse_inputs
-from sts_lib.report.agreement import Gold
-from sts_lib.report.command import Command, are_read_alike, filter_command
-from sts_lib.report.mined import Mined
-from sts_lib.report.page import Subject, render
-from sts_lib.report.sliders import sliders_for
-from sts_lib.report.summary import Summariser, Summary
-from sts_lib.scoring.annotating import Annotator, to_numbers
-from sts_lib.scoring.choosing import ModelChooser, scored_signature
-from sts_lib.tables.paths import AnyPath, is_remote, require_room_for_file, resolved, write_whole
+from sts_lib.pair_model import PairModel
+from sts_lib.storage.paths import AnyPath, is_remote, require_room_for_file, resolved, write_whole
 from sts_lib.tables.sources import InputTable
-from sts_lib.text.translation import Translator
 
 log = logging.getLogger(__name__)
 

@@ -6,17 +6,17 @@ import click
 
 from sts_lib.cli import options
 from sts_lib.engine.protocol import Engine
-from sts_lib.models.protocol import annotation_schema, details_given
+from sts_lib.english.translation import Translator
+from sts_lib.jobs.score import add_columns
+from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
+from sts_lib.jobs.scoring.forecast import tell_forecast
+from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.jobs.scoring.new_columns import score_columns
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
-from sts_lib.scoring.choosing import ModelChooser, resumed_signature
-from sts_lib.scoring.forecast import tell_forecast
-from sts_lib.scoring.job import add_columns
-from sts_lib.scoring.language import warn_unless_english
-from sts_lib.scoring.new_columns import score_columns
+from sts_lib.pair_model import annotation_schema, details_given
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
-from sts_lib.text.translation import Translator
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from sts_lib.engine.in_process import usable_cores
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
-from sts_lib.tables.paths import require_room_for_file, write_whole
+from sts_lib.storage.paths import require_room_for_file, write_whole
 from sts_lib.training import search as searching
 from sts_lib.training.protocols import PROTOCOLS, Experiment
 

@@ -18,7 +18,7 @@ from sts_lib.models.model import DEFAULT_MODEL, Model, load_fitted, stored_model
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.remote import require_room, save_model
 from sts_lib.models.storage import LEXICON, StoredModel
-from sts_lib.tables.paths import AnyPath
+from sts_lib.storage.paths import AnyPath
 from sts_lib.training import job as training
 from sts_lib.training.adapting import Adapter
 from sts_lib.training.fitting import recipe_parts

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from sts_lib.counts import tell_model_counts
 from sts_lib.engine.protocol import Engine, Result, Step
 from sts_lib.tables.layout import LineNumbers, Skipped
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import splits_of
-from sts_lib.tallies import tell_tallies
 
 SetAside = Callable[[list[Skipped]], None]
 """It is given each line that gave no row, once, with its true number."""
@@ -30,7 +30,7 @@ def collect(
         own.update(result.counts)
         if result.value is not None:
             yield result.value
-    tell_tallies(own)
+    tell_model_counts(own)
     if counts is not None:
         counts.update(own)
 

@@ -22,9 +22,9 @@ from sts_lib.engine.protocol import (
     map_in_order,
 )
 from sts_lib.stopping import stop_with
-from sts_lib.tables.paths import AnyPath, is_remote, local_path
+from sts_lib.storage.paths import AnyPath, is_remote, local_path
+from sts_lib.storage.stores import STORE_SCHEMES, store_path
 from sts_lib.tables.splits import Split
-from sts_lib.tables.stores import STORE_SCHEMES, store_path
 
 
 def usable_cores() -> int:

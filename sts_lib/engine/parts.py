@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sts_lib.storage.paths import AnyPath, writing_whole
+from sts_lib.tables.formats.parquet import read_parquet
 from sts_lib.tables.layout import Batch
-from sts_lib.tables.parquet import read_parquet
-from sts_lib.tables.paths import AnyPath, writing_whole
 from sts_lib.tables.writing import text_writer
 
 _ROW_GROUP_BYTES = 8 << 20

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
+from sts_lib.counts import counting_into
+from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.layout import Batch, Skipped
-from sts_lib.tables.paths import AnyPath
 from sts_lib.tables.splits import Split
-from sts_lib.tallies import tallying
 
 ROW_BITS = 40
 """A row's position is its split's number, followed by this many bits for its place there."""
@@ -86,7 +86,7 @@ def computed(compute: Compute, model: Any, numbered: NumberedBatch) -> tuple[int
     """A batch's result, with its split's number. A batch without rows has no value."""
     position, (rows, skipped, lines, file) = numbered
     counts = Counter(rows=len(rows))
-    with tallying(counts):
+    with counting_into(counts):
         value = compute(model, rows, position, counts) if len(rows) else None
     return position >> ROW_BITS, Result(value, counts, skipped, {file: lines})
 

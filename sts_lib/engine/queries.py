@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from sts_lib.engine.parts import parquet_writer, read_part
 from sts_lib.engine.protocol import Folders
 from sts_lib.errors import StsError
-from sts_lib.tables.paths import AnyPath
+from sts_lib.storage.paths import AnyPath
 
 MEGABYTES_PER_THREAD = 64
 """Past this, DuckDB spills to disk."""

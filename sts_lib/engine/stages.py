@@ -19,9 +19,9 @@ from sts_lib.engine.parts import Parts, PartSplit, Write
 from sts_lib.engine.protocol import Engine, Folders, Result, Step
 from sts_lib.engine.queries import parquet_files_under
 from sts_lib.errors import StsError
-from sts_lib.tables.json_files import read_json, write_json
+from sts_lib.storage.json_files import read_json, write_json
+from sts_lib.storage.paths import AnyPath, file_sizes, remove, writing_whole
 from sts_lib.tables.layout import EMPTY, LineNumbers, Skipped
-from sts_lib.tables.paths import AnyPath, file_sizes, remove, writing_whole
 from sts_lib.tables.splits import Split
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import numpy as np
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetSource
 from sts_lib.evaluation.measured import MeasuredSet
-from sts_lib.tables.paths import require_room_for_file, write_whole
+from sts_lib.storage.paths import require_room_for_file, write_whole
 
 log = logging.getLogger(__name__)
 

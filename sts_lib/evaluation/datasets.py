@@ -11,14 +11,14 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from sts_lib.counting import counted
+from sts_lib.counts import counted
 from sts_lib.errors import StsError
 from sts_lib.evaluation.labels import SEMEVAL_SCALE, Labelling, spanned_scale, to_labels
 from sts_lib.evaluation.public_formats import PublicLayout, public_sources
+from sts_lib.storage.paths import AnyPath, local_path
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import NOTICE, Overrides, Skipped
-from sts_lib.tables.paths import AnyPath, local_path
 from sts_lib.tables.sources import InputTable
 
 log = logging.getLogger(__name__)

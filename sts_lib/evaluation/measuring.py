@@ -10,13 +10,13 @@ import pyarrow as pa
 
 from sts_lib.engine.collecting import collect
 from sts_lib.engine.protocol import Engine, Step
+from sts_lib.english.translation import Translator
 from sts_lib.evaluation.datasets import MalformedLines, SetSource, decoded
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.overlap import pair_hashes
 from sts_lib.models import PairModel
 from sts_lib.outputs.run import tell_translated
 from sts_lib.tables.columns import texts_of
-from sts_lib.text.translation import Translator
 
 Measure = Callable[[Any, Any], np.ndarray]
 """From the two columns of texts to a float32 row a pair. It must pickle."""

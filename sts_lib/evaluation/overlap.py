@@ -8,8 +8,8 @@ import numpy as np
 
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.model import Model, stored_model
-from sts_lib.models.protocol import PairModel
-from sts_lib.models.second_opinion import SecondOpinion
+from sts_lib.models.transformers.second_opinion import SecondOpinion
+from sts_lib.pair_model import PairModel
 from sts_lib.text.plain import sentence_key
 
 

@@ -15,9 +15,9 @@ import pyarrow as pa
 
 from sts_lib.errors import StsError
 from sts_lib.evaluation.labels import SEMEVAL_SCALE, to_labels
+from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.files import File, reading
 from sts_lib.tables.layout import Block
-from sts_lib.tables.paths import AnyPath
 from sts_lib.tables.sources import Source
 
 _SEMEVAL_INPUT = re.compile(r"STS\d*\.input\..+\.txt")

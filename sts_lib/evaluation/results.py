@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sts_lib.counting import counted
+from sts_lib.counts import counted
 from sts_lib.errors import StsError
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.metrics import BY_SET, CONFIDENCE, OVERALL, figures, interval, p_value

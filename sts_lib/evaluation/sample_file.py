@@ -18,10 +18,10 @@ import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
 from sts_lib.evaluation.measuring import Measure
-from sts_lib.tables.delimited import Delimited
-from sts_lib.tables.paths import AnyPath
+from sts_lib.storage.paths import AnyPath
+from sts_lib.tables.formats.delimited import Delimited
+from sts_lib.tables.formats.workbooks import Workbook
 from sts_lib.tables.sources import InputTable
-from sts_lib.tables.workbooks import Workbook
 from sts_lib.tables.writing import TEXT_WRITERS
 
 TEXTS = ("sentence1", "sentence2")

@@ -6,9 +6,9 @@ import numpy as np
 
 from sts_lib.compiled import inline, int64, kernel, uint64
 from sts_lib.compiled.arrays import all_grown
+from sts_lib.english.porter import stem
 from sts_lib.lexicon.strings import MIXER, Strings
 from sts_lib.text.characters import decode
-from sts_lib.text.porter import stem
 from sts_lib.text.vocabulary import Vocabulary
 
 LONGEST_WORD = 32

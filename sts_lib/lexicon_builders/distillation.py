@@ -13,12 +13,12 @@ import numpy as np
 from sts_lib.compiled import vector_kernel
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.compiled.simd import dot
+from sts_lib.english.words import CONTRACTIONS
 from sts_lib.errors import StsError
 from sts_lib.features.senses import joined
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.strings import Strings
 from sts_lib.lexicon.vectors import Vectors, quantize, vectors_part
-from sts_lib.text.english import CONTRACTIONS
 from sts_lib.text.pieces import PieceRows
 from sts_lib.text.plain import as_texts
 from sts_lib.text.vocabulary import Vocabulary

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from sts_lib.english import words as english
 from sts_lib.errors import StsError
 from sts_lib.lexicon.paraphrase_table import LONGEST_PHRASE, Phrase, paraphrases_part
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon_builders.stop_words import NEGATION_WORDS
-from sts_lib.text import english
 from sts_lib.text.plain import plain_words
 
 _FIXED_MEANING = {

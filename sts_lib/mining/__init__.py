@@ -1,1 +1,1 @@
-"""The jobs `mine` and `dedup`: their outputs, records and messages."""
+"""Finding the similar texts in a list, for any engine and any model that embeds."""

@@ -8,12 +8,12 @@ from typing import Any, overload
 from sts_lib.errors import StsError
 from sts_lib.models.model import Model, load_fitted
 from sts_lib.models.naming import SecondOpinionName
-from sts_lib.models.protocol import PairModel
-from sts_lib.models.second_opinion import SecondOpinion, checked_doubt
 from sts_lib.models.storage import DESCRIPTION, shipped_models
 from sts_lib.models.transformers.library import require_library, split_name
 from sts_lib.models.transformers.scoring import KINDS
+from sts_lib.models.transformers.second_opinion import SecondOpinion, checked_doubt
 from sts_lib.models.transformers.weights import Weights
+from sts_lib.pair_model import PairModel
 
 Named = PairModel | str | Path
 

@@ -12,14 +12,14 @@ from sts_lib.features.alignment.feature_set import AlignmentFeatures, Aligns
 from sts_lib.features.batches import Pool, map_rows, map_slices
 from sts_lib.features.feature_set import Extractor
 from sts_lib.features.featurizer import Featurizer
-from sts_lib.models.costs import costed_groups
-from sts_lib.models.explanation import Explanation, explained_words
+from sts_lib.mining.in_memory import Mines
+from sts_lib.models.explain.costs import costed_groups
+from sts_lib.models.explain.explanation import Explanation, explained_words
 from sts_lib.models.fitted_features import FittedFeatures
-from sts_lib.models.mining import Mines
-from sts_lib.models.protocol import LACKING, annotation_schema, flags_among, lacks, require
 from sts_lib.models.scorer import Scorer
 from sts_lib.models.storage import StoredModel, find_model
 from sts_lib.models.transformers.library import split_name
+from sts_lib.pair_model import LACKING, annotation_schema, flags_among, lacks, require
 from sts_lib.text.pairs import PROBLEMS, Pairs, checked_texts, text_column, text_columns
 from sts_lib.text.tokenizer import Texts
 from sts_lib.text.vocabulary import Tokens, same_words

@@ -5,9 +5,9 @@ import shlex
 from typing import NamedTuple, Self
 
 from sts_lib.models.model import load_fitted
-from sts_lib.models.protocol import name_in
 from sts_lib.models.storage import shipped_models
 from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER
+from sts_lib.pair_model import name_in
 
 _SECOND_OPINION = re.compile(r"(.+)\+(.+)@(\d\.\d+)-(\d\.\d+)")
 FOLDER = "DIR"

@@ -19,8 +19,8 @@ from sts_lib.models.storage import (
     require_room_for_model,
 )
 from sts_lib.models.transformers.weights import file_names
+from sts_lib.storage.paths import TEMPORARY_NAME, AnyPath, RemotePath, lasting_folder, remove
 from sts_lib.tables.files import reading
-from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, RemotePath, lasting_folder, remove
 
 _NEW = "_new"
 _FILES = (ARRAYS, CARD, DESCRIPTION)

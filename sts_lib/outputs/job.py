@@ -20,9 +20,9 @@ from sts_lib.outputs.publishing import Contents, Publisher, publisher_of
 from sts_lib.outputs.record import difference
 from sts_lib.outputs.run import Run, tell_guarded
 from sts_lib.outputs.shards import sharded_job, splits_after_shards
+from sts_lib.storage.json_files import read_json, write_json
+from sts_lib.storage.paths import remove
 from sts_lib.tables.files import File
-from sts_lib.tables.json_files import read_json, write_json
-from sts_lib.tables.paths import remove
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import Split
 

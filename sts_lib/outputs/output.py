@@ -10,10 +10,10 @@ from typing import Any
 
 from sts_lib.errors import StsError
 from sts_lib.outputs.record import VERSION
+from sts_lib.storage.json_files import read_json
+from sts_lib.storage.paths import TEMPORARY_NAME, AnyPath, file_sizes, resolved
 from sts_lib.tables.files import File, Stream, reading
 from sts_lib.tables.folders import UNFINISHED, listed_parts
-from sts_lib.tables.json_files import read_json
-from sts_lib.tables.paths import TEMPORARY_NAME, AnyPath, file_sizes, resolved
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.writing import PLAIN_TEXT, TEXT_WRITERS
 

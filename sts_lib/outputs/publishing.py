@@ -15,9 +15,9 @@ import pyarrow as pa
 from sts_lib.engine.parts import Parts
 from sts_lib.errors import StsError
 from sts_lib.outputs.output import PART_NAME, SUCCESS, Output
+from sts_lib.storage.json_files import read_json, write_json
+from sts_lib.storage.paths import AnyPath, file_sizes, remove, renames_atomically, writing_whole
 from sts_lib.tables.folders import UNFINISHED, listed_parts
-from sts_lib.tables.json_files import read_json, write_json
-from sts_lib.tables.paths import AnyPath, file_sizes, remove, renames_atomically, writing_whole
 from sts_lib.tables.writing import text_writer
 
 

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from sts_lib.counting import counted
-from sts_lib.engine.counts import counts_of
+from sts_lib.counts import counted, counts_of
 from sts_lib.errors import StsError
+from sts_lib.storage.paths import is_remote
 from sts_lib.tables.files import File
-from sts_lib.tables.paths import is_remote
 from sts_lib.tables.sources import InputTable
 
 VERSION = 1

@@ -8,19 +8,18 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sts_lib.counting import counted
+from sts_lib.counts import counted, tell_model_counts
 from sts_lib.engine.parts import Parts
 from sts_lib.engine.protocol import Step
 from sts_lib.engine.stages import Stages, WriteStage, Written
 from sts_lib.errors import StsError
 from sts_lib.outputs.publishing import Contents
 from sts_lib.outputs.record import Counts, require_all_rows
+from sts_lib.storage.paths import writing_whole
 from sts_lib.tables.files import File
 from sts_lib.tables.layout import NOTICE, Skipped
-from sts_lib.tables.paths import writing_whole
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import Split
-from sts_lib.tallies import tell_tallies
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +53,7 @@ class Run:
         require_same_files(self.table)
         require_all_rows(self.table.known_rows or stage.counts["rows"], stage.counts["rows"])
         counts = Counts.of(stage.counts, self._save_malformed(stage))
-        told = tell_translated(stage.counts) | tell_tallies(stage.counts)
+        told = tell_translated(stage.counts) | tell_model_counts(stage.counts)
         return {**self.description, "counts": asdict(counts), **told}
 
     def _save_malformed(self, stage: WriteStage) -> int:

@@ -14,9 +14,9 @@ import pyarrow as pa
 
 from sts_lib.engine.parts import read_part
 from sts_lib.errors import StsError
-from sts_lib.tables.json_files import read_json
+from sts_lib.storage.json_files import read_json
+from sts_lib.storage.paths import AnyPath, file_sizes
 from sts_lib.tables.layout import EMPTY, Batch, Skipped
-from sts_lib.tables.paths import AnyPath, file_sizes
 from sts_lib.tables.schemas import conform
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import Split, splits_of

@@ -34,8 +34,8 @@ from sts_lib.spark import hadoop_client, session
 from sts_lib.spark.hadoop import HadoopPath
 from sts_lib.spark.shipping import is_connect, ship
 from sts_lib.spark.tasks import map_tasks
+from sts_lib.storage.paths import AnyPath, is_remote, local_path
 from sts_lib.tables.files import reading
-from sts_lib.tables.paths import AnyPath, is_remote, local_path
 from sts_lib.tables.splits import Split
 
 _TASKS_PER_CORE = 4

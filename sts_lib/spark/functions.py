@@ -12,8 +12,8 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from sts_lib.errors import StsError
+from sts_lib.jobs.scoring.new_columns import NewColumns, score_columns
 from sts_lib.models import PairModel, load
-from sts_lib.scoring.new_columns import NewColumns, score_columns
 from sts_lib.spark.shipping import ship
 from sts_lib.tables.columns import find_column, unused_name
 

@@ -12,7 +12,7 @@ from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.errors import PySparkException
 
 from sts_lib.spark.hadoop_client import client
-from sts_lib.tables.paths import temporary_name
+from sts_lib.storage.paths import temporary_name
 
 _ATOMIC_SCHEMES = ("hdfs", "viewfs", "webhdfs", "swebhdfs")
 """On any other file system, no folder is renamed, since that may be a copy."""

@@ -19,20 +19,20 @@ from sts_lib.engine.parts import Parts
 from sts_lib.engine.queries import parquet_files_under
 from sts_lib.engine.stages import Stages
 from sts_lib.errors import StsError
+from sts_lib.mining.candidates import find_pairs
+from sts_lib.mining.duplicates import VERDICT, write_verdicts
+from sts_lib.mining.in_memory import duplicate_search, mining_search
+from sts_lib.mining.pairs import mined_schema, write_pairs
+from sts_lib.mining.search import Lists, TextList
 from sts_lib.models import load
-from sts_lib.models.mining import duplicate_search, mining_search
-from sts_lib.neighbours.candidates import find_pairs
-from sts_lib.neighbours.duplicates import VERDICT, write_verdicts
-from sts_lib.neighbours.pairs import mined_schema, write_pairs
-from sts_lib.neighbours.search import Lists, TextList
 from sts_lib.spark.engine import SparkEngine
 from sts_lib.spark.functions import ModelChoice, Text, spark_column
 from sts_lib.spark.functions import column as column_named
 from sts_lib.spark.shipping import is_connect
+from sts_lib.storage.paths import AnyPath, lasting_folder, remove
 from sts_lib.tables.columns import choose_prefix
+from sts_lib.tables.formats.parquet import read_parquet
 from sts_lib.tables.layout import Batch
-from sts_lib.tables.parquet import read_parquet
-from sts_lib.tables.paths import AnyPath, lasting_folder, remove
 
 _READ = pa.schema([("text", pa.large_binary()), ("file", pa.string()), ("row", pa.int64())])
 _JUDGED = pa.schema([*_READ.remove(0), *VERDICT])

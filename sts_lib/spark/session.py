@@ -13,7 +13,7 @@ from pyspark.sql import SparkSession
 from sts_lib.engine.in_process import usable_cores
 from sts_lib.errors import StsError
 from sts_lib.spark.versions import require_distutils, require_java
-from sts_lib.tables.paths import lasting_folder
+from sts_lib.storage.paths import lasting_folder
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.

@@ -17,7 +17,7 @@ from sts_lib.models.model import Model, load_fitted, stored_model
 from sts_lib.models.storage import StoredModel
 from sts_lib.models.transformers.weights import Weights, received
 from sts_lib.models.warming import held_by, warm_up
-from sts_lib.tables.paths import lasting_folder
+from sts_lib.storage.paths import lasting_folder
 
 # A broadcast is a private copy for each core, and a mapped file one shared copy for each executor.
 MAX_BROADCAST_BYTES = 128 << 20

@@ -2,9 +2,7 @@
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import pyarrow as pa
 
@@ -139,11 +137,6 @@ def is_text(kind: pa.DataType) -> bool:
 def texts_of(rows: pa.Table, columns: Sequence[str]) -> list[pa.ChunkedArray]:
     """These columns as bytes, since a file's strings may be invalid UTF-8."""
     return [rows[name].cast(pa.large_binary()) for name in columns]
-
-
-def value_counts(column: pa.Array | pa.ChunkedArray) -> Counter[Any]:
-    values, counts = column.value_counts().flatten()
-    return Counter(dict(zip(values.to_pylist(), counts.to_pylist(), strict=True)))
 
 
 def unused_name(names: Iterable[str], stem: str) -> str:

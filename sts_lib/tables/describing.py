@@ -7,21 +7,21 @@ from collections.abc import Callable, Sequence
 from typing import BinaryIO
 
 from sts_lib.errors import StsError
-from sts_lib.tables.aligned import Aligned
-from sts_lib.tables.arrow import Arrow
 from sts_lib.tables.compression import decompressed
-from sts_lib.tables.delimited import Delimited
-from sts_lib.tables.encodings import lines_of
 from sts_lib.tables.files import File, Stream, reading
-from sts_lib.tables.jsonarrays import JsonArray
-from sts_lib.tables.jsonlines import JsonLines
+from sts_lib.tables.formats.aligned import Aligned
+from sts_lib.tables.formats.arrow import Arrow
+from sts_lib.tables.formats.delimited import Delimited
+from sts_lib.tables.formats.encodings import lines_of
+from sts_lib.tables.formats.jsonarrays import JsonArray
+from sts_lib.tables.formats.jsonlines import JsonLines
+from sts_lib.tables.formats.parquet import Parquet
+from sts_lib.tables.formats.plain_text import PlainText
+from sts_lib.tables.formats.sniffing import sniff
+from sts_lib.tables.formats.text_lists import sniff_list
+from sts_lib.tables.formats.workbooks import Workbook
 from sts_lib.tables.layout import Layout, Overrides
-from sts_lib.tables.parquet import Parquet
-from sts_lib.tables.plain_text import PlainText
-from sts_lib.tables.sniffing import sniff
 from sts_lib.tables.sources import Source
-from sts_lib.tables.text_lists import sniff_list
-from sts_lib.tables.workbooks import Workbook
 
 _BINARY_FORMATS: dict[bytes, Callable[[BinaryIO, Overrides, Sequence[str]], Layout]] = {
     b"PAR1": lambda stream, *_: Parquet.inspect(stream),

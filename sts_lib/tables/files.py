@@ -16,9 +16,9 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from sts_lib.errors import StsError
+from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.compression import DAMAGE, decompressed
 from sts_lib.tables.folders import table_entries
-from sts_lib.tables.paths import AnyPath
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sts_lib.errors import StsError
-from sts_lib.tables.parquet import read_parquet
-from sts_lib.tables.paths import AnyPath
+from sts_lib.storage.paths import AnyPath
+from sts_lib.tables.formats.parquet import read_parquet
 
 log = logging.getLogger(__name__)
 

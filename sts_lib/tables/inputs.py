@@ -8,11 +8,11 @@ from functools import partial
 import pyarrow as pa
 
 from sts_lib.errors import StsError
+from sts_lib.storage.paths import AnyPath, local_path
 from sts_lib.tables.columns import pair_columns, text_column_of
 from sts_lib.tables.describing import describe, describe_aligned
 from sts_lib.tables.files import find_files
 from sts_lib.tables.layout import Overrides
-from sts_lib.tables.paths import AnyPath, local_path
 from sts_lib.tables.schemas import merge, respell
 from sts_lib.tables.sources import InputTable, Source
 

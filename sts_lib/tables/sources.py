@@ -8,10 +8,10 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from sts_lib.tables.aligned import Aligned
 from sts_lib.tables.files import File, Stream, reading
+from sts_lib.tables.formats.aligned import Aligned
+from sts_lib.tables.formats.parquet import Parquet
 from sts_lib.tables.layout import Batch, Block, Layout, LineNumbers, Overrides
-from sts_lib.tables.parquet import Parquet
 from sts_lib.tables.schemas import conform, without_views
 
 

@@ -7,13 +7,13 @@ from typing import BinaryIO, Protocol
 
 import pyarrow as pa
 
-from sts_lib.tables.boundaries import boundary
-from sts_lib.tables.delimited import Delimited
 from sts_lib.tables.files import File, stream_of
-from sts_lib.tables.jsonlines import JsonLines
+from sts_lib.tables.formats.boundaries import boundary
+from sts_lib.tables.formats.delimited import Delimited
+from sts_lib.tables.formats.jsonlines import JsonLines
+from sts_lib.tables.formats.parquet import Parquet, RowGroup, read_row_groups
+from sts_lib.tables.formats.plain_text import PlainText
 from sts_lib.tables.layout import BATCH_ROWS, Batch, Block
-from sts_lib.tables.parquet import Parquet, RowGroup, read_row_groups
-from sts_lib.tables.plain_text import PlainText
 from sts_lib.tables.sources import InputTable, Source
 
 SMALLEST_SPLIT_BYTES = 1 << 20

@@ -1,1 +1,1 @@
-"""From raw text to word ids: checking, normalising, tokens, stems, stop words, simplification."""
+"""From bytes to word ids, in any language: checking, normalising and tokens."""

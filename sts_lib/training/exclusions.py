@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_lib.counting import counted
+from sts_lib.counts import counted
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import LabelledSet, joined
 from sts_lib.evaluation.measured import MeasuredSet

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sts_lib.counting import counted
+from sts_lib.counts import counted
 from sts_lib.evaluation.datasets import LabelledSet, joined
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.metrics import figures, interval

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from sts_lib.english.piece_counts import piece_counts
 from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.vectors import quantize
 from sts_lib.models.adam import Adam
 from sts_lib.models.sampling import sample_rows
 from sts_lib.models.tuning import Tuning, piece_vectors
-from sts_lib.text.piece_counts import piece_counts
 
 BATCH = 128
 LINE_RATE = 0.03

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sts_lib
-from sts_lib.models.protocol import annotation_schema
+from sts_lib.pair_model import annotation_schema
 from tests.command import EXAMPLES, record, refusal, rows, score, write_files
 from tests.corpus import corpus
 from tests.tables.file_cases import TSV, parquet

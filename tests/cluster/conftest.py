@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from sts_lib.tables.stores import store_path
+from sts_lib.storage.stores import store_path
 from tests.cluster import installation
 from tests.cluster.object_stores import BUCKET, S3, GcsEmulator
 

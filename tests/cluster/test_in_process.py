@@ -13,7 +13,7 @@ from sts_lib.lexicon.folder import part_files
 from sts_lib.models.model import stored_model
 from sts_lib.models.remote import fetch_model, save_model
 from sts_lib.models.storage import shipped_models
-from sts_lib.tables.stores import StorePath
+from sts_lib.storage.stores import StorePath
 from tests.cluster.files import (
     assert_same_output,
     content_of,

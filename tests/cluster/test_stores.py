@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sts_lib import StsError
-from sts_lib.tables.stores import store_path
+from sts_lib.storage.stores import store_path
 from tests.cluster.files import content_of, names_in, put
 from tests.corpus import corpus
 
@@ -68,7 +68,7 @@ def test_parquet_is_read(on_a_store, tmp_path):
 def test_renaming_and_deleting(on_a_store, monkeypatch, largest_copy):
     for name in ("a", "b", "tree/x", "tree/y/z", "treetop"):
         put(on_a_store / name, name.encode())
-    monkeypatch.setattr("sts_lib.tables.stores._LARGEST_COPY_BYTES", largest_copy)
+    monkeypatch.setattr("sts_lib.storage.stores._LARGEST_COPY_BYTES", largest_copy)
     (on_a_store / "a").rename(on_a_store / "b")
     (on_a_store / "b").rename(on_a_store / "b")
     assert content_of(on_a_store / "b") == b"a"

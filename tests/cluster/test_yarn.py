@@ -1,7 +1,7 @@
 """The main job on YARN, HDFS and S3. benchmarks/cluster.py has the other jobs and failures."""
 
 from sts_lib.models.storage import shipped_models
-from sts_lib.tables.stores import store_path
+from sts_lib.storage.stores import store_path
 from tests.cluster.files import (
     assert_same_output,
     get_folder,

@@ -123,7 +123,7 @@ def test_fuzzed_pairs_have_one_key_in_either_order(pairs):
 
 
 def test_fuzzed_lists_are_mined_and_de_duplicated(monkeypatch):
-    monkeypatch.setattr("sts_lib.neighbours.sharing.EXACT_UP_TO", 100)
+    monkeypatch.setattr("sts_lib.mining.sharing.EXACT_UP_TO", 100)
     model, draw = sts_lib.load("softalign-2"), random.Random(2)
     texts = [None, b"\xff", *(text for _ in range(700) for text in near_pair(draw))]
     texts += [f"{'very ' * count}good" for count in range(40)]
@@ -150,7 +150,7 @@ def test_the_fuzzer_would_see_an_overflow():
 
 
 def test_kernels_stay_in_bounds():
-    folders = [TESTS / name for name in ("compiled", "lexicon", "text", "features", "released")]
+    folders = [TESTS / name for name in "compiled lexicon text english features released".split()]
     chosen = f"({FUZZED} or {PINNED}) and not ({ON_NLTK})"
     options = ["-q", "-x", "-p", "tests.compiled.trap_overflow", "-k", chosen]
     done = subprocess.run(

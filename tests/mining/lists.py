@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from sts_lib.models.protocol import flags_among
+from sts_lib.pair_model import flags_among
 from tests.command import ROOT
 
 QUESTIONS = ROOT / "examples/questions.txt"
@@ -50,6 +50,6 @@ def keep_the_first(scores, least):
 @pytest.fixture
 def in_cells(monkeypatch):
     """Even a short list is searched in cells, and is several splits."""
-    monkeypatch.setattr("sts_lib.neighbours.sharing.EXACT_UP_TO", 100)
-    monkeypatch.setattr("sts_lib.neighbours.cells.TEXTS_PER_CENTRE", 50)
+    monkeypatch.setattr("sts_lib.mining.sharing.EXACT_UP_TO", 100)
+    monkeypatch.setattr("sts_lib.mining.cells.TEXTS_PER_CENTRE", 50)
     monkeypatch.setattr("sts_lib.tables.splits.SMALLEST_SPLIT_BYTES", 40_000)

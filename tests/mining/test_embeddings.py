@@ -3,8 +3,8 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sts_lib.neighbours import cells
-from sts_lib.neighbours.embeddings import (
+from sts_lib.mining import cells
+from sts_lib.mining.embeddings import (
     NONE,
     Embeddings,
     Nearest,

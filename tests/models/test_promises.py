@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import sts_lib
 from sts_lib.features import batches
-from sts_lib.models.protocol import annotation_schema
 from sts_lib.models.storage import shipped_models
+from sts_lib.pair_model import annotation_schema
 from sts_lib.text import pairs, vocabulary
 from tests.contradictions import CONFLICTS, NO_CONFLICT
 

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 import sts_lib
 from sts_lib import StsError
+from sts_lib.english import closed_classes, units
+from sts_lib.english import words as english
 from sts_lib.evaluation.datasets import LabelledSet
 from sts_lib.features.alignment import links
 from sts_lib.lexicon.array_file import content_hash
@@ -20,7 +22,7 @@ from sts_lib.lexicon.part import Credit
 from sts_lib.lexicon.word_lists import word_lists_part
 from sts_lib.models.recipe import SHIPPED_RECIPES, Recipe, load_recipe
 from sts_lib.models.storage import StoredModel, find_model, shipped_models
-from sts_lib.text import closed_classes, english, mending, units
+from sts_lib.text import mending
 from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.trainer import Trainer
 from tests.contradictions import NO_CONFLICT

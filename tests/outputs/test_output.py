@@ -15,8 +15,8 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 
+from sts_lib.jobs import score as scoring
 from sts_lib.outputs import claiming
-from sts_lib.scoring import job as scoring
 from sts_lib.tables.splits import splits_of
 from tests.command import EXAMPLES, malformed, record, refusal, rows, score, sts, write_files
 from tests.corpus import corpus

@@ -9,7 +9,7 @@ from math import inf, sqrt
 
 import numpy as np
 
-from sts_lib.text import english
+from sts_lib.english import words as english
 from tests.reference.jimenez import cosine, stem
 from tests.reference.text import is_word, plain
 

@@ -7,7 +7,7 @@ import csv
 import random
 from collections.abc import Iterator
 
-from sts_lib.text import english
+from sts_lib.english import words as english
 from tests.command import ROOT
 
 Pair = tuple[str, str]

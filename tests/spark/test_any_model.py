@@ -4,7 +4,7 @@ import pytest
 from pyspark.ml import Pipeline, PipelineModel
 
 from sts_lib import spark as sts_spark
-from tests.filtering.filter_cases import SHARES, check
+from tests.jobs.filter.filter_cases import SHARES, check
 from tests.stand_in import FIRST_DETAILS
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder", "workers_know_the_stand_in")

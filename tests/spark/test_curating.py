@@ -9,7 +9,7 @@ import pytest
 from tests.command import EXAMPLES, rows, sts
 from tests.corpus import corpus, repetitive_corpus, survivors
 from tests.evaluation.labelled import labelled_rows, write_table
-from tests.filtering.filter_cases import CASES, check, write_pairs
+from tests.jobs.filter.filter_cases import CASES, check, write_pairs
 
 pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 

@@ -10,8 +10,8 @@ from pyspark.sql.functions import col, lit, substring
 import sts_lib
 from sts_lib import StsError
 from sts_lib import spark as sts_spark
+from sts_lib.jobs.scoring.new_columns import NewColumns
 from sts_lib.models.model import stored_model
-from sts_lib.scoring.new_columns import NewColumns
 from sts_lib.spark.functions import with_new_columns
 from tests.command import ROOT
 from tests.contradictions import CONFLICTS

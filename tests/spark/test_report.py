@@ -3,8 +3,8 @@
 import pytest
 
 from tests.command import EXAMPLES, sts
-from tests.report.browser import Page, chromium
-from tests.report.command_cases import CASES, check
+from tests.jobs.report.browser import Page, chromium
+from tests.jobs.report.command_cases import CASES, check
 
 
 @pytest.fixture(scope="module")

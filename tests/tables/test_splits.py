@@ -41,18 +41,20 @@ def test_splits_of_text_with_hostile_quotes_join_to_one_reading(tmp_path, monkey
     chance, mark = random.Random(seed), ",\t"[seed % 2]
     pieces = ['"', '"', '""', f'{mark}"', f'"{mark}', '"\n', '\n"', mark, "\n", "\r\n", "\r"]
     pieces += ["a", "é", "\ufeff", "\udcff", f"b{mark}c\n", f'"d\ne"{mark}"f"\n']
-    monkeypatch.setattr("sts_lib.tables.boundaries._FIRST_LOOK_BYTES", 3)
-    monkeypatch.setattr("sts_lib.tables.delimited.MANY_LINES", 2)
+    monkeypatch.setattr("sts_lib.tables.formats.boundaries._FIRST_LOOK_BYTES", 3)
+    monkeypatch.setattr("sts_lib.tables.formats.delimited.MANY_LINES", 2)
     for _ in range(15):
         head = f'\ufeff"A\ntitle"\ns1{mark}s2\n' + f"x{mark}y\n" * 12
         text = head + "".join(chance.choices(pieces, k=60))
         write_files(tmp_path, {"in": text.encode(errors="surrogateescape")})
-        monkeypatch.setattr("sts_lib.tables.dialect.LONGEST_RECORD_BYTES", chance.choice([14, 99]))
+        monkeypatch.setattr(
+            "sts_lib.tables.formats.dialect.LONGEST_RECORD_BYTES", chance.choice([14, 99])
+        )
         quoting = chance.choice([True, True, None])
         table = open_pairs(["in"], (), Overrides("utf-8", mark, quoting))
         with monkeypatch.context() as patch:
             expected = content(table.read())
-            patch.setattr("sts_lib.tables.lines.BLOCK_BYTES", chance.choice([5, 999]))
+            patch.setattr("sts_lib.tables.formats.lines.BLOCK_BYTES", chance.choice([5, 999]))
             splits = split(chance.randint(3, 30), table)
             assert len(splits) > 3
             assert joined(splits) == expected, text

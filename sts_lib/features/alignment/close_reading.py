@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_lib.compiled.arrays import Ragged
+from sts_lib.english.numerals import NumeralRows
+from sts_lib.english.quantities import Quantities, read_quantities
+from sts_lib.english.sentences import Sentences
 from sts_lib.features.alignment.details import Evidence
 from sts_lib.features.alignment.equivalents import link_equivalents
 from sts_lib.features.alignment.kin import find_counterparts
@@ -13,9 +16,6 @@ from sts_lib.features.alignment.phrases import link_phrases
 from sts_lib.features.alignment.relations import RelationRows
 from sts_lib.features.alignment.traits import TraitRows, Traits
 from sts_lib.lexicon.taxonomy import Taxonomy
-from sts_lib.text.numerals import NumeralRows
-from sts_lib.text.quantities import Quantities, read_quantities
-from sts_lib.text.sentences import Sentences
 from sts_lib.text.vocabulary import Tokens, Vocabulary
 
 

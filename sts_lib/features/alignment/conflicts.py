@@ -3,13 +3,7 @@
 import numpy as np
 
 from sts_lib.compiled import inline, kernel
-from sts_lib.features.alignment.links import (
-    ANTONYM,
-    Links,
-)
-from sts_lib.features.alignment.slots import LEAST_CLOSENESS
-from sts_lib.features.alignment.swaps import Order, mark_swaps
-from sts_lib.text.sentences import (
+from sts_lib.english.sentences import (
     IMPLIED_NEGATOR,
     NEGATED,
     NEGATOR,
@@ -18,6 +12,12 @@ from sts_lib.text.sentences import (
     STOP,
     Sentences,
 )
+from sts_lib.features.alignment.links import (
+    ANTONYM,
+    Links,
+)
+from sts_lib.features.alignment.slots import LEAST_CLOSENESS
+from sts_lib.features.alignment.swaps import Order, mark_swaps
 from sts_lib.text.vocabulary import pair_bounds
 
 CONFLICTS = ("negation", "antonym", "number", "swap", "detail")

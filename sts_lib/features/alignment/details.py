@@ -5,6 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_lib.compiled import inline, int64
+from sts_lib.english.closed_classes import CLOSED_CLASSES
+from sts_lib.english.sentences import (
+    CAPITALISED,
+    IN_QUESTION,
+    IN_TITLE,
+    NEGATED,
+    NUMBER,
+    STARTS_CLAUSE,
+    STOP,
+    Sentences,
+)
 from sts_lib.features.alignment import kin
 from sts_lib.features.alignment.conflicts import DETAIL_CONFLICT
 from sts_lib.features.alignment.kin import Counterparts
@@ -18,17 +29,6 @@ from sts_lib.features.alignment.links import (
 )
 from sts_lib.features.alignment.slots import shared_anchors
 from sts_lib.features.alignment.traits import FAMILIAR, KNOWN, PROPER, SYMBOL, look_alike
-from sts_lib.text.closed_classes import CLOSED_CLASSES
-from sts_lib.text.sentences import (
-    CAPITALISED,
-    IN_QUESTION,
-    IN_TITLE,
-    NEGATED,
-    NUMBER,
-    STARTS_CLAUSE,
-    STOP,
-    Sentences,
-)
 
 NO_NAME, PERHAPS_NAME, NAME = range(3)
 FAIRLY_CLOSE, CLOSE, QUITE_CLOSE, VERY_CLOSE, NEVER = map(np.float32, (0.5, 0.6, 0.66, 0.8, 2))

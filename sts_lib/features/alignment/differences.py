@@ -7,6 +7,7 @@ import numpy as np
 
 from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.simd import prefetch
+from sts_lib.english.sentences import IN_QUESTION, NEGATED, NEGATOR, NUMBER, STARTS_CLAUSE, STOP
 from sts_lib.features.alignment.details import NAME, PERHAPS_NAME, Evidence, name_grade
 from sts_lib.features.alignment.equivalents import PHRASE
 from sts_lib.features.alignment.kin import KIN
@@ -15,7 +16,6 @@ from sts_lib.features.alignment.phrases import OTHER_PHRASE
 from sts_lib.features.alignment.slots import LEAST_CLOSENESS
 from sts_lib.features.alignment.traits import ENDINGS, KNOWN, SYMBOL
 from sts_lib.features.word_vectors import WordVectors, cosine, prefetch_vector
-from sts_lib.text.sentences import IN_QUESTION, NEGATED, NEGATOR, NUMBER, STARTS_CLAUSE, STOP
 
 NO_WORD = -1
 VECTOR_COLUMNS = 8

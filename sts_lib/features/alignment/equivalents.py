@@ -9,11 +9,8 @@ import numpy as np
 
 from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.simd import count_bits
-from sts_lib.features.alignment.links import SAME_WORD, UNMATCHED, Leftovers, Links, set_link
-from sts_lib.features.alignment.traits import ALPHABETIC, FAMILIAR, KNOWN
-from sts_lib.lexicon.strings import Strings
-from sts_lib.text.quantities import Quantities, are_equal
-from sts_lib.text.sentences import (
+from sts_lib.english.quantities import Quantities, are_equal
+from sts_lib.english.sentences import (
     CAPITALISED,
     CAPITALS,
     NUMBER,
@@ -22,8 +19,11 @@ from sts_lib.text.sentences import (
     STOP,
     Sentences,
 )
-from sts_lib.text.spelling import LONGEST_SLIP, SLIP_SCRATCH, edit_distance
-from sts_lib.text.units import FIRST_CURRENCY, PLAIN
+from sts_lib.english.spelling import LONGEST_SLIP, SLIP_SCRATCH, edit_distance
+from sts_lib.english.units import FIRST_CURRENCY, PLAIN
+from sts_lib.features.alignment.links import SAME_WORD, UNMATCHED, Leftovers, Links, set_link
+from sts_lib.features.alignment.traits import ALPHABETIC, FAMILIAR, KNOWN
+from sts_lib.lexicon.strings import Strings
 from sts_lib.text.vocabulary import pair_bounds
 
 NOTES = (None, "same quantity", "typing slip", "other spelling", "acronym", "phrase")

@@ -8,6 +8,10 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from sts_lib.compiled.columns import picked
+from sts_lib.english.closed_classes import INFORMAL
+from sts_lib.english.sentences import SentenceReader, Sentences
+from sts_lib.english.units import CURRENCY_SIGNS
+from sts_lib.english.words import ALIASES
 from sts_lib.errors import StsError
 from sts_lib.features.alignment.close_reading import CloseReader
 from sts_lib.features.alignment.columns import CLOSE_FEATURES, COLUMNS, DETAIL_FLAG, FEATURES, FLAGS
@@ -28,11 +32,7 @@ from sts_lib.lexicon.taxonomy import Taxonomy
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.lexicon.wordnet import WordNet
-from sts_lib.text.closed_classes import INFORMAL
-from sts_lib.text.english import ALIASES
 from sts_lib.text.pieces import PieceRows
-from sts_lib.text.sentences import SentenceReader, Sentences
-from sts_lib.text.units import CURRENCY_SIGNS
 from sts_lib.text.vocabulary import Tokens, Vocabulary
 
 _NO_TRAITS, _NO_CLOSENESS = np.empty(0, TRAITS), np.empty(0, np.float32)

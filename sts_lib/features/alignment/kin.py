@@ -6,6 +6,8 @@ import numpy as np
 
 from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.simd import prefetch
+from sts_lib.english.sentences import ARTICLE, STOP, Sentences
+from sts_lib.english.spelling import is_british_for
 from sts_lib.features.alignment.equivalents import OTHER_SPELLING
 from sts_lib.features.alignment.links import (
     NO_PARTNER,
@@ -27,8 +29,6 @@ from sts_lib.features.alignment.slots import (
 from sts_lib.features.alignment.traits import MOST_SENSES, Traits
 from sts_lib.lexicon.strings import Strings
 from sts_lib.lexicon.taxonomy import NO_SENSE
-from sts_lib.text.sentences import ARTICLE, STOP, Sentences
-from sts_lib.text.spelling import is_british_for
 from sts_lib.text.vocabulary import pair_bounds
 
 KIN = (

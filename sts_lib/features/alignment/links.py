@@ -11,10 +11,10 @@ import numpy as np
 from sts_lib.compiled import inline, kernel
 from sts_lib.compiled.arrays import Ragged
 from sts_lib.compiled.simd import prefetch
+from sts_lib.english.sentences import NUMBER, STOP, Sentences
 from sts_lib.features.alignment import relations
 from sts_lib.features.alignment.relations import Join, relate
 from sts_lib.features.word_vectors import WordVectors, cosine, prefetch_vector
-from sts_lib.text.sentences import NUMBER, STOP, Sentences
 from sts_lib.text.vocabulary import Tokens, pair_bounds
 
 REASONS = (

@@ -11,6 +11,16 @@ import numpy as np
 from sts_lib.compiled import inline, int64, vector_kernel
 from sts_lib.compiled.arrays import aligned
 from sts_lib.compiled.simd import dot
+from sts_lib.english.sentences import (
+    IN_QUESTION,
+    MODAL,
+    NEGATOR,
+    NUMBER,
+    PRONOUN,
+    QUESTION_WORD,
+    STOP,
+    Sentences,
+)
 from sts_lib.features.alignment import conflicts
 from sts_lib.features.alignment.columns import AMOUNTS, COLUMNS, SHARES, SIDE
 from sts_lib.features.alignment.links import (
@@ -25,16 +35,6 @@ from sts_lib.features.alignment.links import (
 )
 from sts_lib.features.alignment.traits import FAMILIAR, PROPER
 from sts_lib.features.word_vectors import WordVectors, prefetch_vector, sum_vectors
-from sts_lib.text.sentences import (
-    IN_QUESTION,
-    MODAL,
-    NEGATOR,
-    NUMBER,
-    PRONOUN,
-    QUESTION_WORD,
-    STOP,
-    Sentences,
-)
 from sts_lib.text.vocabulary import pair_bounds
 
 _F = np.float32

@@ -7,13 +7,13 @@ import numpy as np
 from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.compiled.simd import prefetch
+from sts_lib.english.sentences import STARTS_CLAUSE, STOP, Sentences
 from sts_lib.features.alignment.equivalents import PHRASE, is_worth_reading
 from sts_lib.features.alignment.links import SYNONYM, UNMATCHED, Leftovers, Links
 from sts_lib.features.alignment.relations import sense_key
 from sts_lib.features.alignment.traits import PARTICLE, look_alike
 from sts_lib.lexicon.strings import ABSENT, Strings, find
 from sts_lib.lexicon.taxonomy import LONGEST_PHRASE, Taxonomy, extended, filter_bits
-from sts_lib.text.sentences import STARTS_CLAUSE, STOP, Sentences
 
 STRENGTH = np.float32(0.85)
 FARTHEST_PARTICLE = 4

@@ -13,12 +13,12 @@ from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
 from sts_lib.compiled.multimap import END, Multimap, clear, first_entry, next_entry, put, value_at
 from sts_lib.compiled.simd import prefetch
+from sts_lib.english import words as english
+from sts_lib.english.sentences import STOP
 from sts_lib.features.stems import LONGEST_WORD, stem_key
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
 from sts_lib.lexicon.strings import ABSENT, Strings, find, hash_of
 from sts_lib.lexicon.wordnet import FORM_SCRATCH, MAX_LEMMAS, WordNet, lemmatize
-from sts_lib.text import english
-from sts_lib.text.sentences import STOP
 from sts_lib.text.vocabulary import Vocabulary, WordClasses
 
 SAME_STEM, SYNONYMS, PARAPHRASES, ANTONYMS, LOOSE_ANTONYMS, EXCLUSIVE = (

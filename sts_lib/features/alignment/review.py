@@ -3,6 +3,17 @@
 import numpy as np
 
 from sts_lib.compiled import inline, int64, kernel
+from sts_lib.english import units
+from sts_lib.english.closed_classes import CLOSED_CLASSES
+from sts_lib.english.quantities import Quantities
+from sts_lib.english.sentences import (
+    IMPLIED_NEGATOR,
+    IN_QUESTION,
+    NEGATED,
+    NEGATOR,
+    STARTS_CLAUSE,
+    STOP,
+)
 from sts_lib.features.alignment.conflicts import (
     ANTONYM_CONFLICT,
     NEGATION_CONFLICT,
@@ -20,17 +31,6 @@ from sts_lib.features.alignment.details import (
 from sts_lib.features.alignment.links import SAME_WORD, Leftovers
 from sts_lib.features.alignment.slots import LEAST_CLOSENESS, WIDEST_SLOT, is_anchor, shared_anchors
 from sts_lib.features.alignment.traits import DENIAL, NEGATIVE
-from sts_lib.text import units
-from sts_lib.text.closed_classes import CLOSED_CLASSES
-from sts_lib.text.quantities import Quantities
-from sts_lib.text.sentences import (
-    IMPLIED_NEGATOR,
-    IN_QUESTION,
-    NEGATED,
-    NEGATOR,
-    STARTS_CLAUSE,
-    STOP,
-)
 from sts_lib.text.vocabulary import pair_bounds
 
 QUANTIFIERS = 1 << list(CLOSED_CLASSES).index("quantifier")

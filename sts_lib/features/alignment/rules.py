@@ -6,8 +6,10 @@ the feature set. Thresholds and code are covered by that version, and guarded by
 
 from typing import Any
 
+from sts_lib.english import closed_classes, units
+from sts_lib.english import words as english
 from sts_lib.features.alignment import differences, links, relations, traits
-from sts_lib.text import closed_classes, english, mending, units
+from sts_lib.text import mending
 
 _ENGLISH = (
     "ALIASES CARDINALS ORDINALS MULTIPLES ARTICLES COORDINATORS CLAUSE_BREAKS QUESTION_WORDS "

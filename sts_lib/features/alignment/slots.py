@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_lib.compiled import inline, int64
+from sts_lib.english.sentences import ARTICLE
 from sts_lib.features.alignment.links import SAME_WORD, Links
-from sts_lib.text.sentences import ARTICLE
 
 SURE_LINK = np.float32(0.7)
 LEAST_CLOSENESS = np.float32(0.49)

@@ -5,8 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sts_lib.compiled import inline, int64
-from sts_lib.features.alignment.links import NO_PARTNER, SYNONYM, UNMATCHED, Links
-from sts_lib.text.sentences import (
+from sts_lib.english.sentences import (
     ARTICLE,
     BE,
     BY,
@@ -19,6 +18,7 @@ from sts_lib.text.sentences import (
     SYMMETRIC,
     Sentences,
 )
+from sts_lib.features.alignment.links import NO_PARTNER, SYNONYM, UNMATCHED, Links
 
 _EDGE = -1
 

@@ -7,13 +7,13 @@ import numpy as np
 from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import Ragged, all_grown, row_of
 from sts_lib.compiled.simd import count_bits
+from sts_lib.english import closed_classes
+from sts_lib.english.closed_classes import CLOSED_CLASSES
 from sts_lib.features.alignment.relations import NO_LEMMA, WordFacts
 from sts_lib.lexicon import taxonomy as lexicon
 from sts_lib.lexicon.strings import Strings, hash_of
 from sts_lib.lexicon.taxonomy import NO_SENSE, NODE, Taxonomy
-from sts_lib.text import closed_classes
 from sts_lib.text.characters import decode, is_symbol
-from sts_lib.text.closed_classes import CLOSED_CLASSES
 from sts_lib.text.vocabulary import Vocabulary
 
 PROPER, FAMILIAR = lexicon.PROPER, lexicon.FAMILIAR

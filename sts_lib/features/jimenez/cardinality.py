@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from sts_lib.english.bags import BagMaker, Bags
+from sts_lib.english.simplification import ParaphraseRows, simplify
 from sts_lib.errors import StsError
 from sts_lib.features.feature_set import Extractors
 from sts_lib.features.jimenez import soft_cardinality as soft
@@ -21,9 +23,7 @@ from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.lexicon.wordnet import WordNet
-from sts_lib.text.bags import BagMaker, Bags
 from sts_lib.text.pieces import PieceRows
-from sts_lib.text.simplification import ParaphraseRows, simplify
 from sts_lib.text.vocabulary import Tokens, Vocabulary
 
 

@@ -14,9 +14,9 @@ from sts_lib.compiled import inline, kernel, vector_kernel
 from sts_lib.compiled.arrays import Ragged
 from sts_lib.compiled.multimap import Multimap
 from sts_lib.compiled.simd import exp2, log2
+from sts_lib.english.bags import Bags
 from sts_lib.features.senses import ANTONYMS, MOST_SYNSETS, SYNONYMS, SenseRows, relate
 from sts_lib.features.word_vectors import WordVectors, cosine
-from sts_lib.text.bags import Bags
 
 CELLS_AT_ONCE = 1 << 21
 """Bounds the memory that the triangles of very long texts take."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from sts_lib.compiled import inline, kernel
 from sts_lib.compiled.arrays import Ragged, row_of
+from sts_lib.english.bags import BagMaker
 from sts_lib.features.feature_set import Extractors
 from sts_lib.features.sagan.concept_measures import (
     MEASURE_COUNT,
@@ -24,7 +25,6 @@ from sts_lib.lexicon.concepts import Concepts
 from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.word_lists import WordLists
 from sts_lib.lexicon.wordnet import WordNet
-from sts_lib.text.bags import BagMaker
 from sts_lib.text.vocabulary import Tokens, Vocabulary
 
 SEMSIM = "semsim"

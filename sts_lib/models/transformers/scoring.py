@@ -7,17 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sts_lib.counts import count_truncated
 from sts_lib.features.batches import map_rows
 from sts_lib.lexicon.array_file import content_hash
-from sts_lib.models.composite import Composite
-from sts_lib.models.mining import Mines
+from sts_lib.mining.in_memory import Mines
 from sts_lib.models.model import load_fitted
-from sts_lib.models.protocol import TRUNCATED, annotation_schema, details_given
 from sts_lib.models.scorer import TOP_SCORE
+from sts_lib.models.transformers.composite import Composite
 from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER
 from sts_lib.models.transformers.network import Network
 from sts_lib.models.transformers.weights import Weights
-from sts_lib.tallies import tally_truncated
+from sts_lib.pair_model import TRUNCATED, annotation_schema, details_given
 from sts_lib.text.pairs import PROBLEMS, Pairs, checked_texts, text_column, text_columns
 
 VERSION = 1
@@ -54,7 +54,7 @@ class Transformer(Composite):
         a, b = text_columns(a, b)
         slices = map_rows(lambda rows: self._annotate(a[rows], b[rows]), len(a), 1)
         scores, problems, truncated = map(np.concatenate, zip(*slices, strict=True))
-        tally_truncated(int(truncated.sum()))
+        count_truncated(int(truncated.sum()))
         columns = {
             "score": pa.array(scores, mask=problems > 0),
             "problem": pa.array(PROBLEMS).take(problems),
@@ -102,7 +102,7 @@ class Encoder(Transformer, Mines):
         column = text_column(texts)
         rows = np.flatnonzero(checked_texts(column)[1] == 0)
         embedded, truncated = self._network.embed(_strings(column, rows))
-        tally_truncated(int(truncated.sum()))
+        count_truncated(int(truncated.sum()))
         vectors = np.zeros((len(column), embedded.shape[1]), np.float32)
         vectors[rows] = embedded
         return vectors

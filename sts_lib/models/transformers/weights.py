@@ -12,7 +12,7 @@ from tqdm import tqdm
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER, first_line
-from sts_lib.tables.paths import AnyPath
+from sts_lib.storage.paths import AnyPath
 
 SUFFIXES = (".safetensors", ".json", ".txt", ".model", ".codes", ".jinja")
 """Weights, settings and vocabularies. Neither code nor a pickle is among them."""

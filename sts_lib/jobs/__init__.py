@@ -1,0 +1,1 @@
+"""The jobs `score`, `featurize`, `filter`, `mine`, `dedup` and `report`, for both engines."""

@@ -1,0 +1,136 @@
+"""`mine` and `dedup` from start to end. Their stages are in `sts_lib.mining`."""
+
+import itertools
+import logging
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from sts_lib.counts import counted
+from sts_lib.mining.candidates import Found, find_pairs
+from sts_lib.mining.duplicates import VERDICT, write_verdicts
+from sts_lib.mining.pairs import mined_schema, write_pairs
+from sts_lib.mining.search import Lists, Search, TextList
+from sts_lib.outputs.job import Job, writing
+from sts_lib.outputs.publishing import Contents
+from sts_lib.outputs.record import Counts, require_all_rows
+from sts_lib.outputs.run import Run, contents_of, require_same_files, tell_skipped
+from sts_lib.pair_model import Embedder
+from sts_lib.tables.sources import InputTable
+from sts_lib.tables.splits import splits_of
+
+log = logging.getLogger(__name__)
+
+_LINES_SHOWN = 5
+_ADVICE = {
+    "mine": "they may have more pairs (--top raises the bound)",
+    "dedup": "a few of their duplicates may be left",
+}
+
+Record = Mapping[str, Any]
+
+
+def run_mining(job: Job, search: Search, model: Embedder) -> Record:
+    def stages(tells_lines: bool, run: Run) -> list[Contents]:
+        lists, found, record = _search(run, job.reference, search, model)
+        for line in found.distinct.read[-1].skipped() if tells_lines else ():
+            tell_skipped(line)
+        last = write_pairs(run.stages, search, lists, found, run.targets[0])
+        return [contents_of(last.written[0], {**record, "pairs": last.counts["rows"]})]
+
+    if job.to.address is not None:
+        return job.run([(job.to.address, mined_schema(search))], partial(stages, False))
+    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
+        path = Path(folder, "pairs.csv")
+        schemas = [(str(path), mined_schema(search))]
+        record = job.run(schemas, partial(stages, True))
+        with path.open("rb") as rows, writing("to standard output"):
+            shutil.copyfileobj(rows, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+    return record
+
+
+def run_dedup(
+    job: Job, search: Search, model: Embedder, addresses: Sequence[str], verdict: Sequence[str]
+) -> Record:
+    """Write the kept rows, and perhaps the dropped ones, whose new columns `verdict` names."""
+    kept = job.table.schema
+    schemas = [kept, pa.schema([*kept, *zip(verdict, VERDICT.types, strict=True)])]
+    divide = partial(_divide, schemas[: len(addresses)])
+
+    def stages(run: Run) -> list[Contents]:
+        lists, found, record = _search(run, job.reference, search, model)
+        last = write_verdicts(run.stages, lists, found, divide, run.targets)
+        rows, dropped = last.counts["rows"], last.counts["dropped"]
+        require_all_rows(found.distinct.read[-1].counts["rows"], rows)
+        record |= {"kept": rows - dropped, "rejected": {"duplicate": dropped}}
+        return [
+            contents_of(written, {**record, "holds": holds})
+            for written, holds in zip(last.written, ("kept", "rejected"), strict=False)
+        ]
+
+    return job.run(list(zip(addresses, schemas, strict=False)), stages)
+
+
+def _divide(schemas: Sequence[pa.Schema], rows: pa.Table, verdicts: pa.Table) -> list[pa.Table]:
+    repeats = verdicts["duplicate_of"]
+    tables = [rows.filter(repeats.is_null())]
+    for schema in schemas[1:]:
+        both = pa.table([*rows.columns, *verdicts.columns], schema=schema)
+        tables.append(both.filter(repeats.is_valid()))
+    return tables
+
+
+def _search(
+    run: Run, reference: InputTable | None, search: Search, model: Embedder
+) -> tuple[Lists, Found, dict[str, Any]]:
+    texts = TextList(list(run.splits.values()), run.table.schema, run.table.columns[0])
+    lists = Lists(texts)
+    if reference:
+        lists = Lists(texts, TextList(splits_of(reference), reference.schema, reference.columns[0]))
+    found = find_pairs(run.stages, model, search, lists)
+    record = {**run.record_of(found.distinct.read[-1]), "search": asdict(found.summary)}
+    record |= found.model_counts
+    if reference:
+        require_same_files(reference)
+        stage = found.distinct.read[0]
+        for line in itertools.islice(stage.skipped(), _LINES_SHOWN):
+            tell_skipped(line)
+        malformed = sum(line.is_malformed for line in stage.skipped())
+        record["reference_counts"] = asdict(Counts.of(stage.counts, malformed))
+    return lists, found, record
+
+
+def tell_search(record: Record) -> None:
+    """How many rows there were, and whether the bound on candidates may have hidden pairs."""
+    search, options = record["search"], record["options"]
+    for name, key in (("", "counts"), ("The reference has ", "reference_counts")):
+        if key in record:
+            log.info("%s%s.", name, str(Counts(**record[key])).replace(" scored", " compared"))
+    log.info(
+        "%s, and %s. The search was %s, and scored %s with %s.",
+        counted(search["distinct_texts"], "distinct text"),
+        f"{search['exact_copies']:,} exact {'copy' if search['exact_copies'] == 1 else 'copies'}",
+        "exact" if search["exact_search"] else "approximate",
+        counted(search["pairs_scored"], "pair"),
+        record["model"],
+    )
+    if search["met_the_bound"] and not options.get("top"):
+        passed = search["last_candidate_passed"]
+        log.info(
+            "%s met the bound of %d candidates. %s",
+            counted(search["met_the_bound"], "text"),
+            search["candidates_per_text"],
+            f"For {passed:,} of them the last one passed too, so {_ADVICE[record['command']]}."
+            if passed
+            else "For none of them did the last one pass.",
+        )
+    if divided := search["in_divided_cells"]:
+        log.warning("%s had too many like them to meet them all.", counted(divided, "text"))

@@ -1,0 +1,144 @@
+"""The stage that shortlists each text's neighbours by their vectors, and scores them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
+
+from sts_lib.counts import tell_model_counts
+from sts_lib.engine.parts import Parts
+from sts_lib.engine.protocol import Step
+from sts_lib.engine.stages import Stages
+from sts_lib.mining.blocks import block_rows
+from sts_lib.mining.distinct import Distinct, embed_distinct
+from sts_lib.mining.embeddings import NONE, Embeddings, Nearest, earliest, packed, unpacked
+from sts_lib.mining.search import Lists, Search
+from sts_lib.mining.sharing import is_exact, share_out
+from sts_lib.storage.paths import AnyPath
+from sts_lib.tables.splits import NO_ROWS
+
+EARLIEST = 3
+"""In a crowd of duplicates the nearest are mostly dropped, so its first texts are scored too."""
+
+
+@dataclass(frozen=True)
+class SearchCounts:
+    """How a search went, for the run record."""
+
+    distinct_texts: int
+    exact_copies: int
+    exact_search: bool
+    candidates_per_text: int
+    pairs_scored: int
+    met_the_bound: int
+    """The texts that had more neighbours above the floor than they have candidates."""
+    last_candidate_passed: int
+    """Those of them whose farthest candidate passed too, so that more might."""
+    in_divided_cells: int
+
+
+class Found(NamedTuple):
+    distinct: Distinct
+    pairs: AnyPath
+    """A folder of the pairs that passed. One that both its texts found may be there twice."""
+    summary: SearchCounts
+    model_counts: dict[str, int]
+
+    @property
+    def block_rows(self) -> int:
+        """For queries of the pairs, each of which has two texts."""
+        return block_rows(2 * self.distinct.text_bytes * self.summary.candidates_per_text)
+
+
+def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Found:
+    import sklearn.cluster  # noqa: F401  Only a library that is loaded can be limited.
+
+    distinct, first_input = embed_distinct(stages, model, search, lists), lists.first_input
+    target = Parts(stages.folder / "found", search.pairs)
+    step = Step(model, partial(_score_neighbours, search, first_input), _trial())
+    with threadpool_limits(1):  # The engine has the threads.
+        splits, divided = share_out(stages, distinct.embedded, first_input, search.candidates)
+        stage = stages.write("searched", step, dict(enumerate(splits or [NO_ROWS])), [target])
+    texts, counts = distinct.embedded.counts, stage.counts
+    # An encoder reads each text as it embeds it, and a second opinion only as it scores.
+    truncated = texts["truncated_texts"] or counts["truncated_texts"]
+    model_counts = tell_model_counts(
+        Counter(truncated_texts=truncated, asked_pairs=counts["asked_pairs"])
+    )
+    summary = SearchCounts(
+        texts["input_texts"],
+        texts["input_copies"],
+        is_exact(texts, first_input),
+        search.candidates,
+        counts["pairs"],
+        counts["bound"],
+        counts["last passed"],
+        divided,
+    )
+    return Found(distinct, target.folder, summary, model_counts)
+
+
+def _trial() -> pa.Table:
+    vectors = packed(np.ones((2, 4), np.int8))
+    texts = pa.array([b"A dog", b"A cat"], pa.large_binary())
+    return pa.table({"text": texts, "position": [1, 0], "vector": vectors, "asks": [True, False]})
+
+
+def _score_neighbours(
+    search: Search,
+    first_input: int,
+    model: Any,
+    rows: pa.Table,
+    _position: int,
+    counts: Counter[str],
+) -> list[pa.Table]:
+    askers, positions = int(np.count_nonzero(rows["asks"])), rows["position"].to_numpy()
+    vectors = Embeddings.of(unpacked(rows["vector"]))
+    ids, met_bound = _shortlist(search, vectors, positions, askers)
+    if first_input:  # A text that is in the reference is found, whatever its vector is.
+        same = pc.index_in(rows["text"][:askers], rows["text"][askers:].combine_chunks())
+        ids = np.column_stack([ids, same.fill_null(NONE)])
+    own, places = np.nonzero(ids != NONE)
+    sides = np.stack([own, askers + ids[own, places]])
+    sides = np.take_along_axis(sides, np.argsort(positions[sides], axis=0), axis=0)
+    # Two texts that ask here often find each other, and are scored once.
+    low, high = np.unique(positions, return_inverse=True)[1][sides]
+    _, once, pair_of = np.unique(low * len(rows) + high, return_index=True, return_inverse=True)
+    earlier, later = sides[:, once]
+
+    texts = [rows["text"].take(earlier), rows["text"].take(later)]
+    said = model.annotate(*(texts[::-1] if first_input else texts))
+    passed = said["score"].to_numpy() >= np.float32(search.min_score)
+    for flag in search.flags:
+        passed &= ~said[flag].fill_null(False).to_numpy()
+    is_last = met_bound[own] & (places == search.candidates - 1)
+    counts.update(pairs=len(once), bound=int(met_bound.sum()))
+    counts["last passed"] += int(passed[pair_of[is_last]].sum())
+    return [search.pair_rows([positions[earlier], positions[later], *texts], said).filter(passed)]
+
+
+def _shortlist(
+    search: Search, vectors: Embeddings, positions: np.ndarray, askers: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each asker's candidates among the rows after the askers, and whether there were more."""
+    asking, offered = vectors.take(slice(askers)), vectors.take(slice(askers, None))
+    count = search.candidates
+
+    def is_itself(ids: np.ndarray) -> np.ndarray:
+        return (positions[askers:][ids] == positions[:askers, None]) & (ids != NONE)
+
+    nearest = Nearest.empty(askers, count + 2, search.floor)  # with itself, and one too many
+    nearest.search(asking, np.arange(askers), offered)
+    others_first = np.argsort(is_itself(nearest.ids), axis=1, kind="stable")
+    ids = np.take_along_axis(nearest.ids, others_first, axis=1)
+    ids, met_bound = ids[:, :count], ids[:, count] != NONE
+    if search.for_duplicates:
+        floors = (nearest.cosines[:, count] + np.float32(search.floor)) / 2
+        first = earliest(asking, np.flatnonzero(met_bound), floors, offered, EARLIEST)
+        ids = np.hstack([ids, np.where(is_itself(first), NONE, first)])
+    return ids, met_bound

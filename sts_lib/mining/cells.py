@@ -1,0 +1,111 @@
+"""Cells of similar texts, of about one size however long the list is.
+
+k-means fits √k regions to a sample, and then each region's share of the k centres. A text is
+compared with the centres of its nearest regions alone.
+"""
+
+import warnings
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sts_lib.mining.embeddings import NONE, Embeddings, Nearest, quantised
+
+TEXTS_PER_CENTRE = 300
+CELLS_PER_TEXT = 10
+FEWEST_REGIONS_PER_TEXT = 8
+FULLEST_CELL = 30_000
+"""A centre that would have more texts divides them among several cells, by their hashes."""
+
+_SAMPLE_PER_CENTRE, _LEAST_SAMPLE_PER_CENTRE = 40, 10
+_LARGEST_SAMPLE = 4_000_000
+_SAMPLE_FOR_REGIONS = 100_000
+_GROUP_BYTES, _FEWEST_GROUPS = 96 << 20, 8
+_LOT = 16_384
+
+
+def sample_size(texts: int) -> int:
+    return min(texts * _SAMPLE_PER_CENTRE // TEXTS_PER_CENTRE, _LARGEST_SAMPLE)
+
+
+class Centres(NamedTuple):
+    regions: np.ndarray
+    centres: np.ndarray
+    first_centres: np.ndarray
+    """By region, and then their count."""
+
+    @classmethod
+    def fit(cls, sample: np.ndarray, count: int) -> Self:
+        regions = _k_means(sample[:_SAMPLE_FOR_REGIONS], round(count**0.5))
+        one_level = cls(regions[:1], regions, np.array([0, len(regions)]))
+        homes = one_level.nearest(sample, 1)[:, 0]
+        used, sizes = np.unique(homes, return_counts=True)
+        members = np.split(np.argsort(homes, kind="stable"), np.cumsum(sizes)[:-1])
+        centres = [_k_means(sample[x], round(count * len(x) / len(sample))) for x in members]
+        return cls(regions[used], np.concatenate(centres), np.cumsum([0, *map(len, centres)]))
+
+    def nearest(self, vectors: np.ndarray, count: int) -> np.ndarray:
+        lots = (vectors[start : start + _LOT] for start in range(0, len(vectors), _LOT))
+        return np.concatenate([self._nearest(Embeddings.of(lot), count) for lot in lots])
+
+    def _nearest(self, texts: Embeddings, count: int) -> np.ndarray:
+        every = np.arange(len(texts.rows))
+        # The smaller the regions, the more of them a text's nearest centres are spread over.
+        looked_in = max(FEWEST_REGIONS_PER_TEXT, round((2 * len(self.regions)) ** 0.5))
+        regions = Nearest.empty(len(every), looked_in)
+        regions.search(texts, every, Embeddings.of(self.regions))
+        centres = Nearest.empty(len(every), count)
+        for region, which in rows_by_id(regions.ids):
+            first, stop = self.first_centres[region : region + 2].tolist()
+            centres.search(texts, which, Embeddings.of(self.centres[first:stop]), first)
+        return centres.ids
+
+
+class Cells(NamedTuple):
+    centres: Centres
+    first_cells: np.ndarray
+    """By centre, and then their count."""
+    groups: np.ndarray
+    """By cell. A group is a run of cells that one task holds in memory."""
+
+    @classmethod
+    def fit(cls, sample: np.ndarray, texts: int, text_bytes: int, cells_per_text: int) -> Self:
+        """`sample` is in random order. It stands for this many `texts`, of that size together."""
+        count = min(texts // TEXTS_PER_CENTRE, len(sample) // _LEAST_SAMPLE_PER_CENTRE)
+        centres = Centres.fit(sample, count)
+        nearest = centres.nearest(sample, cells_per_text)
+        in_sample = np.bincount(nearest[nearest != NONE], minlength=len(centres.centres))
+        sizes = in_sample * (texts / len(sample))
+        fullest = max(FULLEST_CELL, 4 * cells_per_text * texts / max(count, 1))
+        pieces = np.ceil(sizes / fullest).astype(np.int64).clip(1)
+        ends = np.cumsum(np.repeat(sizes / pieces, pieces))
+        group_size = min(_GROUP_BYTES * texts / text_bytes, ends[-1] / _FEWEST_GROUPS)
+        return cls(centres, np.cumsum([0, *pieces]), (ends // group_size).astype(np.int64))
+
+    def place(self, vectors: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
+        """Each text's cells, its home first, and NONE if there are too few."""
+        centres = self.centres.nearest(vectors, count)
+        pieces = np.diff(self.first_cells)[centres]
+        cells = self.first_cells[centres] + keys[:, None] % pieces
+        return np.where(centres == NONE, NONE, cells).astype(np.int32)
+
+    def is_divided(self, cells: np.ndarray) -> np.ndarray:
+        centres = np.searchsorted(self.first_cells, cells, side="right") - 1
+        return np.diff(self.first_cells)[centres] > 1
+
+
+def rows_by_id(ids: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    """Each id in a matrix, but NONE, with the rows that hold it, in order."""
+    order = np.argsort(ids, axis=None, kind="stable")
+    found, starts = np.unique(ids.ravel()[order], return_index=True)
+    rows = np.split(order // ids.shape[1], starts[1:])
+    return [each for each in zip(found.tolist(), rows, strict=False) if each[0] != NONE]
+
+
+def _k_means(sample: np.ndarray, count: int) -> np.ndarray:
+    from sklearn.cluster import KMeans  # which is slow to import
+    from sklearn.exceptions import ConvergenceWarning
+
+    means = KMeans(max(count, 1), init="random", n_init=1, max_iter=10, random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of equal rows
+        return quantised(means.fit(Embeddings.of(sample).units()).cluster_centers_)

@@ -1,0 +1,137 @@
+"""De-duplication's last stages: keep the first of each set, and give every row its verdict.
+
+A text is dropped if it is the duplicate of an earlier one that is kept. Each verdict so rests on
+those before it, and rounds of a query would need as many rounds as the longest chain has links.
+The driver makes one pass over the pairs instead, with a bit for each row.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sts_lib.compiled import kernel
+from sts_lib.engine.parts import Parts, parquet_writer
+from sts_lib.engine.protocol import ROW_BITS, Step
+from sts_lib.engine.stages import Stages, WriteStage
+from sts_lib.mining.blocks import Blocks
+from sts_lib.mining.candidates import Found
+from sts_lib.mining.origins import Origins
+from sts_lib.mining.pairs import in_order
+from sts_lib.mining.search import Lists, TextList
+from sts_lib.storage.paths import AnyPath
+from sts_lib.tables.layout import Batch
+
+VERDICT = pa.schema(
+    [
+        ("duplicate_of", pa.int64()),
+        ("duplicate_of_file", pa.string()),
+        ("duplicate_of_text", pa.string()),
+        ("score", pa.float32()),
+    ]
+)
+"""The kept row's number, file and text, and its score with this row. Null for a kept row."""
+Divide = Callable[[pa.Table, pa.Table], list[pa.Table]]
+"""From some of the input's rows and their verdicts to a table for each output."""
+
+_DROPPED = pa.schema(
+    [
+        ("later", pa.int64()),
+        ("earlier", pa.int64()),
+        ("earlier_text", pa.large_binary()),
+        ("score", pa.float32()),
+    ]
+)
+# A copy shares its original's fate. If that is kept, the copy repeats it, and has its own text.
+_WITH_COPIES = """
+SELECT * FROM dropped
+UNION ALL
+SELECT copies.position, coalesce(earlier, original), earlier_text, coalesce(score, 5)
+FROM copies {join} dropped ON copies.original = dropped.later
+"""
+
+
+def all_verdicts(_rows: pa.Table, verdicts: pa.Table) -> list[pa.Table]:
+    return [verdicts]
+
+
+def write_verdicts(
+    stages: Stages, lists: Lists, found: Found, divide: Divide, targets: Sequence[Parts]
+) -> WriteStage:
+    """Its count `dropped` is of the duplicates."""
+    sql, tables = "SELECT * FROM dropped", {"dropped": _drop_repeats(stages, found)}
+    if found.distinct.copies:
+        sql = _WITH_COPIES.format(join="JOIN" if lists.reference else "LEFT JOIN")
+        tables["copies"] = found.distinct.copies
+    of_split = Blocks.query(stages, "verdicts", sql, tables, "later", found.block_rows).by_split()
+    held = found.distinct.held
+    splits = {
+        number: _HeldSplit(held.parts.path(number), size, of_split[number])
+        for number, size in held.sizes.items()
+    }
+    texts = lists.texts._replace(splits=())
+    step = Step(Origins.of(found.distinct.read), partial(_apply_verdicts, texts, divide))
+    return stages.write("written", step, splits, targets)
+
+
+def _drop_repeats(stages: Stages, found: Found) -> AnyPath:
+    """A folder of the dropped texts, each with the kept one that it scores best with."""
+    sql = f"SELECT {', '.join(_DROPPED.names)} FROM found"
+    blocks = Blocks.query(stages, "ordered", sql, {"found": found.pairs}, "later", found.block_rows)
+    receipts = (each for stage in found.distinct.read for _, each in sorted(stage.receipts.items()))
+    rows_before = np.cumsum([0, *(each["counts"].get("rows", 0) for each in receipts)])
+    bits = np.zeros(rows_before[-1] // 8 + 1, np.uint8)
+    (folder := stages.folder / "dropped").mkdir(parents=True, exist_ok=True)
+    with parquet_writer(folder / "0.parquet", _DROPPED) as write:
+        for pairs in map(in_order, blocks.files.values()):
+            sides = (pairs[side].to_numpy() for side in ("earlier", "later"))
+            earlier, later = (rows_before[x >> ROW_BITS] + x % (1 << ROW_BITS) for x in sides)
+            is_chosen = np.zeros(len(pairs), np.bool_)
+            _choose(earlier, later, bits, is_chosen)
+            write(pairs.select(_DROPPED.names).filter(is_chosen))
+    return folder
+
+
+@kernel
+def _choose(earlier: np.ndarray, later: np.ndarray, dropped: np.ndarray, out: np.ndarray) -> None:
+    for pair in range(len(out)):
+        first, second = earlier[pair], later[pair]
+        if ((dropped[first >> 3] >> (first & 7)) | (dropped[second >> 3] >> (second & 7))) & 1 == 0:
+            dropped[second >> 3] |= 1 << (second & 7)
+            out[pair] = True
+
+
+@dataclass(frozen=True)
+class _HeldSplit:
+    """A part of the input's rows, with the columns of `_DROPPED` in place of their positions."""
+
+    part: AnyPath
+    size: int
+    dropped: Blocks
+    is_portable = True
+
+    def read(self) -> Iterator[Batch]:
+        for rows, dropped in self.dropped.beside(self.part, _DROPPED):
+            names = [*rows.column_names[:-1], *_DROPPED.names]
+            yield Batch(pa.table([*rows.columns[:-1], *dropped.columns], names), [])
+
+
+def _apply_verdicts(
+    texts: TextList,
+    divide: Divide,
+    origins: Origins,
+    rows: pa.Table,
+    _position: int,
+    counts: Counter[str],
+) -> list[pa.Table]:
+    theirs = pa.table(rows.columns[: len(texts.schema)], schema=texts.schema)
+    is_dropped, own = rows["earlier"].is_valid(), theirs[texts.column].cast(pa.large_binary())
+    text = pc.coalesce(rows["earlier_text"], pc.if_else(is_dropped, own, None))
+    file, row = origins.locate(rows["earlier"])
+    counts["dropped"] += len(rows) - rows["earlier"].null_count
+    verdicts = pa.table([row, file, text.cast(pa.large_string()), rows["score"]], schema=VERDICT)
+    return divide(theirs, verdicts)

@@ -1,0 +1,154 @@
+"""Sharing the search out: which texts meet which, in which task.
+
+A text *asks* for its neighbours once, in its home cell, and is *offered* in several cells. So a
+pair is found if either text's home is among the other's cells.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from sts_lib.engine.parts import Parts, PartSplit, read_part
+from sts_lib.engine.protocol import Step
+from sts_lib.engine.stages import Stages, WriteStage
+from sts_lib.mining.blocks import read_all
+from sts_lib.mining.cells import CELLS_PER_TEXT, Cells, Centres, rows_by_id, sample_size
+from sts_lib.mining.distinct import EMBEDDED
+from sts_lib.mining.embeddings import NONE, packed, unpacked
+from sts_lib.storage.paths import AnyPath, writing_whole
+from sts_lib.tables.layout import Batch
+from sts_lib.tables.splits import Split
+
+EXACT_UP_TO = 30_000
+"""With no more texts on offer, each text is compared with all of them."""
+_PAIRS_AT_ONCE = 20_000
+_COLUMNS = ["text", "position", "vector"]
+_MEMBERS = pa.schema(
+    [*map(EMBEDDED.field, _COLUMNS), ("cells", pa.large_binary()), ("task", pa.int64())]
+)
+
+
+def is_exact(counts: Counter[str], first_input: int) -> bool:
+    return counts["reference_texts" if first_input else "input_texts"] <= EXACT_UP_TO
+
+
+def share_out(
+    stages: Stages, embedded: WriteStage, first_input: int, candidates: int
+) -> tuple[list[Split], int]:
+    """Splits in whose batches the rows that `asks` marks come first, and then those on offer.
+
+    Also gives the number of texts whose home had to be divided.
+    """
+    parts, counts = embedded.written[0].splits(), embedded.counts
+    at_once = _PAIRS_AT_ONCE // candidates
+    if is_exact(counts, first_input):
+        rows = {n: embedded.receipts[n]["counts"] for n in parts}
+        side = "reference_texts" if first_input else "input_texts"
+        offered = [part.path for n, part in parts.items() if rows[n].get(side)]
+        asking = [part for n, part in parts.items() if rows[n].get("input_texts")]
+        return [
+            _AgainstAll(part.path, part.size, offered, at_once) for part in asking if offered
+        ], 0
+    # A reference's texts do not ask, so they are offered in twice as many cells.
+    per_text = CELLS_PER_TEXT * (2 if first_input else 1)
+    cells = _cells(stages, parts, counts, per_text)
+    members = Parts(stages.folder / "members", _MEMBERS)
+    step = Step(cells, partial(_place, first_input, per_text))
+    divided = stages.write("placed", step, parts, [members]).counts["divided"]
+    groups = stages.query("groups", "SELECT * FROM members", {"members": members.folder}, "task")
+    splits: list[Split] = [
+        _Group(
+            files, range(*np.searchsorted(cells.groups, [group, group + 1])), first_input, at_once
+        )
+        for group, files in sorted(groups.items())
+    ]
+    return splits, divided
+
+
+def _cells(
+    stages: Stages, parts: dict[int, PartSplit], counts: Counter[str], per_text: int
+) -> Cells:
+    """They are saved, since k-means on another machine might give a resumed run others."""
+    path, texts = stages.folder / "cells.npz", counts["reference_texts"] + counts["input_texts"]
+    if not path.is_file():
+        step = Step(None, partial(_sample, int(2**62 * sample_size(texts) / texts)))
+        drawn = [x.value for x in stages.engine.map(step, parts) if x.value]
+        order = np.argsort(np.concatenate([x["hash"] for x in drawn]), kind="stable")
+        sample = np.concatenate([unpacked(x["vector"]) for x in drawn])[order]
+        fitted = Cells.fit(sample, texts, counts["bytes"], per_text)
+        with writing_whole(path) as stream:
+            np.savez(stream, *fitted.centres, *fitted[1:])
+    with path.open("rb") as stream:
+        *centres, first_cells, groups = np.load(stream).values()
+    return Cells(Centres(*centres), first_cells, groups)
+
+
+def _sample(below: int, _model: None, rows: pa.Table, *_: object) -> pa.Table:
+    return rows.select(["hash", "vector"]).filter(rows["hash"].to_numpy() < below)
+
+
+def _place(
+    first_input: int,
+    per_text: int,
+    cells: Cells,
+    rows: pa.Table,
+    _position: int,
+    counts: Counter[str],
+) -> list[pa.Table]:
+    """A row for each group that holds one of a text's cells."""
+    only_asks = 0 < first_input <= rows["position"][0].as_py()
+    placed = cells.place(unpacked(rows["vector"]), rows["hash"].to_numpy(), per_text)
+    if only_asks:
+        placed[:, 1:] = NONE
+    counts["divided"] += int(cells.is_divided(placed[:, 0]).sum())
+    groups = np.sort(np.where(placed == NONE, NONE, cells.groups[placed]))
+    which, places = np.nonzero(np.diff(groups, prepend=NONE))
+    columns = rows.select(_COLUMNS).take(which).columns
+    return [pa.table([*columns, packed(placed[which]), groups[which, places]], schema=_MEMBERS)]
+
+
+def _batch(askers: pa.Table, offered: pa.Table) -> Batch:
+    asks = np.arange(len(askers) + len(offered)) < len(askers)
+    return Batch(pa.concat_tables([askers, offered]).append_column("asks", pa.array(asks)), [])
+
+
+@dataclass(frozen=True)
+class _AgainstAll:
+    part: AnyPath
+    size: int
+    offered: Sequence[AnyPath]
+    askers_at_once: int
+    is_portable = True
+
+    def read(self) -> Iterator[Batch]:
+        offered = read_all(self.offered).select(_COLUMNS)
+        for rows in read_part(self.part):
+            for start in range(0, len(rows), self.askers_at_once):
+                yield _batch(rows.select(_COLUMNS).slice(start, self.askers_at_once), offered)
+
+
+@dataclass(frozen=True)
+class _Group:
+    files: Sequence[AnyPath]
+    cells: range
+    first_input: int
+    askers_at_once: int
+    is_portable = True
+    size = 1  # Groups are all of about one size.
+
+    def read(self) -> Iterator[Batch]:
+        rows = read_all(self.files)
+        positions = rows["position"].to_numpy()
+        order = np.argsort(positions)
+        cells, rows = unpacked(rows["cells"], np.int32)[order], rows.select(_COLUMNS)
+        cells[(cells < self.cells.start) | (cells >= self.cells.stop)] = NONE
+        is_input = positions[order] >= self.first_input
+        for cell, members in rows_by_id(cells):
+            askers = order[members[(cells[members, 0] == cell) & is_input[members]]]
+            offered = order[members[~is_input[members]] if self.first_input else members]
+            for start in range(0, len(askers) if len(offered) else 0, self.askers_at_once):
+                yield _batch(rows.take(askers[start:][: self.askers_at_once]), rows.take(offered))

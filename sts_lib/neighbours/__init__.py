@@ -1,1 +1,0 @@
-"""The stages that find the similar texts in a list, for any engine and any model that embeds."""

@@ -1,0 +1,1 @@
+"""Where files are kept: local paths and object stores, behind one protocol."""

@@ -1,0 +1,1 @@
+"""A module for each file format, and for telling one dialect of text from another."""

@@ -1,0 +1,50 @@
+"""Reading a JSON array of objects, as JSON Lines whose line n is its item n."""
+
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from sts_lib.errors import StsError
+from sts_lib.tables.files import stream_of
+from sts_lib.tables.formats.jsonlines import JsonLines
+from sts_lib.tables.formats.lines import Lines
+from sts_lib.tables.layout import Block
+
+
+@dataclass(frozen=True)
+class JsonArray:
+    """The whole array is held in memory."""
+
+    lines: Lines
+    items: JsonLines
+
+    @classmethod
+    def inspect(cls, content: bytes, lines: Lines) -> "JsonArray":
+        items = b"".join(_item_lines(io.BytesIO(content), lines))
+        return cls(lines, JsonLines.infer(items, Lines("utf-8", False), 0))
+
+    @property
+    def schema(self) -> pa.Schema:
+        return self.items.schema
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.lines.notes + self.items.notes
+
+    def read(self, *streams: BinaryIO) -> Iterator[Block]:
+        return self.items.read(stream_of(_item_lines(streams[0], self.lines)))
+
+
+def _item_lines(stream: BinaryIO, lines: Lines) -> Iterator[bytes]:
+    try:
+        items = json.loads(stream.read().decode(lines.encoding, "sts-mark").removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise StsError(
+            f"it is a JSON array that is broken, or too long for a pipe ({error}). "
+            "Mend it, or save it with an object a line."
+        ) from error
+    return (json.dumps(item).encode() + b"\n" for item in items)

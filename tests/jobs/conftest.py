@@ -1,0 +1,1 @@
+from tests.mining.lists import in_cells  # noqa: F401

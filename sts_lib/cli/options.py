@@ -185,6 +185,11 @@ def output_options(command: Command) -> Command:
             callback=lambda _context, _option, value: None if value == "-" else value,
             help="A Parquet folder, or a .csv, .tsv or .jsonl file. Default: CSV on stdout.",
         ),
+        click.option(
+            "--output-format",
+            type=click.Choice(["csv", "tsv", "jsonl", "json"], case_sensitive=False),
+            help="Write one file of this format, whatever its name. json is one array.",
+        ),
         click.option("--overwrite", is_flag=True, help="Replace an earlier output, on success."),
         click.option("--resume", is_flag=True, help="Go on with a run that was stopped."),
         click.option(

@@ -27,7 +27,8 @@ def claim(output: Output) -> Iterator[None]:
     """Hold the work folder. It is removed afterwards if it holds nothing."""
     if not output.is_text and output.path.name.lower().endswith(_FILE_SUFFIXES):
         log.warning(
-            "%s will be a folder of Parquet files. For one text file, end its name in one of %s.",
+            "%s will be a folder of Parquet files. For one text file, end its name in one of %s. "
+            "For one JSON array, add --output-format json.",
             output.shown,
             ", ".join(TEXT_WRITERS),
         )

@@ -21,7 +21,7 @@ from sts_lib.outputs.record import difference
 from sts_lib.outputs.run import Run, tell_guarded
 from sts_lib.outputs.shards import sharded_job, splits_after_shards
 from sts_lib.storage.json_files import read_json, write_json
-from sts_lib.storage.paths import remove
+from sts_lib.storage.paths import AnyPath, remove
 from sts_lib.tables.files import File
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import Split
@@ -33,6 +33,7 @@ _OTHER_LAYOUT = {
     "work_version": "sts is at another version than the run was",
     "splits": "sts is at another version, which splits the input otherwise",
     "columns": "the inputs are named so that they have other columns",
+    "output_format": "--output-format has changed",
     "formula_guard": "--formula-guard has changed",
 }
 
@@ -48,12 +49,22 @@ class Destination:
     overwrite: bool = False
     resume: bool = False
     formula_guard: bool = True
+    output_format: str | None = None
 
     def __post_init__(self) -> None:
         if self.address == "":
             raise StsError("The output's name is empty. Name a folder or a file with -o.")
         if self.resume and self.address is None:
             raise StsError("--resume needs the output of the run to go on with. Name it with -o.")
+        if self.output_format and self.address is None:
+            raise StsError("--output-format is for a file. Name it with -o.")
+
+    def output(self, path: AnyPath, *, is_main: bool = True, is_list: bool = False) -> Output:
+        """A stated format is the main output's, and that of another whose name gives none."""
+        named = Output(path, is_list=is_list)
+        if self.output_format and (is_main or not named.is_text):
+            return Output(path, self.output_format)
+        return named
 
 
 @dataclass(frozen=True)
@@ -74,8 +85,10 @@ class Job:
             raise StsError("--resume cannot tell whether a pipe holds the same rows. Name files.")
         with writing(schemas[0][0]), ExitStack() as stack:
             outputs = [
-                Output(self.engine.locate(address), is_list=len(schema) == 1)
-                for address, schema in schemas
+                self.to.output(
+                    self.engine.locate(address), is_main=n == 0, is_list=len(schema) == 1
+                )
+                for n, (address, schema) in enumerate(schemas)
             ]
             for output in outputs:
                 if any(output.overlaps(other) for other in outputs if other is not output):
@@ -151,6 +164,7 @@ class Job:
             "splits": sizes[:16],
             "columns": self.table.schema.names,
             "formula_guard": self.to.formula_guard and any(output.is_text for output in outputs),
+            "output_format": self.to.output_format,
         }
         for key, cause in _OTHER_LAYOUT.items():
             if resumed.get(key, layout[key]) != layout[key]:

@@ -11,7 +11,7 @@ from typing import Any
 from sts_lib.errors import StsError
 from sts_lib.outputs.record import VERSION
 from sts_lib.storage.json_files import read_json
-from sts_lib.storage.paths import TEMPORARY_NAME, AnyPath, file_sizes, resolved
+from sts_lib.storage.paths import TEMPORARY_NAME, AnyPath, file_sizes, renames_atomically, resolved
 from sts_lib.tables.files import File, Stream, reading
 from sts_lib.tables.folders import UNFINISHED, listed_parts
 from sts_lib.tables.sources import InputTable
@@ -24,14 +24,16 @@ PART_NAME = re.compile(r"part-\d{6}(-[0-9a-f]+)?\.parquet")
 class Output:
     """A folder of Parquet files with its record inside, or a text file with its record beside."""
 
-    def __init__(self, path: AnyPath, *, is_list: bool = False) -> None:
+    def __init__(self, path: AnyPath, format: str | None = None, *, is_list: bool = False) -> None:
+        """`format` names a text format, such as "json". Without it, the path's name decides."""
         self.shown = str(path)
         self.path = path = resolved(path)
         # The underscore hides it from readers of the folder above.
         self.work = path.parent / f"_{path.name}.partial"
         suffix = PurePath(path.name.lower().removesuffix(".gz")).suffix
-        self.is_text = suffix in TEXT_WRITERS or (is_list and suffix == PLAIN_TEXT)
-        self.suffix = suffix if self.is_text else ".parquet"
+        self.is_named_as_text = suffix in TEXT_WRITERS or (is_list and suffix == PLAIN_TEXT)
+        self.is_text = self.is_named_as_text or format is not None
+        self.suffix = f".{format}" if format else suffix if self.is_text else ".parquet"
         home, stem = (path.parent, f"{path.name}.") if self.is_text else (path, "_")
         self.record, self.malformed = home / f"{stem}run.json", home / f"{stem}malformed.jsonl"
         # The record comes last, and so marks a text file's end.
@@ -63,8 +65,9 @@ class Output:
 
     def require_room(self, *, overwrite: bool) -> None:
         """Only a file, or a folder in which all is ours, is ever replaced."""
-        if self.path.is_dir() and not self.is_text:
-            if not self._holds_an_output():
+        can_replace_a_folder = not self.is_text or renames_atomically(self.path)
+        if self.path.is_dir() and can_replace_a_folder and not self.is_named_as_text:
+            if not Output(self.path)._holds_an_output():
                 return
         elif not self.path.exists():
             return
@@ -108,8 +111,8 @@ def records_of(files: Iterable[File]) -> list[dict[str, Any] | None]:
         path = file.path.parent if is_part else file.path
         if str(path) not in found:
             with reading(file.name):
-                output = Output(path)
-                record = (read_json(output.record) if is_part or output.is_text else None) or {}
+                output = Output(path, None if is_part else "csv")  # All text formats are alike.
+                record = read_json(output.record) or {}
                 is_current = record.get("version") == VERSION and output.is_whole(record)
             found[str(path)] = record if is_current else None
         records.append(found[str(path)])

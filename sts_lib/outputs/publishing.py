@@ -5,7 +5,7 @@
 
 import gzip
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -95,11 +95,14 @@ class Publisher:
                 if path.name.lower().endswith(".gz"):
                     stream = stack.enter_context(gzip.GzipFile("", "wb", 6, file))
                 writer = text_writer(self.output.suffix, stream, contents.formula_guard)
-                writer.write_header(contents.columns)
-                for name in contents.parts:
-                    with (self._staged / name).open("rb") as part:
-                        shutil.copyfileobj(part, stream, 1 << 20)
+                writer.write_file(contents.columns, self._chunks(contents))
             return file.tell()
+
+    def _chunks(self, contents: Contents) -> Iterator[bytes]:
+        for name in contents.parts:
+            with (self._staged / name).open("rb") as part:
+                while chunk := part.read(1 << 20):
+                    yield chunk
 
     def _record(self, contents: Contents, text_bytes: int | None) -> dict[str, Any]:
         return {

@@ -1,11 +1,12 @@
-"""Writing tables as Parquet, CSV, TSV or JSON Lines."""
+"""Writing tables as CSV, TSV, JSON Lines, a JSON array or plain text."""
 
 import json
 import math
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,22 +19,32 @@ _FORMULA = r"^(?:[\t\r]|\s*[=+@-])"
 _NUMBER = r"^[+-](?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 
 
-class TextWriter(Protocol):
-    """Several writers' lines can be joined into one file, under one header."""
+class TextWriter(ABC):
+    """What several writers wrote can be joined into one file."""
 
-    guarded_cells: int
+    def __init__(self, stream: BinaryIO, guard: bool) -> None:
+        self._stream, self._guard = stream, guard
+        self.guarded_cells = 0
 
-    def write_header(self, names: list[str]) -> None: ...
-
+    @abstractmethod
     def write(self, rows: pa.Table) -> None: ...
 
+    def write_header(self, names: list[str]) -> None:
+        """Write nothing, unless the format has a header."""
+        return
 
-class _DelimitedWriter:
-    """Quotes only the fields that need it, which Arrow's own writer cannot do."""
+    def write_file(self, names: list[str], chunks: Iterator[bytes]) -> None:
+        """Write a whole file, from the bytes that other writers made of its rows."""
+        self.write_header(names)
+        self._stream.writelines(chunks)
+
+
+class _DelimitedWriter(TextWriter):
+    """It quotes only the fields that need it, which Arrow's own writer cannot do."""
 
     def __init__(self, delimiter: str, stream: BinaryIO, guard: bool) -> None:
-        self._delimiter, self._stream, self._guard = delimiter, stream, guard
-        self.guarded_cells = 0
+        super().__init__(stream, guard)
+        self._delimiter = delimiter
 
     def write_header(self, names: list[str]) -> None:
         self.write(pa.table([[name] for name in names], names=names))
@@ -73,30 +84,31 @@ def _quoted(cells: pa.ChunkedArray, where: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(where, pc.binary_join_element_wise(b'"', doubled, b'"', b""), cells)
 
 
-class _JsonLinesWriter:
-    guarded_cells = 0
+class _JsonLinesWriter(TextWriter):
+    def write(self, rows: pa.Table) -> None:
+        self._stream.writelines(each + b"\n" for each in _objects(rows))
 
-    def __init__(self, stream: BinaryIO, guard: bool) -> None:
-        self._stream = stream
 
-    def write_header(self, names: list[str]) -> None:
-        """Every line has the names."""
+class _JsonArrayWriter(TextWriter):
+    """No part knows whether it is the first, so every object follows a comma until the join."""
 
     def write(self, rows: pa.Table) -> None:
-        for row in zip(*map(_values, rows.column_names, rows.columns), strict=True):
-            self._stream.write(_json(dict(zip(rows.column_names, row, strict=True))) + b"\n")
+        self._stream.writelines(b",\n" + each for each in _objects(rows))
+
+    def write_file(self, names: list[str], chunks: Iterator[bytes]) -> None:
+        self._stream.write(b"[" + next(chunks, b"").removeprefix(b","))
+        self._stream.writelines(chunks)
+        self._stream.write(b"\n]\n")
 
 
-class _PlainTextWriter:
-    """One column, with no header and no quotes. No spreadsheet runs it, so it needs no guard."""
+def _objects(rows: pa.Table) -> Iterator[bytes]:
+    names = rows.column_names
+    for row in zip(*map(_values, names, rows.columns), strict=True):
+        yield _json(dict(zip(names, row, strict=True)))
 
-    guarded_cells = 0
 
-    def __init__(self, stream: BinaryIO, guard: bool) -> None:
-        self._stream = stream
-
-    def write_header(self, names: list[str]) -> None:
-        """It has none."""
+class _PlainTextWriter(TextWriter):
+    """It writes one column, with no header and no quotes. No spreadsheet runs that as a formula."""
 
     def write(self, rows: pa.Table) -> None:
         lines = rows[0].cast(pa.large_binary()).fill_null(b"")
@@ -162,9 +174,11 @@ TEXT_WRITERS: dict[str, Callable[[BinaryIO, bool], TextWriter]] = {
     ".tsv": partial(_DelimitedWriter, "\t"),
     ".jsonl": _JsonLinesWriter,
 }
+"""These are the formats that an output's name alone can choose."""
 PLAIN_TEXT = ".txt"
-"""The suffix of an output that is a list of texts. Only a job that writes one knows it."""
+"""A name chooses this only where the output is a list of texts."""
+_ALL_WRITERS = TEXT_WRITERS | {".json": _JsonArrayWriter, PLAIN_TEXT: _PlainTextWriter}
 
 
 def text_writer(suffix: str, stream: BinaryIO, guard: bool) -> TextWriter:
-    return (_PlainTextWriter if suffix == PLAIN_TEXT else TEXT_WRITERS[suffix])(stream, guard)
+    return _ALL_WRITERS[suffix](stream, guard)

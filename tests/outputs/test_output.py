@@ -310,3 +310,32 @@ def test_the_lock_is_closed_before_its_folder_goes(monkeypatch):
 @pytest.mark.parametrize("address", ["hdfs:/x", "dbfs:/x", "hdfs:///x"])
 def test_an_address_with_a_scheme_never_becomes_a_local_folder(address):
     assert "not a local path" in refusal("score", EXAMPLES, "-o", address)
+
+
+def test_a_json_array_joins_the_parts_and_keeps_nested_values(a_split_for_each_file):
+    chat = [{"role": "user", "content": "Où?"}]
+    items = [{"s1": text, "s2": "A cat naps.", "chat": chat} for text in ("", "A cat naps.", "Go")]
+    write_files(Path("j"), {f"{n}.json": json.dumps([item]) for n, item in enumerate(items)})
+    how = ["-o", "kept.json", "--output-format", "json", "--min-score", 0]
+    sts("filter", "j", *how, "--rejected", "rest.csv")
+    kept = json.loads(Path("kept.json").read_text())
+    assert [{key: row[key] for key in items[0]} for row in kept] == items[1:]
+    assert kept[0]["score"] == 5
+    assert Path("rest.csv").read_text().startswith("s1,s2,chat,")
+    assert "already complete" in sts("filter", "j", *how, "--rejected=rest.csv", "--resume").stderr
+
+    sts("filter", "j/0.json", *how, "--overwrite", "--rejected", "rest.json")
+    assert json.loads(Path("kept.json").read_text()) == []
+    assert json.loads(Path("rest.json").read_text())[0]["reason"] == "missing"
+
+
+def test_the_warning_for_a_folder_named_json_gives_a_remedy_that_works():
+    assert "--output-format json" in score("in", "-o", "out.json").stderr
+    expected = [row["sentence1"] for row in rows("out.json")]
+    score("in", "-o", "out.json", "--output-format", "json", "--overwrite")
+    assert [row["sentence1"] for row in json.loads(Path("out.json").read_text())] == expected
+
+
+def test_a_run_does_not_go_on_in_another_format(interrupted):
+    message = refusal("score", "in", "-o", "out", "--resume", "--output-format", "json")
+    assert "--output-format has changed" in message

@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import pyarrow as pa
 import pyarrow.csv
@@ -41,6 +42,9 @@ def test_big_text_files_on_hadoop_are_split_and_replace_an_output(
     found, expected = ((tmp_path / f"{n}.jsonl").read_text() for n in ("out", "expected"))
     assert found.count("\n") == 5002
     assert found == expected
+    score(hadoop("in/*"), "-o", hadoop("out.json"), "--output-format", "json", *on_spark)
+    array = json.loads((tmp_path / "out.json").read_text())
+    assert array == list(map(json.loads, expected.splitlines()))
 
 
 def test_a_pipe_to_standard_output_gives_the_rows_of_the_other_engine(on_spark):

@@ -14,7 +14,7 @@ from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.naming import SecondOpinionName, is_transformer, shown_options
 from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT, SecondOpinion
 from sts_lib.outputs.job import Destination, earlier_run
-from sts_lib.outputs.output import Output, records_of
+from sts_lib.outputs.output import records_of
 from sts_lib.pair_model import PairModel, name_in, name_of
 from sts_lib.tables.files import File, reading
 from sts_lib.tables.sources import InputTable
@@ -110,7 +110,7 @@ def resumed_signature(engine: Engine, destination: Destination) -> str | None:
     if not destination.resume or destination.address is None:
         return None
     with reading(destination.address):
-        run = earlier_run(Output(engine.locate(destination.address)))
+        run = earlier_run(destination.output(engine.locate(destination.address)))
     return str(run.get("model")) if run else None
 
 

@@ -78,7 +78,7 @@ def list_job(
 
 
 def list_options(command: options.Command) -> options.Command:
-    """Gives `lists`."""
+    """Add the options that a command gets as its argument `lists`."""
     return options.with_options(
         options.gathered(command, "lists", ListInputs),
         click.argument("inputs", nargs=-1, required=True),

@@ -49,16 +49,10 @@ def mine(
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     search = mining_search(model, min_score, top)
     # As in the record of `sts score`, so that other commands reuse the scores.
-    settings = {"columns": list(TEXT_COLUMNS), "translate": None}
-    job = list_job(
-        "mine",
-        tables,
-        model,
-        engine,
-        {**settings, "min_score": search.min_score, "top": top},
-        destination,
-        annotations={name: name for name in search.annotations.names},
-    )
+    as_scored = {"columns": list(TEXT_COLUMNS), "translate": None}
+    settings = {**as_scored, "min_score": search.min_score, "top": top}
+    names = {name: name for name in search.annotations.names}
+    job = list_job("mine", tables, model, engine, settings, destination, annotations=names)
     record = run_mining(job, search, model)
     tell_search(record)
     least = f" with a score of {search.min_score:g} or more" if search.min_score > 0 else ""

@@ -109,7 +109,7 @@ def _search(
 
 
 def tell_search(record: Record) -> None:
-    """How many rows there were, and whether the bound on candidates may have hidden pairs."""
+    """Tell how many rows there were, and whether the bound on candidates may have hidden pairs."""
     search, options = record["search"], record["options"]
     for name, key in (("", "counts"), ("The reference has ", "reference_counts")):
         if key in record:

@@ -18,12 +18,12 @@ _MOST_ROWS, _FEWEST_ROWS, _BLOCK_BYTES = 1 << 15, 1 << 6, 128 << 20
 
 
 def block_rows(row_bytes: float) -> int:
-    """How many positions a block may span, if each has so many bytes. It is a power of two."""
+    """Give the number of positions that a block may span, which is a power of two."""
     return min(max(1 << int(np.log2(_BLOCK_BYTES / (row_bytes + 1))), _FEWEST_ROWS), _MOST_ROWS)
 
 
 def read_all(files: Sequence[AnyPath]) -> pa.Table:
-    """At least one row of working files. Bytes get 64-bit offsets, so any number can be joined."""
+    """Read working files that hold a row or more. Bytes get 64-bit offsets, so that all fit."""
     rows = pa.concat_tables(rows for file in files for rows in read_part(file))
     kinds = (pa.large_binary() if kind == pa.binary() else kind for kind in rows.schema.types)
     return rows.cast(pa.schema(zip(rows.column_names, kinds, strict=True))).combine_chunks()
@@ -33,7 +33,7 @@ def read_all(files: Sequence[AnyPath]) -> pa.Table:
 class Blocks:
     files: Mapping[int, Sequence[AnyPath]]
     column: str
-    """The positions."""
+    """This column holds the positions."""
     span: int
 
     @classmethod
@@ -52,14 +52,14 @@ class Blocks:
         return cls(dict(sorted(groups.items())), column, span)
 
     def by_split(self) -> Mapping[int, "Blocks"]:
-        """Any split can be looked up."""
+        """Give each split's blocks. A split that has none gets an empty set."""
         found: dict[int, Any] = defaultdict(lambda: Blocks({}, self.column, self.span))
         for block, files in self.files.items():
             found[block * self.span >> ROW_BITS].files[block] = files
         return found
 
     def beside(self, part: AnyPath, schema: pa.Schema) -> Iterator[tuple[pa.Table, pa.Table]]:
-        """A part's rows, whose last column is their position, each beside its row here or nulls."""
+        """Give a part's rows beside their rows here, or nulls. Its last column is the position."""
         held: dict[int, pa.Table] = {}
         for rows in read_part(part):
             positions = rows.columns[-1].to_numpy()

@@ -28,7 +28,7 @@ EARLIEST = 3
 
 @dataclass(frozen=True)
 class SearchCounts:
-    """How a search went, for the run record."""
+    """These counts tell the run record how a search went."""
 
     distinct_texts: int
     exact_copies: int
@@ -36,22 +36,22 @@ class SearchCounts:
     candidates_per_text: int
     pairs_scored: int
     met_the_bound: int
-    """The texts that had more neighbours above the floor than they have candidates."""
+    """This many texts had more neighbours above the floor than they have candidates."""
     last_candidate_passed: int
-    """Those of them whose farthest candidate passed too, so that more might."""
+    """For this many of them the farthest candidate passed too, so more might."""
     in_divided_cells: int
 
 
 class Found(NamedTuple):
     distinct: Distinct
     pairs: AnyPath
-    """A folder of the pairs that passed. One that both its texts found may be there twice."""
+    """This folder holds the pairs that passed. A pair that both texts found may be there twice."""
     summary: SearchCounts
     model_counts: dict[str, int]
 
     @property
     def block_rows(self) -> int:
-        """For queries of the pairs, each of which has two texts."""
+        """A block of pairs may span this many positions. Each pair has two texts."""
         return block_rows(2 * self.distinct.text_bytes * self.summary.candidates_per_text)
 
 
@@ -60,16 +60,14 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
 
     distinct, first_input = embed_distinct(stages, model, search, lists), lists.first_input
     target = Parts(stages.folder / "found", search.pairs)
-    step = Step(model, partial(_score_neighbours, search, first_input), _trial())
+    step = Step(model, partial(_score_neighbours, search, first_input), _trial_rows())
     with threadpool_limits(1):  # The engine has the threads.
         splits, divided = share_out(stages, distinct.embedded, first_input, search.candidates)
         stage = stages.write("searched", step, dict(enumerate(splits or [NO_ROWS])), [target])
     texts, counts = distinct.embedded.counts, stage.counts
     # An encoder reads each text as it embeds it, and a second opinion only as it scores.
     truncated = texts["truncated_texts"] or counts["truncated_texts"]
-    model_counts = tell_model_counts(
-        Counter(truncated_texts=truncated, asked_pairs=counts["asked_pairs"])
-    )
+    model_counts = Counter(truncated_texts=truncated, asked_pairs=counts["asked_pairs"])
     summary = SearchCounts(
         texts["input_texts"],
         texts["input_copies"],
@@ -80,10 +78,10 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
         counts["last passed"],
         divided,
     )
-    return Found(distinct, target.folder, summary, model_counts)
+    return Found(distinct, target.folder, summary, tell_model_counts(model_counts))
 
 
-def _trial() -> pa.Table:
+def _trial_rows() -> pa.Table:
     vectors = packed(np.ones((2, 4), np.int8))
     texts = pa.array([b"A dog", b"A cat"], pa.large_binary())
     return pa.table({"text": texts, "position": [1, 0], "vector": vectors, "asks": [True, False]})
@@ -112,20 +110,21 @@ def _score_neighbours(
     earlier, later = sides[:, once]
 
     texts = [rows["text"].take(earlier), rows["text"].take(later)]
-    said = model.annotate(*(texts[::-1] if first_input else texts))
-    passed = said["score"].to_numpy() >= np.float32(search.min_score)
+    annotations = model.annotate(*(texts[::-1] if first_input else texts))
+    passed = annotations["score"].to_numpy() >= np.float32(search.min_score)
     for flag in search.flags:
-        passed &= ~said[flag].fill_null(False).to_numpy()
+        passed &= ~annotations[flag].fill_null(False).to_numpy()
     is_last = met_bound[own] & (places == search.candidates - 1)
     counts.update(pairs=len(once), bound=int(met_bound.sum()))
     counts["last passed"] += int(passed[pair_of[is_last]].sum())
-    return [search.pair_rows([positions[earlier], positions[later], *texts], said).filter(passed)]
+    pairs = search.pair_rows([positions[earlier], positions[later], *texts], annotations)
+    return [pairs.filter(passed)]
 
 
 def _shortlist(
     search: Search, vectors: Embeddings, positions: np.ndarray, askers: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each asker's candidates among the rows after the askers, and whether there were more."""
+    """Find each asker's candidates among the later rows, and tell whether it had more."""
     asking, offered = vectors.take(slice(askers)), vectors.take(slice(askers, None))
     count = search.candidates
 

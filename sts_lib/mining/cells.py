@@ -21,7 +21,7 @@ _SAMPLE_PER_CENTRE, _LEAST_SAMPLE_PER_CENTRE = 40, 10
 _LARGEST_SAMPLE = 4_000_000
 _SAMPLE_FOR_REGIONS = 100_000
 _GROUP_BYTES, _FEWEST_GROUPS = 96 << 20, 8
-_LOT = 16_384
+_TEXTS_AT_ONCE = 16_384
 
 
 def sample_size(texts: int) -> int:
@@ -32,7 +32,7 @@ class Centres(NamedTuple):
     regions: np.ndarray
     centres: np.ndarray
     first_centres: np.ndarray
-    """By region, and then their count."""
+    """This holds each region's first centre, and then the number of centres."""
 
     @classmethod
     def fit(cls, sample: np.ndarray, count: int) -> Self:
@@ -45,7 +45,7 @@ class Centres(NamedTuple):
         return cls(regions[used], np.concatenate(centres), np.cumsum([0, *map(len, centres)]))
 
     def nearest(self, vectors: np.ndarray, count: int) -> np.ndarray:
-        lots = (vectors[start : start + _LOT] for start in range(0, len(vectors), _LOT))
+        lots = np.split(vectors, range(_TEXTS_AT_ONCE, len(vectors), _TEXTS_AT_ONCE))
         return np.concatenate([self._nearest(Embeddings.of(lot), count) for lot in lots])
 
     def _nearest(self, texts: Embeddings, count: int) -> np.ndarray:
@@ -64,13 +64,13 @@ class Centres(NamedTuple):
 class Cells(NamedTuple):
     centres: Centres
     first_cells: np.ndarray
-    """By centre, and then their count."""
+    """This holds each centre's first cell, and then the number of cells."""
     groups: np.ndarray
-    """By cell. A group is a run of cells that one task holds in memory."""
+    """This holds each cell's group, which is a run of cells that one task has in memory."""
 
     @classmethod
     def fit(cls, sample: np.ndarray, texts: int, text_bytes: int, cells_per_text: int) -> Self:
-        """`sample` is in random order. It stands for this many `texts`, of that size together."""
+        """Fit to a shuffled sample of a list that has this many `texts` and `text_bytes`."""
         count = min(texts // TEXTS_PER_CENTRE, len(sample) // _LEAST_SAMPLE_PER_CENTRE)
         centres = Centres.fit(sample, count)
         nearest = centres.nearest(sample, cells_per_text)
@@ -83,7 +83,7 @@ class Cells(NamedTuple):
         return cls(centres, np.cumsum([0, *pieces]), (ends // group_size).astype(np.int64))
 
     def place(self, vectors: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
-        """Each text's cells, its home first, and NONE if there are too few."""
+        """Give each text's cells, with its home first, and NONE where there are too few."""
         centres = self.centres.nearest(vectors, count)
         pieces = np.diff(self.first_cells)[centres]
         cells = self.first_cells[centres] + keys[:, None] % pieces
@@ -95,11 +95,11 @@ class Cells(NamedTuple):
 
 
 def rows_by_id(ids: np.ndarray) -> list[tuple[int, np.ndarray]]:
-    """Each id in a matrix, but NONE, with the rows that hold it, in order."""
+    """List each id in a matrix, apart from NONE, with the rows that hold it, in order."""
     order = np.argsort(ids, axis=None, kind="stable")
     found, starts = np.unique(ids.ravel()[order], return_index=True)
     rows = np.split(order // ids.shape[1], starts[1:])
-    return [each for each in zip(found.tolist(), rows, strict=False) if each[0] != NONE]
+    return [(key, held) for key, held in zip(found.tolist(), rows, strict=False) if key != NONE]
 
 
 def _k_means(sample: np.ndarray, count: int) -> np.ndarray:

@@ -37,11 +37,11 @@ WHERE original < position
 
 class Distinct(NamedTuple):
     read: list[WriteStage]
-    """The stage that read the input, after the reference's if there is one."""
+    """The last of these stages read the input. One before it read the reference, if any."""
     copies: AnyPath | None
-    """The folder of each copy's `position` and its `original`'s, if there are any."""
+    """If there are copies, this folder has each one's `position` and that of its `original`."""
     embedded: WriteStage
-    """It wrote the distinct texts, and then the pairs of a copy and its original."""
+    """This stage wrote the distinct texts, and then the pairs of a copy and its original."""
 
     @property
     def copied(self) -> AnyPath:
@@ -50,19 +50,19 @@ class Distinct(NamedTuple):
 
     @property
     def held(self) -> Written:
-        """The input's rows, which a search for duplicates keeps."""
+        """A search for duplicates holds the input's rows here."""
         _texts, _keys, rows = self.read[-1].written
         return rows
 
     @property
     def text_bytes(self) -> float:
-        """The mean size of a distinct text with its vector."""
+        """This is the mean size of a distinct text with its vector."""
         counts = self.embedded.counts
         return counts["bytes"] / max(counts["input_texts"] + counts["reference_texts"], 1)
 
 
 def held_schema(rows: pa.Schema) -> pa.Schema:
-    """The input's columns and a position. They are named by place, so none clash."""
+    """Add a position to the input's columns, and name all by their place, so that none clash."""
     return pa.schema((f"c{n}", kind) for n, kind in enumerate([*rows.types, pa.int64()]))
 
 
@@ -122,7 +122,7 @@ def _check(
 
 @dataclass(frozen=True)
 class _TextSplit:
-    """A part of texts, with the position of each one's `original` if it is a copy."""
+    """This reads a part of texts, and gives each copy the position of its `original`."""
 
     part: AnyPath
     size: int

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import inline, kernel
 from sts_lib.engine.parts import Parts, parquet_writer
 from sts_lib.engine.protocol import ROW_BITS, Step
 from sts_lib.engine.stages import Stages, WriteStage
@@ -34,9 +34,9 @@ VERDICT = pa.schema(
         ("score", pa.float32()),
     ]
 )
-"""The kept row's number, file and text, and its score with this row. Null for a kept row."""
+"""A verdict names the kept row, and gives its score with this row. A kept row has nulls."""
 Divide = Callable[[pa.Table, pa.Table], list[pa.Table]]
-"""From some of the input's rows and their verdicts to a table for each output."""
+"""It takes some of the input's rows and their verdicts, and gives a table for each output."""
 
 _DROPPED = pa.schema(
     [
@@ -62,7 +62,7 @@ def all_verdicts(_rows: pa.Table, verdicts: pa.Table) -> list[pa.Table]:
 def write_verdicts(
     stages: Stages, lists: Lists, found: Found, divide: Divide, targets: Sequence[Parts]
 ) -> WriteStage:
-    """Its count `dropped` is of the duplicates."""
+    """Write the outputs. The stage counts the duplicates as `dropped`."""
     sql, tables = "SELECT * FROM dropped", {"dropped": _drop_repeats(stages, found)}
     if found.distinct.copies:
         sql = _WITH_COPIES.format(join="JOIN" if lists.reference else "LEFT JOIN")
@@ -79,7 +79,7 @@ def write_verdicts(
 
 
 def _drop_repeats(stages: Stages, found: Found) -> AnyPath:
-    """A folder of the dropped texts, each with the kept one that it scores best with."""
+    """Write a folder of the dropped texts, each with the kept one that it scores best with."""
     sql = f"SELECT {', '.join(_DROPPED.names)} FROM found"
     blocks = Blocks.query(stages, "ordered", sql, {"found": found.pairs}, "later", found.block_rows)
     receipts = (each for stage in found.distinct.read for _, each in sorted(stage.receipts.items()))
@@ -96,18 +96,22 @@ def _drop_repeats(stages: Stages, found: Found) -> AnyPath:
     return folder
 
 
+@inline
+def _is_set(bits: np.ndarray, row: int) -> bool:
+    return (bits[row >> 3] >> (row & 7)) & 1 == 1
+
+
 @kernel
 def _choose(earlier: np.ndarray, later: np.ndarray, dropped: np.ndarray, out: np.ndarray) -> None:
     for pair in range(len(out)):
-        first, second = earlier[pair], later[pair]
-        if ((dropped[first >> 3] >> (first & 7)) | (dropped[second >> 3] >> (second & 7))) & 1 == 0:
-            dropped[second >> 3] |= 1 << (second & 7)
+        if not _is_set(dropped, earlier[pair]) and not _is_set(dropped, later[pair]):
+            dropped[later[pair] >> 3] |= 1 << (later[pair] & 7)
             out[pair] = True
 
 
 @dataclass(frozen=True)
 class _HeldSplit:
-    """A part of the input's rows, with the columns of `_DROPPED` in place of their positions."""
+    """This reads a part of the input's rows, with the columns of `_DROPPED` for their positions."""
 
     part: AnyPath
     size: int
@@ -128,10 +132,10 @@ def _apply_verdicts(
     _position: int,
     counts: Counter[str],
 ) -> list[pa.Table]:
-    theirs = pa.table(rows.columns[: len(texts.schema)], schema=texts.schema)
-    is_dropped, own = rows["earlier"].is_valid(), theirs[texts.column].cast(pa.large_binary())
+    input_rows = pa.table(rows.columns[: len(texts.schema)], schema=texts.schema)
+    is_dropped, own = rows["earlier"].is_valid(), input_rows[texts.column].cast(pa.large_binary())
     text = pc.coalesce(rows["earlier_text"], pc.if_else(is_dropped, own, None))
     file, row = origins.locate(rows["earlier"])
     counts["dropped"] += len(rows) - rows["earlier"].null_count
     verdicts = pa.table([row, file, text.cast(pa.large_string()), rows["score"]], schema=VERDICT)
-    return divide(theirs, verdicts)
+    return divide(input_rows, verdicts)

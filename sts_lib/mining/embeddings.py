@@ -17,20 +17,20 @@ _STRIDE = 64
 
 
 def quantised(vectors: np.ndarray) -> np.ndarray:
-    """Each row reaches ±127, unless it is all zeros."""
+    """Round to int8, so that each row reaches ±127 unless it is all zeros."""
     largest = np.abs(vectors).max(axis=1, keepdims=True).clip(1e-30)
     return np.rint(vectors / largest * 127).astype(np.int8)
 
 
 def packed(rows: np.ndarray) -> pa.Array:
-    """A matrix as a column of bytes, which every engine passes on untouched."""
+    """Turn a matrix into a column of bytes, which every engine passes on untouched."""
     offsets = np.arange(len(rows) + 1, dtype=np.int32) * (rows.shape[1] * rows.itemsize)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(np.ascontiguousarray(rows))]
     return pa.Array.from_buffers(pa.binary(), len(rows), buffers)
 
 
 def unpacked(column: pa.ChunkedArray, kind: type = np.int8) -> np.ndarray:
-    """The reverse of `packed`, for at least one row."""
+    """Undo `packed`. The column must have at least one row."""
     cells = column.cast(pa.binary(len(column[0].as_py()))).combine_chunks()
     rows = np.frombuffer(cells.buffers()[1], np.uint8, len(cells) * cells.type.byte_width)
     return rows.reshape(len(cells), -1).view(kind)
@@ -53,10 +53,10 @@ class Embeddings(NamedTuple):
 
 
 class Nearest(NamedTuple):
-    """A row a query, the nearest first. Of two that are as near, the one met first wins."""
+    """Each query has a row, with its nearest first. In a tie, the one that was met first wins."""
 
     ids: np.ndarray
-    """NONE where there are too few above the floor."""
+    """An id is NONE where too few rows are above the floor."""
     cosines: np.ndarray
 
     @classmethod
@@ -70,14 +70,15 @@ class Nearest(NamedTuple):
         """Offer the rows of `among`, numbered from `first_id`, to the queries at `which`."""
         for some in _in_lots(which, len(among.rows)):
             products = queries.rows[some] @ among.rows.T
-            scales = queries.inverse_norms
-            _keep_nearest(products, some, scales, among.inverse_norms, first_id, self)
+            _keep_nearest(
+                products, some, queries.inverse_norms, among.inverse_norms, first_id, self
+            )
 
 
 def earliest(
     queries: Embeddings, which: np.ndarray, floors: np.ndarray, among: Embeddings, count: int
 ) -> np.ndarray:
-    """For each query at `which`, the first rows of `among` whose cosine is above its floor."""
+    """Find, for each query at `which`, the first rows of `among` that are above its floor."""
     ids = np.full((len(queries.rows), count), NONE, np.int32)
     for some in _in_lots(which, len(among.rows)):
         products = queries.rows[some] @ among.rows.T
@@ -107,9 +108,9 @@ def _keep_nearest(
             # Few strides hold a better row, and this test of a whole one is vectorised.
             stop = min(start + _STRIDE, len(scales))
             dots, their_scales = products[row][start:stop], scales[start:stop]
-            bar, better = cosines[last], np.int32(0)
+            to_beat, better = cosines[last], np.int32(0)
             for k in range(len(dots)):
-                better = np.int32(better + (dots[k] * their_scales[k] * own_scale > bar))
+                better = np.int32(better + (dots[k] * their_scales[k] * own_scale > to_beat))
             if better == 0:
                 continue
             for k in range(len(dots)):
@@ -123,12 +124,12 @@ def _keep_nearest(
 
 @kernel
 def _keep_earliest(
-    products: np.ndarray, queries: np.ndarray, bars: np.ndarray, scales: np.ndarray, out: np.ndarray
+    products: np.ndarray, which: np.ndarray, floors: np.ndarray, scales: np.ndarray, out: np.ndarray
 ) -> None:
-    for row in range(len(queries)):
-        query, found = queries[row], 0
+    for row in range(len(which)):
+        query, found = which[row], 0
         for k in range(len(scales)):
-            if products[row, k] * scales[k] > bars[query]:
+            if products[row, k] * scales[k] > floors[query]:
                 out[query, found] = k
                 found += 1
                 if found == out.shape[1]:

@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 
 
 def mining_search(model: Any, min_score: float | None, top: int | None) -> Search:
-    """With `top` alone there is no least score."""
-    least = min_score if min_score is not None else MINING_SCORE if top is None else 0.0
-    return Search(
-        annotation_schema(_embedder(model).details), least, model.least_cosine(least), top
-    )
+    """Describe a search for pairs. With `top` alone there is no least score."""
+    if min_score is None:
+        min_score = MINING_SCORE if top is None else 0.0
+    annotations = annotation_schema(_embedder(model).details)
+    return Search(annotations, min_score, model.least_cosine(min_score), top)
 
 
 def duplicate_search(model: Any, min_score: float | None) -> Search:
@@ -44,13 +44,13 @@ def duplicate_search(model: Any, min_score: float | None) -> Search:
 
 
 def _embedder(model: Any) -> Embedder:
-    """Raises if this model cannot embed. The papers' models tell so only when they are asked."""
+    """Raise if this model cannot embed. The papers' models tell so only when they are asked."""
     require(model, "embed").embed([])
     return model
 
 
 class Mines:
-    """`mine` and `dedup`, for a class of `Embedder`."""
+    """This base class gives `mine` and `dedup` to an `Embedder`."""
 
     def least_cosine(self, score: float) -> float:
         return usual_floor(score)
@@ -64,7 +64,7 @@ class Mines:
         top: int | None = None,
         threads: int = 1,
     ) -> pa.Table:
-        """The pairs that score `min_score` or more, or each text's best `top`, or both.
+        """Find the pairs that score `min_score` or more, or each text's best `top`, or both.
 
         With neither, `min_score` is 4. `index1` and `index2` are the texts' places, from 0. With a
         `reference`, the second text of each pair is from there.
@@ -77,14 +77,15 @@ class Mines:
             target = Parts(stages.folder / "output", mined_schema(search))
             pairs = _rows_of(write_pairs(stages, search, lists, found, target))
         pairs = pairs.drop(["file1", "file2", "problem"])
-        for place, side in ((2, "1"), (3, "2")):
+        for side in "12":
+            place = pairs.column_names.index(f"row{side}")
             pairs = pairs.set_column(place, f"index{side}", pc.subtract(pairs[f"row{side}"], 1))
         return pairs
 
     def dedup(
         self, texts: Any, reference: Any = None, *, min_score: float | None = None, threads: int = 1
     ) -> pa.Table:
-        """A row a text. `duplicate_of` is the place, from 0, of the kept text that it repeats.
+        """Give each text a row. `duplicate_of` is the place, from 0, of the kept text it repeats.
 
         That is null for a text to keep. With a `reference`, it is a place there.
         """

@@ -16,7 +16,7 @@ from sts_lib.tables.splits import Split
 
 @dataclass(frozen=True)
 class NamedBatches:
-    """A split whose rows carry their file's name, for `count_file`."""
+    """This split gives its rows the name of their file, for `count_file`."""
 
     split: Split
 
@@ -39,12 +39,12 @@ def count_file(rows: pa.Table, counts: Counter[str]) -> None:
 
 
 class Origins(NamedTuple):
-    """For each run of rows of one file in one split."""
+    """Each array has an entry for every run of rows that share a file and a split."""
 
     positions: np.ndarray
     files: pa.Array
     rows_before: np.ndarray
-    """In that file."""
+    """This many rows of the run's file come before it."""
 
     @classmethod
     def of(cls, stages: list[WriteStage]) -> Self:
@@ -62,7 +62,7 @@ class Origins(NamedTuple):
         return cls(np.array(positions), pa.array(files, pa.string()), np.array(rows_before))
 
     def locate(self, positions: pa.ChunkedArray) -> tuple[pa.Array, pa.Array]:
-        """The files, and the rows there, counted from 1. Null stays null."""
+        """Give the files, and the rows in them, counted from 1. Null stays null."""
         mask = positions.is_null().to_numpy(zero_copy_only=False)
         known = positions.fill_null(0).to_numpy()
         runs = np.searchsorted(self.positions, known, side="right").clip(1) - 1

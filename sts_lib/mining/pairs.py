@@ -45,18 +45,15 @@ FROM chosen JOIN copies ON chosen.later = copies.original
 
 
 def mined_schema(search: Search) -> pa.Schema:
-    origins = [
-        (f"{x}{n}", kind) for n in "12" for x, kind in (("file", "string"), ("row", "int64"))
-    ]
-    return pa.schema(
-        [*((name, pa.string()) for name in TEXT_COLUMNS), *origins, *search.annotations]
-    )
+    texts = [(name, "string") for name in TEXT_COLUMNS]
+    origins = [("file1", "string"), ("row1", "int64"), ("file2", "string"), ("row2", "int64")]
+    return pa.schema([*texts, *origins, *search.annotations])
 
 
 def write_pairs(
     stages: Stages, search: Search, lists: Lists, found: Found, target: Parts
 ) -> WriteStage:
-    """Its count `rows` is of the pairs."""
+    """Write the output. The stage counts the pairs as `rows`."""
     sql, tables = "SELECT * FROM found", {"found": found.pairs}
     if search.top:
         ends = _LATER_ENDS if lists.reference else _BOTH_ENDS
@@ -65,9 +62,8 @@ def write_pairs(
         sql += " UNION ALL SELECT * FROM copied"
         tables["copied"] = found.distinct.copied
     elif found.distinct.copies:
-        sql = _WITH_COPIES.format(
-            chosen=sql, details="".join(f", {x}" for x in search.details.names)
-        )
+        details = "".join(f", {name}" for name in search.details.names)
+        sql = _WITH_COPIES.format(chosen=sql, details=details)
         tables["copies"] = found.distinct.copies
     blocks = Blocks.query(stages, "chosen", sql, tables, "later", found.block_rows).files.values()
     splits: list[Split] = [_PairBlock(files) for files in blocks]
@@ -76,7 +72,7 @@ def write_pairs(
 
 
 def in_order(files: Sequence[AnyPath]) -> pa.Table:
-    """A block's pairs, each once: by their later text, and then the best first."""
+    """Give each of a block's pairs once, in order of their later text, with the best first."""
     rows = read_all(files)
     earlier, later, scores = (rows[name].to_numpy() for name in ("earlier", "later", "score"))
     order = np.lexsort([earlier, later])
@@ -88,7 +84,7 @@ def in_order(files: Sequence[AnyPath]) -> pa.Table:
 class _PairBlock:
     files: Sequence[AnyPath]
     is_portable = True
-    size = 1  # None is too big for one task.
+    size = 1  # No block is too big for one task.
 
     def read(self) -> Iterator[Batch]:
         return HeldRows(in_order(self.files)).read()

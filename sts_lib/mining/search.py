@@ -12,7 +12,7 @@ from sts_lib.errors import StsError
 from sts_lib.tables.splits import Split
 
 CANDIDATES = 10
-"""The nearest texts that each text is scored against, unless `top` asks for more."""
+"""Each text is scored against this many of its nearest, unless `top` asks for more."""
 LARGEST_TOP = 100
 MINING_SCORE = 4.0
 DUPLICATE_SCORE = 4.5
@@ -32,17 +32,17 @@ class TextList(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """It has no model in it, so that it is small enough to go with every task."""
+    """A search holds no model, so that it is small enough to go with every task."""
 
     annotations: pa.Schema
-    """The columns of the model's `annotate`."""
+    """The model's `annotate` gives these columns."""
     min_score: float
     floor: float
-    """The cosine under which a pair is not scored."""
+    """A pair whose cosine is under this is not scored."""
     top: int | None = None
     for_duplicates: bool = False
     flags: tuple[str, ...] = ()
-    """The columns that rule a pair out."""
+    """Any of these columns rules a pair out."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_score <= 5:
@@ -52,25 +52,25 @@ class Search:
 
     @property
     def candidates(self) -> int:
-        """Twice `top`, since the best scores are not always those of the nearest vectors."""
+        """Allow twice `top`, since the best scores are not always those of the nearest vectors."""
         return max(CANDIDATES, 2 * int(self.top or 0))
 
     @property
     def pairs(self) -> pa.Schema:
-        """Of the working files."""
+        """The working files of pairs have these columns."""
         sides = [("earlier", pa.int64()), ("later", pa.int64())]
         texts = [("earlier_text", pa.large_binary()), ("later_text", pa.large_binary())]
         return pa.schema([*sides, *texts, ("score", pa.float32()), *self.details])
 
     @property
     def details(self) -> pa.Schema:
-        """The model's, named by place for SQL's sake."""
+        """The model's details are named by their place, so that any SQL can take them."""
         _score, _problem, *kinds = self.annotations.types
         return pa.schema((f"detail{index}", kind) for index, kind in enumerate(kinds))
 
-    def pair_rows(self, sides: Sequence[Any], said: pa.Table) -> pa.Table:
-        """From the first four columns of `pairs`, and what the model said."""
-        return pa.table([*sides, *said.drop("problem").columns], schema=self.pairs)
+    def pair_rows(self, sides: Sequence[Any], annotations: pa.Table) -> pa.Table:
+        """Join the first four columns of `pairs` to the model's annotations."""
+        return pa.table([*sides, *annotations.drop("problem").columns], schema=self.pairs)
 
 
 class Lists(NamedTuple):
@@ -81,7 +81,7 @@ class Lists(NamedTuple):
 
     @property
     def first_input(self) -> int:
-        """The position of the input's first row. It is 0 only without a reference."""
+        """Give the position of the input's first row. It is 0 only without a reference."""
         return len(self.reference.splits) << ROW_BITS if self.reference else 0
 
     def numbered(self, which: TextList) -> Mapping[int, Split]:

@@ -39,9 +39,9 @@ def is_exact(counts: Counter[str], first_input: int) -> bool:
 def share_out(
     stages: Stages, embedded: WriteStage, first_input: int, candidates: int
 ) -> tuple[list[Split], int]:
-    """Splits in whose batches the rows that `asks` marks come first, and then those on offer.
+    """Give splits whose batches have the rows that `asks` marks, and then the rows on offer.
 
-    Also gives the number of texts whose home had to be divided.
+    Also give the number of texts whose home cell had to be divided.
     """
     parts, counts = embedded.written[0].splits(), embedded.counts
     at_once = _PAIRS_AT_ONCE // candidates
@@ -50,9 +50,9 @@ def share_out(
         side = "reference_texts" if first_input else "input_texts"
         offered = [part.path for n, part in parts.items() if rows[n].get(side)]
         asking = [part for n, part in parts.items() if rows[n].get("input_texts")]
-        return [
-            _AgainstAll(part.path, part.size, offered, at_once) for part in asking if offered
-        ], 0
+        if not offered:
+            return [], 0
+        return [_AgainstAll(part.path, part.size, offered, at_once) for part in asking], 0
     # A reference's texts do not ask, so they are offered in twice as many cells.
     per_text = CELLS_PER_TEXT * (2 if first_input else 1)
     cells = _cells(stages, parts, counts, per_text)
@@ -60,19 +60,17 @@ def share_out(
     step = Step(cells, partial(_place, first_input, per_text))
     divided = stages.write("placed", step, parts, [members]).counts["divided"]
     groups = stages.query("groups", "SELECT * FROM members", {"members": members.folder}, "task")
-    splits: list[Split] = [
-        _Group(
-            files, range(*np.searchsorted(cells.groups, [group, group + 1])), first_input, at_once
-        )
-        for group, files in sorted(groups.items())
-    ]
+    splits: list[Split] = []
+    for group, files in sorted(groups.items()):
+        own_cells = range(*np.searchsorted(cells.groups, [group, group + 1]))
+        splits.append(_Group(files, own_cells, first_input, at_once))
     return splits, divided
 
 
 def _cells(
     stages: Stages, parts: dict[int, PartSplit], counts: Counter[str], per_text: int
 ) -> Cells:
-    """They are saved, since k-means on another machine might give a resumed run others."""
+    """Fit the cells and save them, since a resumed run on another machine might fit others."""
     path, texts = stages.folder / "cells.npz", counts["reference_texts"] + counts["input_texts"]
     if not path.is_file():
         step = Step(None, partial(_sample, int(2**62 * sample_size(texts) / texts)))
@@ -81,7 +79,7 @@ def _cells(
         sample = np.concatenate([unpacked(x["vector"]) for x in drawn])[order]
         fitted = Cells.fit(sample, texts, counts["bytes"], per_text)
         with writing_whole(path) as stream:
-            np.savez(stream, *fitted.centres, *fitted[1:])
+            np.savez(stream, *fitted.centres, fitted.first_cells, fitted.groups)
     with path.open("rb") as stream:
         *centres, first_cells, groups = np.load(stream).values()
     return Cells(Centres(*centres), first_cells, groups)
@@ -99,10 +97,9 @@ def _place(
     _position: int,
     counts: Counter[str],
 ) -> list[pa.Table]:
-    """A row for each group that holds one of a text's cells."""
-    only_asks = 0 < first_input <= rows["position"][0].as_py()
+    """Give a text a row in each group that holds one of its cells."""
     placed = cells.place(unpacked(rows["vector"]), rows["hash"].to_numpy(), per_text)
-    if only_asks:
+    if 0 < first_input <= rows["position"][0].as_py():  # These texts ask, and are not on offer.
         placed[:, 1:] = NONE
     counts["divided"] += int(cells.is_divided(placed[:, 0]).sum())
     groups = np.sort(np.where(placed == NONE, NONE, cells.groups[placed]))
@@ -150,5 +147,7 @@ class _Group:
         for cell, members in rows_by_id(cells):
             askers = order[members[(cells[members, 0] == cell) & is_input[members]]]
             offered = order[members[~is_input[members]] if self.first_input else members]
-            for start in range(0, len(askers) if len(offered) else 0, self.askers_at_once):
+            if len(offered) == 0:
+                continue
+            for start in range(0, len(askers), self.askers_at_once):
                 yield _batch(rows.take(askers[start:][: self.askers_at_once]), rows.take(offered))

@@ -49,7 +49,7 @@ def mine(
     model: ModelChoice = None,
     work_folder: str | Path | None = None,
 ) -> DataFrame:
-    """The pairs that `sts mine` finds. `row1` and `row2` are structs of the texts' whole rows.
+    """Find the pairs that `sts mine` finds. `row1` and `row2` are structs of their whole rows.
 
     The search runs now. The result is read from `work_folder`, which every executor must reach.
     """
@@ -63,8 +63,10 @@ def mine(
     for side, name in (("1", "rows"), ("2", "reference" if reference is not None else "rows")):
         rows = work.rows(name).toDF(f"file{side}", f"row{side}", f"whole{side}")
         pairs = pairs.join(rows, [f"file{side}", f"row{side}"])
-    said = [name for name in search.annotations.names if name != "problem"]
-    return pairs.selectExpr("sentence1", "sentence2", "whole1 AS row1", "whole2 AS row2", *said)
+    annotations = [name for name in search.annotations.names if name != "problem"]
+    return pairs.selectExpr(
+        "sentence1", "sentence2", "whole1 AS row1", "whole2 AS row2", *annotations
+    )
 
 
 def dedup(
@@ -78,7 +80,7 @@ def dedup(
     prefix: str | None = None,
     work_folder: str | Path | None = None,
 ) -> DataFrame:
-    """`df` with `duplicate_of`, a struct of the kept row that each repeats, and their `score`.
+    """Add `duplicate_of`, a struct of the kept row that each row repeats, and their `score`.
 
     Both are null for a row to keep. The first of a set is the first in `df`'s present order.
     """

@@ -49,7 +49,7 @@ def _embedder(model: Any) -> Embedder:
     return model
 
 
-class Mines:
+class MiningMethods:
     """This base class gives `mine` and `dedup` to an `Embedder`."""
 
     def least_cosine(self, score: float) -> float:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from sts_lib.counts import count_truncated
 from sts_lib.features.batches import map_rows
 from sts_lib.lexicon.array_file import content_hash
-from sts_lib.mining.in_memory import Mines
+from sts_lib.mining.in_memory import MiningMethods
 from sts_lib.models.model import load_fitted
 from sts_lib.models.scorer import TOP_SCORE
 from sts_lib.models.transformers.composite import Composite
@@ -92,7 +92,7 @@ class Transformer(Composite):
         return (coverage or 0) >= ENGLISH_VOCABULARY
 
 
-class Encoder(Transformer, Mines):
+class Encoder(Transformer, MiningMethods):
     """score = 5 × max(cosine, 0), of the two texts' embeddings."""
 
     kind = ENCODER

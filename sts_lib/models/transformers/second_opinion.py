@@ -9,7 +9,7 @@ import pyarrow as pa
 from sts_lib.counts import count_asked
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import content_hash
-from sts_lib.mining.in_memory import Mines
+from sts_lib.mining.in_memory import MiningMethods
 from sts_lib.models.explain.explanation import Explanation
 from sts_lib.models.scorer import TOP_SCORE
 from sts_lib.models.transformers.composite import Composite
@@ -44,7 +44,7 @@ def checked_doubt(doubt: Sequence[float] | None) -> tuple[float, float]:
     return low, high
 
 
-class SecondOpinion(Composite, Mines):
+class SecondOpinion(Composite, MiningMethods):
     """A pair whose first score lies in `doubt`, ends included, gets a mean of the two scores.
 
     The band is fixed, and no share of a batch, so a score depends on its pair alone.

@@ -24,9 +24,8 @@ from sts_lib.evaluation.datasets import read_sets
 from sts_lib.lexicon_builders.ppdb import LEXICAL_RULES, PHRASAL_RULES
 from sts_lib.models.model import stored_model
 from sts_lib.models.recipe import load_recipe
-from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.search import with_settings
-from sts_lib.training.trainer import Trainer
+from sts_lib.training.trainer import Trainer, recipe_parts
 
 VECTORS, WIDTH = 3_000_000, 300
 SURPLUS = 1.1

@@ -28,10 +28,9 @@ from sts_lib.evaluation.overlap import Fingerprints, pair_hashes
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.learners.svr import Svr
 from sts_lib.models.recipe import load_recipe
-from sts_lib.models.tuning import tuned_parts
+from sts_lib.models.stages.tuning import tuned_parts
 from sts_lib.pair_model import flags_among
-from sts_lib.training.fitting import recipe_parts
-from sts_lib.training.trainer import Trainer
+from sts_lib.training.trainer import Trainer, recipe_parts
 
 PAIRS_PER_SOURCE = 1000
 RIVAL = Svr(C=0.5, gamma=0.003, epsilon=0.4)

@@ -12,9 +12,8 @@ from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.evaluation.metrics import OVERALL, figures
 from sts_lib.models.recipe import Recipe
-from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.protocols import Experiment
-from sts_lib.training.trainer import Trainer
+from sts_lib.training.trainer import Trainer, recipe_parts
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.folder import open_part, part_files
 from sts_lib.models.recipe import Recipe, load_recipe
-from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.search import with_settings
+from sts_lib.training.trainer import recipe_parts
 
 YEARS = ("2012", "2013", "2014", "2015")
 TRAINING = ("2012-train", *YEARS)

@@ -25,7 +25,7 @@ from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
-from sts_lib.training.fitting import recipe_parts
+from sts_lib.training.trainer import recipe_parts
 
 log = logging.getLogger(__name__)
 

@@ -21,9 +21,8 @@ from sts_lib.models.storage import LEXICON, StoredModel
 from sts_lib.storage.paths import AnyPath
 from sts_lib.training import job as training
 from sts_lib.training.adapting import Adapter
-from sts_lib.training.fitting import recipe_parts
 from sts_lib.training.held_out import DEFAULT_SHARE
-from sts_lib.training.trainer import Trainer
+from sts_lib.training.trainer import Trainer, recipe_parts
 
 log = logging.getLogger(__name__)
 

@@ -150,16 +150,15 @@ class Model(MiningMethods):
         return Featurizer(AlignmentFeatures(), self._stored.parts, self.details)
 
     def _compute(self, pairs: Pairs, details: bool) -> np.ndarray:
-        """A row an input row: its score, and then its details if they are asked for."""
+        """Give each input row its score, and then its details if they are asked for."""
         blocks = []
         for texts in pairs.blocks():
             with self._extractors.borrow() as extractor:
                 tokens = extractor.vocabulary.tokenize(texts)
                 rows = extractor.extract(tokens)
             scores = self._scorer(rows, same_words(tokens))[:, None]
-            blocks.append(
-                np.hstack([scores, rows[:, len(self._scorer.columns) :]]) if details else scores
-            )
+            own_details = rows[:, len(self._scorer.columns) :]
+            blocks.append(np.hstack([scores, own_details]) if details else scores)
         computed = np.concatenate(blocks)
         if details and self.details[-2:] == _SIDED:  # Each pair was put in byte order.
             sided = computed[:, -len(_SIDED) :]

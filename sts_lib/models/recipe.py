@@ -8,17 +8,14 @@ from typing import Any, Self
 
 from sts_lib.errors import StsError
 from sts_lib.features import FEATURE_SETS
-from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.feature_set import FeatureSet
 from sts_lib.lexicon.array_file import content_hash, require_version
 from sts_lib.models.ceiling import Ceiling
 from sts_lib.models.learners import LEARNERS, Learner
-from sts_lib.models.learners.mlp import Mlp
-from sts_lib.models.reader import COLUMNS as READER_COLUMNS
-from sts_lib.models.reader import Reader
-from sts_lib.models.selection import SELECTIONS, AllFeatures, Selection
 from sts_lib.models.settings import read_choice, read_settings, read_value
-from sts_lib.models.tuning import Tuning
+from sts_lib.models.stages import STAGES, Stage
+from sts_lib.models.stages.learning import Learning
+from sts_lib.models.stages.selection import SELECTIONS, AllFeatures, Selection
 
 VERSION = 2
 _PACKAGE = Path(__file__).parents[1]
@@ -26,7 +23,7 @@ _PACKAGE = Path(__file__).parents[1]
 SHIPPED_RECIPES = (
     (_PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent) / "conf" / "recipes"
 )
-_KEYS = "version name description weights tuning features reader selection learner ceiling".split()
+_KEYS = "version name description weights features selection learner ceiling".split()
 
 
 @dataclass(frozen=True)
@@ -38,36 +35,38 @@ class Recipe:
     learner: Learner
     table: dict[str, Any]
     """The TOML as it was read, which a model stores."""
-    tuning: Tuning | None = None
+    optional_stages: tuple[Stage, ...]
     ceiling: Ceiling | None = None
-    reader: Reader | None = None
     weights: dict[str, float] = field(default_factory=dict)
     """By a pattern for the names of training sets, as in a shell."""
 
     def __post_init__(self) -> None:
-        if self.ceiling:
-            self.alignment("ceiling")
-        if self.reader and not self.alignment("reader").reads_closely:
-            raise StsError('[reader] needs version = 2 of the feature set "alignment".')
-        is_shallow = isinstance(self.learner, Mlp) and len(self.learner.hidden) == 1
-        if self.reader and not (is_shallow and self.selection == AllFeatures()):
+        if self.ceiling and not self.flags:
             raise StsError(
-                '[reader] is fitted with its learner, which must be an "mlp" with one hidden '
-                "layer, on all the features."
+                '[ceiling] reads the conflicts, so it needs the feature set "alignment".'
             )
+        for stage in self.stages:
+            stage.check(self.features, self.learner, self.selection == AllFeatures())
         if min(self.weights.values(), default=1) <= 0:
             raise StsError("Each of [weights] must be over 0.")
 
-    def alignment(self, table: str) -> AlignmentFeatures:
-        """The feature set, for a table of the recipe that reads its links or conflicts."""
-        if not isinstance(self.features, AlignmentFeatures):
-            raise StsError(
-                f'[{table}] reads the conflicts, so it needs the feature set "alignment".'
-            )
-        return self.features
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The conflicts that its feature set finds."""
+        return getattr(self.features, "flags", ())
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """All that it fits, in order."""
+        return (*self.optional_stages, Learning(self.selection, self.learner))
+
+    @property
+    def text_stages(self) -> list[Stage]:
+        """The stages that learn from text. They come before those that learn from features."""
+        return [stage for stage in self.stages if stage.most_text_pairs]
 
     def feature_names(self) -> tuple[str, ...]:
-        return (*self.features.names(), *(READER_COLUMNS if self.reader else ()))
+        return (*self.features.names(), *(name for x in self.stages for name in x.columns))
 
     def candidates(self) -> list[str]:
         """The features that training computes."""
@@ -78,7 +77,7 @@ class Recipe:
         return next(fitting, 1.0)
 
     def rules_hash(self) -> str:
-        """Of the feature set's version, word lists and tables."""
+        """Hash the feature set's version, word lists and tables."""
         return content_hash(getattr(self.features, "rules", dict)())[:16]
 
     @classmethod
@@ -86,20 +85,22 @@ class Recipe:
         if "version" not in table or not isinstance(table.get("name"), str):
             raise StsError(f'A recipe starts with version = {VERSION} and name = "...".')
         require_version("The recipe", table["version"], VERSION)
-        if unknown := [key for key in table if key not in _KEYS]:
-            raise StsError(f"A recipe has no key {unknown[0]!r}. Its keys are: {', '.join(_KEYS)}.")
+        keys = [*_KEYS, *STAGES]
+        if unknown := [key for key in table if key not in keys]:
+            raise StsError(f"A recipe has no key {unknown[0]!r}. Its keys are: {', '.join(keys)}.")
+        selection = table.get("selection", {"method": "all"})
+        stages = [
+            read_settings(STAGES[name], table[name], name) for name in STAGES if name in table
+        ]
         return cls(
             table["name"],
             str(table.get("description", "")),
             read_choice(FEATURE_SETS, table.get("features"), "features", "set"),
-            read_choice(
-                SELECTIONS, table.get("selection", {"method": "all"}), "selection", "method"
-            ),
+            read_choice(SELECTIONS, selection, "selection", "method"),
             read_choice(LEARNERS, table.get("learner"), "learner", "method"),
             table,
-            read_settings(Tuning, table["tuning"], "tuning") if "tuning" in table else None,
+            tuple(stages),
             read_settings(Ceiling, table["ceiling"], "ceiling") if "ceiling" in table else None,
-            read_settings(Reader, table["reader"], "reader") if "reader" in table else None,
             read_value(dict[str, float], table.get("weights", {}), "weights"),
         )
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sts_lib.models.correction import Correction
-from sts_lib.models.scaling import Scaling
+from sts_lib.models.stages.stage import Scoring
 from sts_lib.models.storage import StoredModel
 
 TOP_SCORE = 5
@@ -15,21 +15,22 @@ class Scorer:
     def __init__(self, model: StoredModel) -> None:
         self._width = len(model.features)
         self._ceiling = model.recipe.ceiling
-        self._scaling = Scaling.load(model.arrays, self._width)
-        self._predict = model.recipe.learner.predictor(model.arrays, self._width)
+        self._scoring = Scoring(model.recipe.features.prepare, self._width)
+        for stage in model.recipe.stages:
+            self._scoring = stage.apply(self._scoring, model.arrays)
         self.correction = Correction.load(model.arrays, self._width)
         self._correct = self.correction.predictor() if self.correction else None
         self.columns = model.features
         if self._ceiling:
-            self.columns += ("shorter_length", *model.recipe.alignment("ceiling").flags)
+            self.columns += ("shorter_length", *model.recipe.flags)
 
     def uncorrected(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The standardised features, and what the learner says."""
-        features = self._scaling.apply(rows)
-        return features, self._predict(features).clip(0, TOP_SCORE)
+        """Give the standardised features, and what the learner says of them."""
+        features = self._scoring.scale(rows)
+        return features, self._scoring.predict(features).clip(0, TOP_SCORE)
 
     def learned(self, rows: np.ndarray) -> np.ndarray:
-        """The score before the ceiling."""
+        """Give the scores before the ceiling."""
         features, scores = self.uncorrected(rows)
         if self._correct:
             return (scores + self._correct(features, scores)).clip(0, TOP_SCORE)

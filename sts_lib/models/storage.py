@@ -15,7 +15,7 @@ from sts_lib.lexicon.part import Part
 from sts_lib.models.card import model_card
 from sts_lib.models.correction import Correction
 from sts_lib.models.recipe import Recipe
-from sts_lib.models.selection import require_features
+from sts_lib.models.stages.selection import require_features
 
 VERSION = 3
 """A model is written in the lowest version that holds it, which more releases can open."""

@@ -21,7 +21,6 @@ from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.correction import ADAPTED_SUFFIX, Correction
 from sts_lib.models.fitted_features import FittedFeatures
 from sts_lib.models.learners.least_squares import BLOCK_ROWS
-from sts_lib.models.reader import COLUMNS as READER_COLUMNS
 from sts_lib.models.recipe import Recipe
 from sts_lib.models.sampling import sample_rows
 from sts_lib.models.scorer import Scorer
@@ -97,8 +96,8 @@ class Adapter:
         return Correction(earlier.scales, np.vstack([earlier.centres, centres]), weights)
 
     def _no_correction(self) -> Correction:
-        """The reader's columns, which come last, are not read."""
-        width = sum(name not in READER_COLUMNS for name in self.parent.features)
+        """It reads the feature set's own columns, and not those that stages add after them."""
+        width = len({*self.parent.features} & {*self.parent.recipe.features.names()})
         gammas = [*[self.settings.gamma / width] * width, self.settings.score_gamma]
         return Correction(np.sqrt(gammas, dtype=np.float32), np.empty((0, width + 1)), np.empty(0))
 

@@ -21,10 +21,8 @@ from sts_lib.models.model import Model
 from sts_lib.models.storage import StoredModel
 from sts_lib.training.adapting import Adapter
 from sts_lib.training.held_out import MOST_MEASURED_PAIRS, held_out_note
-from sts_lib.training.reader import MOST_READER_PAIRS
 from sts_lib.training.text_sample import read_sample, rereadable
 from sts_lib.training.trainer import Featurized, Trainer
-from sts_lib.training.tuning import MOST_PAIRS
 
 log = logging.getLogger(__name__)
 
@@ -48,16 +46,16 @@ def train(
 
 
 def _fit_recipe(engine: Engine, trainer: Trainer, sources: Sequence[SetSource]) -> StoredModel:
-    """Tuning and the reader learn from text, so they first read a sample in this process."""
+    """The stages that learn from text first read a sample of it in this process."""
     recipe, features_of = trainer.recipe, partial(_features, engine, trainer, sources)
-    if not (recipe.tuning or recipe.reader):
-        return trainer.fit(Featurized(features_of(recipe.features), {}))
-    sample = read_sample(sources, MOST_READER_PAIRS if recipe.reader else MOST_PAIRS)
+    if not recipe.text_stages:
+        return trainer.fit(Featurized(features_of(recipe.features)))
+    sample = read_sample(sources, max(stage.most_text_pairs for stage in recipe.text_stages))
     first = trainer.featurize(sample.sets, _threads(engine))
     if sample.is_whole or not first.arrays:
         return trainer.fit(first)
-    fitted = "The vectors were tuned" + (", and the reader fitted," if recipe.reader else "")
-    log.info("%s on a sample of %d pairs.", fitted, sum(map(len, sample.sets)))
+    count = sum(map(len, sample.sets))
+    log.info("The stages that learn from text were fitted on a sample of %d pairs.", count)
     sets = features_of(FittedFeatures(recipe, ArrayFile.of(first.arrays)))
     for every, sampled in zip(sets, first.sets, strict=True):
         _take_cross_fitted(every, sampled.where(sampled.has_label & sampled.has_values))

@@ -12,8 +12,7 @@ from sts_lib.evaluation.datasets import LabelledSet, joined
 from sts_lib.evaluation.measured import MeasuredSet
 from sts_lib.models import Model
 from sts_lib.models.recipe import Recipe
-from sts_lib.training.fitting import recipe_parts
-from sts_lib.training.trainer import Trainer
+from sts_lib.training.trainer import Trainer, recipe_parts
 
 DEFAULT_FOLDS = 10
 

@@ -12,9 +12,9 @@ from sts_lib.models.learners.linear import LinearRegression, SignedMean
 from sts_lib.models.learners.polynomial_svr import PolynomialSvr
 from sts_lib.models.learners.svr import Svr
 from sts_lib.models.recipe import load_recipe
-from sts_lib.models.scaling import Scaling
-from sts_lib.models.selection import BestFeatures
-from sts_lib.training.fitting import recipe_parts
+from sts_lib.models.stages.scaling import Scaling
+from sts_lib.models.stages.selection import BestFeatures
+from sts_lib.training.trainer import recipe_parts
 
 RANDOM = np.random.default_rng(0)
 X, NEW = RANDOM.normal(size=(2, 500, 4)).astype(np.float32)

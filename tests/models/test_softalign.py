@@ -12,8 +12,8 @@ from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.models.recipe import load_recipe
+from sts_lib.models.stages.tuning import tuned_parts
 from sts_lib.models.storage import StoredModel, find_model
-from sts_lib.models.tuning import tuned_parts
 from sts_lib.pair_model import flags_among
 from sts_lib.training.trainer import Trainer
 from tests.contradictions import CONFLICTS, NO_CONFLICT

@@ -23,8 +23,7 @@ from sts_lib.lexicon.word_lists import word_lists_part
 from sts_lib.models.recipe import SHIPPED_RECIPES, Recipe, load_recipe
 from sts_lib.models.storage import StoredModel, find_model, shipped_models
 from sts_lib.text import mending
-from sts_lib.training.fitting import recipe_parts
-from sts_lib.training.trainer import Trainer
+from sts_lib.training.trainer import Trainer, recipe_parts
 from tests.contradictions import NO_CONFLICT
 
 A, B = (list(side) for side in zip(*NO_CONFLICT, strict=True))
@@ -210,7 +209,7 @@ def test_a_mistake_in_the_tables_of_format_2_is_named(tmp_path, tables, message)
 
 
 def test_a_reader_needs_aligned_words():
-    with pytest.raises(StsError, match=r'\[reader\].*needs the feature set "alignment"'):
+    with pytest.raises(StsError, match=r"\[reader\] needs version = 2 of the feature set"):
         Recipe.from_table(load_recipe("jimenez-run1").table | {"reader": {}})
 
 

@@ -11,9 +11,8 @@ import sts_lib
 from sts_lib.evaluation.datasets import read_sets
 from sts_lib.features.featurizer import Featurizer
 from sts_lib.models.recipe import SHIPPED_RECIPES, load_recipe
-from sts_lib.training import job as training
-from sts_lib.training.fitting import recipe_parts
-from sts_lib.training.trainer import Trainer
+from sts_lib.models.stages import STAGES
+from sts_lib.training.trainer import Trainer, recipe_parts
 from tests.command import refusal, sts
 from tests.evaluation.labelled import description, labelled_rows, write_semeval, write_table
 
@@ -69,17 +68,16 @@ def test_what_is_left_out_is_counted_and_has_no_effect(recipe):
         assert note in Path("a/README.md").read_text()
 
 
-@pytest.mark.parametrize(
-    ("recipe", "limit"), [("softalign-1", "MOST_PAIRS"), ("softalign-2", "MOST_READER_PAIRS")]
-)
-def test_tuning_takes_a_sample_whose_pairs_keep_cross_fitted_features(monkeypatch, recipe, limit):
-    monkeypatch.setattr(training, limit, 60)
+@pytest.mark.parametrize("recipe", ["softalign-1", "softalign-2"])
+def test_tuning_takes_a_sample_whose_pairs_keep_cross_fitted_features(monkeypatch, recipe):
+    for stage in STAGES.values():
+        monkeypatch.setattr(stage, "most_text_pairs", 60)
     featurize, fit, seen = Trainer.featurize, Trainer.fit, {}
     monkeypatch.setattr(Trainer, "featurize", lambda *x: seen.setdefault("sample", featurize(*x)))
     monkeypatch.setattr(Trainer, "fit", lambda self, x: fit(self, seen.setdefault("all", x)))
     write_table("t.csv", labelled_rows(200))
     told = sts("train", "t.csv", "--recipe", recipe, "-o", "m").stderr
-    assert ("reader fitted" in told) == (recipe == "softalign-2")
+    assert "fitted on a sample of 60 pairs" in told
     (sample,), (every,) = seen["sample"].sets, seen["all"].sets
     assert (len(sample), len(every)) == (60, 200)
     assert {row.tobytes() for row in sample.values} < {row.tobytes() for row in every.values}

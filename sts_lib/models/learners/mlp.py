@@ -7,13 +7,17 @@ import numpy as np
 
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import ArrayFile
-from sts_lib.models.adam import Adam
+from sts_lib.models.adam import Adam, batches
 from sts_lib.models.learners.learner import Fitted, Predictor
 from sts_lib.models.learners.network import RELU, Layer, Network
 
 BATCH = 128
 FEWEST_STEPS, MOST_STEPS = 400, 100_000
 """A small set gets more epochs than asked, and a huge one fewer."""
+
+
+def random_layer(random: np.random.Generator, inputs: int, outputs: int) -> np.ndarray:
+    return (random.uniform(-1, 1, (inputs, outputs)) / np.sqrt(inputs)).astype(np.float32)
 
 
 def stored_layers(weights: list[np.ndarray], biases: list[np.ndarray]) -> dict[str, np.ndarray]:
@@ -41,10 +45,7 @@ class Mlp:
     def fit(self, features: np.ndarray, labels: np.ndarray) -> Fitted:
         random = np.random.default_rng(0)
         shapes = list(pairwise((features.shape[1], *self.hidden, 1)))
-        weights = [
-            (random.uniform(-1, 1, shape) / np.sqrt(shape[0])).astype(np.float32)
-            for shape in shapes
-        ]
+        weights = [random_layer(random, *shape) for shape in shapes]
         biases = [np.zeros(outputs, np.float32) for _, outputs in shapes]
         biases[-1] += labels.mean()
         steps = int(np.clip(self.epochs * len(labels) // BATCH, FEWEST_STEPS, MOST_STEPS))
@@ -52,20 +53,13 @@ class Mlp:
             [Adam(array, self.rate, steps) for array in layer]
             for layer in zip(weights, biases, strict=True)
         ]
-        queue = np.empty(0, np.int64)
-        for _ in range(steps):
-            if len(queue) < BATCH:
-                queue = random.permutation(len(labels))
-            batch, queue = queue[:BATCH], queue[BATCH:]
-            values = [
-                features[batch]
-                + self.noise * random.standard_normal((len(batch), features.shape[1]), np.float32)
-            ]
+        for batch in batches(len(labels), BATCH, steps, random):
+            noise = random.standard_normal((len(batch), features.shape[1]), np.float32)
+            values = [features[batch] + self.noise * noise]
             for layer_weights, bias in zip(weights[:-1], biases[:-1], strict=True):
                 values.append(np.maximum(values[-1] @ layer_weights + bias, 0))
-            errors = (values[-1] @ weights[-1] + biases[-1] - labels[batch, None]).astype(
-                np.float32
-            ) / len(batch)
+            errors = values[-1] @ weights[-1] + biases[-1] - labels[batch, None]
+            errors = errors.astype(np.float32) / len(batch)
             for layer in reversed(range(len(weights))):
                 gradients = values[layer].T @ errors, errors.sum(axis=0)
                 errors = errors @ weights[layer].T * (values[layer] > 0)

@@ -11,6 +11,7 @@ from sts_lib.compiled.floats import WIDTH, add_product, load, store
 from sts_lib.compiled.simd import dot, exp2
 
 RELU, EXP2 = range(2)
+_INPUTS, _BLOCKS, _ACTIVATION = range(3)  # the columns of a network's shapes
 _CHUNK = 12
 """Pairs that go through the layers together: a multiple of three."""
 
@@ -22,7 +23,7 @@ class Layer(NamedTuple):
 
 
 class Network:
-    """readout · layers(x) + intercept."""
+    """It computes readout · layers(x) + intercept."""
 
     def __init__(self, layers: Sequence[Layer], readout: np.ndarray, intercept: float) -> None:
         # Each WIDTH outputs are one block of rows: the bias, then a row an input.
@@ -32,15 +33,14 @@ class Network:
             blocks += np.split(stacked, stacked.shape[1] // WIDTH, axis=1)
         self._rows = aligned((sum(map(len, blocks)), WIDTH), np.float32)
         self._rows[:] = np.vstack(blocks)
-        self._shapes = np.array(
-            [(len(weights), -(-len(bias) // WIDTH), kind) for weights, bias, kind in layers]
-        )
+        shapes = [(len(weights), -(-len(bias) // WIDTH), kind) for weights, bias, kind in layers]
+        self._shapes = np.array(shapes)
         self._readout = np.array(readout, np.float32)
         self._intercept = np.float32(intercept)
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         out = np.empty(len(features), np.float32)
-        scratch = aligned((2, _CHUNK, WIDTH * self._shapes[:, 1].max()), np.float32)
+        scratch = aligned((2, _CHUNK, WIDTH * self._shapes[:, _BLOCKS].max()), np.float32)
         _forward(
             np.ascontiguousarray(features, np.float32),
             self._rows,
@@ -56,7 +56,7 @@ class Network:
 def _apply_block(
     values: np.ndarray, rows: np.ndarray, bias: int, inputs: int, block: int, out: np.ndarray
 ) -> None:
-    """Three pairs at a time, so that a row is loaded once for all three. Each sum is its own."""
+    """Compute one block of a layer, for three pairs at a time, which share each load of a row."""
     last, blocks = len(values) - 1, out.shape[1] // WIDTH
     for pair in range(0, len(values), 3):
         x, y, z = values[pair], values[min(pair + 1, last)], values[min(pair + 2, last)]
@@ -82,14 +82,15 @@ def _forward(
     for first in range(0, len(out), _CHUNK):
         values, row = features[first : first + _CHUNK], 0
         for layer in range(len(shapes)):
-            inputs, blocks, outputs = shapes[layer, 0], shapes[layer, 1], scratch[layer & 1]
+            inputs, blocks = shapes[layer, _INPUTS], shapes[layer, _BLOCKS]
+            outputs = scratch[layer % 2]
             for block in range(blocks):
                 _apply_block(values, rows, row, inputs, block, outputs)
                 row += 1 + inputs
             values = outputs[: len(values)]
             for pair in range(len(values)):
                 own = values[pair, : blocks * WIDTH]
-                if shapes[layer, 2] == RELU:
+                if shapes[layer, _ACTIVATION] == RELU:
                     for k in range(len(own)):
                         own[k] = max(own[k], np.float32(0))
                 else:

@@ -1,4 +1,4 @@
-"""The reader of differences: a small network that looks at each word with no equal.
+"""The reader of differences as it scores, in compiled code.
 
 A difference's hidden layer sums a row for each of its cases, rows for its amounts, and rows for
 itself, its counterpart and its neighbours if they are common words. A pair's layers are pooled,
@@ -6,7 +6,6 @@ scaled by its gate, and join its features.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +14,6 @@ from sts_lib.compiled import floats, inline, int64, kernel
 from sts_lib.compiled.arrays import aligned
 from sts_lib.compiled.columns import picked
 from sts_lib.compiled.floats import add_product, higher, load, lower, store, zeros
-from sts_lib.errors import StsError
 from sts_lib.features.alignment import columns
 from sts_lib.features.alignment.differences import (
     AMOUNTS,
@@ -34,6 +32,7 @@ from sts_lib.text.vocabulary import Tokens
 HIDDEN = floats.WIDTH
 POOLS = ("mean", "highest", "lower")
 """The mean and the lower of the two sides' sums, and the highest of any one difference."""
+_MEAN, _HIGHEST, _LOWER, _POOL_COUNT = range(len(POOLS) + 1)
 COLUMNS = tuple(f"reader_{pool}_{unit}" for pool in POOLS for unit in range(HIDDEN))
 _ALIGNED, _CLOSENESS = map(columns.COLUMNS.index, ("aligned_low", "closeness"))
 FULL_CLOSENESS = np.float32(0.6)
@@ -42,18 +41,6 @@ SOFTENING = np.float32(4)
 OTHER_WORD_ROW, NO_WORD_ROW, FIRST_COMMON_ROW = range(3)
 _CASE_TABLES, _AMOUNT_COUNT, _WORD_ROLES = len(CASES), len(AMOUNTS), len(WORDS)
 _F = np.float32
-
-
-@dataclass(frozen=True)
-class Reader:
-    common_words: int = 150
-    """How many of the commonest words have rows of weights of their own."""
-    dropout: float = 0.3
-    """The share of training pairs that are shown without it, so that the features still count."""
-
-    def __post_init__(self) -> None:
-        if not (0 <= self.common_words <= 20_000 and 0 <= self.dropout < 1):
-            raise StsError("A reader has up to 20,000 common words, and a dropout of under 1.")
 
 
 class ReaderWeights(NamedTuple):
@@ -81,7 +68,7 @@ class ReaderWeights(NamedTuple):
 
 
 def rows_by_piece(common: np.ndarray, pieces: int) -> np.ndarray:
-    """Each word's row, by its piece less SEVERAL_PIECES, which is the lowest."""
+    """Give each word's row of weights, indexed by its piece less SEVERAL_PIECES."""
     rows = np.full(pieces - SEVERAL_PIECES, OTHER_WORD_ROW, np.int16)
     rows[NO_WORD - SEVERAL_PIECES] = NO_WORD_ROW
     rows[common - SEVERAL_PIECES] = FIRST_COMMON_ROW + np.arange(len(common))
@@ -89,7 +76,7 @@ def rows_by_piece(common: np.ndarray, pieces: int) -> np.ndarray:
 
 
 def gates(measured: np.ndarray) -> np.ndarray:
-    """From alignment's columns. Between loosely related texts, one word's fate says little."""
+    """Say how far to trust the reader on each pair. In a loose pair, one word says little."""
     rise = (measured[:, _CLOSENESS] - LEAST_CLOSENESS) / (FULL_CLOSENESS - LEAST_CLOSENESS)
     return np.square(measured[:, _ALIGNED]) * rise.clip(0, 1)
 
@@ -128,7 +115,7 @@ class DifferenceReader:
 def _read_side(
     weights: ReaderWeights, by_piece: np.ndarray, found: Differences, text: int
 ) -> tuple[Any, Any]:
-    """The sum and the highest of its differences' hidden layers."""
+    """Give the sum and the highest of the hidden layers of one text's differences."""
     total, highest = zeros(), zeros()
     for row in range(found.offsets[text], found.offsets[text + 1]):
         layer, more = zeros(), zeros()  # two sums, which the CPU adds side by side
@@ -157,6 +144,6 @@ def _read(
         sum_a, highest_a = _read_side(weights, by_piece, found, 2 * pair)
         sum_b, highest_b = _read_side(weights, by_piece, found, 2 * pair + 1)
         mean, least, gate = (sum_a + sum_b) * _F(0.5), lower(sum_a, sum_b), gates[pair]
-        store(out, 3 * pair, mean / (mean / SOFTENING + _F(1)) * gate)
-        store(out, 3 * pair + 1, higher(highest_a, highest_b) * gate)
-        store(out, 3 * pair + 2, least / (least / SOFTENING + _F(1)) * gate)
+        store(out, _POOL_COUNT * pair + _MEAN, mean / (mean / SOFTENING + _F(1)) * gate)
+        store(out, _POOL_COUNT * pair + _HIGHEST, higher(highest_a, highest_b) * gate)
+        store(out, _POOL_COUNT * pair + _LOWER, least / (least / SOFTENING + _F(1)) * gate)

@@ -9,10 +9,10 @@ from sts_lib.features.featurizer import Featurizer
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.fitted_features import FittedFeatures
 from sts_lib.models.learners.mlp import Mlp
-from sts_lib.models.reader import COLUMNS, Reader
 from sts_lib.models.recipe import Recipe, load_recipe
+from sts_lib.models.stages.reader import Examples, Reader, _Network, fit_reader
+from sts_lib.models.stages.reader_network import COLUMNS
 from sts_lib.text.pairs import Pairs, text_columns
-from sts_lib.training.reader import Examples, _Network, fit_reader
 from tests.contradictions import CONFLICTS, NO_CONFLICT
 
 PAIRS = [

@@ -1,37 +1,93 @@
-"""Fits the reader of differences, and the learner with it.
+"""The reader of differences: a small network that looks at each word with no equal.
 
-A learner that is fitted afterwards trusts the reader too much, since that has seen the labels.
+The learner is fitted with it. One that is fitted afterwards trusts the reader too much, since
+the reader has seen the labels.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from sts_lib.errors import StsError
 from sts_lib.features.alignment.differences import AMOUNTS, CASE_COUNT, WORDS
-from sts_lib.features.alignment.feature_set import Aligner
+from sts_lib.features.alignment.feature_set import Aligner, AlignmentFeatures
 from sts_lib.features.alignment.traits import SEVERAL_PIECES
-from sts_lib.models.adam import Adam
-from sts_lib.models.learners.mlp import Mlp, stored_layers
-from sts_lib.models.reader import (
+from sts_lib.features.feature_set import Extractors, FeatureSet
+from sts_lib.lexicon.array_file import ArrayFile
+from sts_lib.lexicon.part import Part
+from sts_lib.models.adam import Adam, batches
+from sts_lib.models.learners import Learner
+from sts_lib.models.learners.mlp import Mlp, random_layer, stored_layers
+from sts_lib.models.stages.reader_network import (
     COLUMNS,
     FIRST_COMMON_ROW,
     HIDDEN,
     SOFTENING,
-    Reader,
+    DifferenceReader,
     ReaderWeights,
     gates,
     rows_by_piece,
 )
-from sts_lib.models.scaling import Scaling
-from sts_lib.text.pairs import Pairs
+from sts_lib.models.stages.scaling import Scaling
+from sts_lib.models.stages.stage import Scoring, Stage, Training
+from sts_lib.text.pairs import Pairs, text_columns
 
 BATCH = 256
 FEWEST_STEPS = 100
-MOST_READER_PAIRS = 150_000
-"""Of a larger training set, a sample is read."""
 FEWEST_USES = 10
 """A word that differs less often is not common, however small the training set."""
+
+
+@dataclass(frozen=True)
+class Reader(Stage):
+    common_words: int = 150
+    """How many of the commonest words have rows of weights of their own."""
+    dropout: float = 0.3
+    """The share of training pairs that are shown without it, so that the features still count."""
+    most_text_pairs = 150_000
+    columns = COLUMNS
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.common_words <= 20_000 and 0 <= self.dropout < 1):
+            raise StsError("A reader has up to 20,000 common words, and a dropout of under 1.")
+
+    def check(self, feature_set: FeatureSet, learner: Learner, takes_all_features: bool) -> None:
+        if feature_set != AlignmentFeatures(version=2):
+            raise StsError('[reader] needs version = 2 of the feature set "alignment".')
+        if not (isinstance(learner, Mlp) and len(learner.hidden) == 1 and takes_all_features):
+            raise StsError(
+                '[reader] is fitted with its learner, which must be an "mlp" with one hidden '
+                "layer, on all the features."
+            )
+
+    def fit(self, training: Training) -> Training:
+        (a, b), found = text_columns(training.a, training.b), []
+        for rows, parts in training.folds:
+            aligner = training.feature_set.prepare(parts)(training.feature_set.names())
+            assert isinstance(aligner, Aligner)
+            found.append(Examples.of(aligner, Pairs.of(a.take(rows), b.take(rows))))
+        examples, order = Examples.joined(found), np.concatenate([x.rows for x in training.folds])
+        assert isinstance(training.learner, Mlp)
+        weights, columns, learner_arrays = fit_reader(
+            self, training.learner, examples, training.labels[order], training.weights[order]
+        )
+        return training._replace(
+            features=np.hstack([examples.features, columns])[np.argsort(order)],
+            arrays={**training.arrays, **weights.stored()},
+            learner_arrays=learner_arrays,
+        )
+
+    def apply(self, scoring: Scoring, file: ArrayFile) -> Scoring:
+        def prepare(parts: Mapping[str, Part]) -> Extractors:
+            aligners, pieces = scoring.prepare(parts), len(parts["vectors"].arrays["rows"])
+            weights = ReaderWeights.load(file, pieces)
+            by_piece = rows_by_piece(weights.common, pieces)
+            return partial(DifferenceReader, aligners, weights, by_piece)
+
+        return scoring._replace(prepare=prepare)
 
 
 class Examples(NamedTuple):
@@ -59,12 +115,6 @@ class Examples(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class FittedReader(NamedTuple):
-    weights: ReaderWeights
-    columns: np.ndarray  # by pair
-    learner: dict[str, np.ndarray]  # its scaling and its layers
-
-
 class _Pooled(NamedTuple):
     columns: np.ndarray
     backward: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -72,7 +122,7 @@ class _Pooled(NamedTuple):
 
 
 class _Network:
-    """As `models.reader`, with all rows in one table, and with the amounts centred."""
+    """The reader as it is trained, with all rows in one table, and with the amounts centred."""
 
     def __init__(self, examples: Examples, common: np.ndarray) -> None:
         random, pieces = np.random.default_rng(0), examples.pieces
@@ -86,7 +136,7 @@ class _Network:
         self._gates, self._common = examples.gates[:, None], common
         height = CASE_COUNT + (FIRST_COMMON_ROW + len(common)) * len(WORDS)
         self.table = 0.03 * random.standard_normal((height, HIDDEN), np.float32)
-        self.mapping = _random_layer(random, len(self._mean), HIDDEN)
+        self.mapping = random_layer(random, len(self._mean), HIDDEN)
 
     def pool(self, pairs: np.ndarray) -> _Pooled:
         from scipy.sparse import csr_array
@@ -128,31 +178,26 @@ class _Network:
         return ReaderWeights(cases, mapping, words, self._common)
 
 
-def _random_layer(random: np.random.Generator, inputs: int, outputs: int) -> np.ndarray:
-    return (random.uniform(-1, 1, (inputs, outputs)) / np.sqrt(inputs)).astype(np.float32)
-
-
 def fit_reader(
     reader: Reader, learner: Mlp, examples: Examples, labels: np.ndarray, weights: np.ndarray
-) -> FittedReader:
-    """Minimise the weighted squared error. The learner's noise goes on the features alone."""
+) -> tuple[ReaderWeights, np.ndarray, dict[str, np.ndarray]]:
+    """Minimise the weighted squared error. The learner's noise goes on the features alone.
+
+    Returns the reader's weights, its columns for each pair, and the learner's arrays.
+    """
     own = examples.pieces[:, 0]
     uses = np.bincount(own[own >= 0])
     common = np.argsort(-uses, kind="stable")[: reader.common_words].astype(np.int32)
     network = _Network(examples, common[uses[common] >= FEWEST_USES])
     scaling, random = Scaling.fit(examples.features), np.random.default_rng(1)
     features, (width,) = scaling.apply(examples.features), learner.hidden
-    first = _random_layer(random, features.shape[1] + len(COLUMNS), width)
-    second = _random_layer(random, width, 1)
+    first = random_layer(random, features.shape[1] + len(COLUMNS), width)
+    second = random_layer(random, width, 1)
     bias, intercept = np.zeros(width, np.float32), np.full(1, labels.mean(), np.float32)
     steps = max(learner.epochs * len(labels) // BATCH, FEWEST_STEPS)
     parameters = (network.table, network.mapping, first, bias, second, intercept)
     optimisers = [Adam(array, learner.rate, steps) for array in parameters]
-    queue = np.empty(0, np.int64)
-    for _ in range(steps):
-        if len(queue) < BATCH:
-            queue = random.permutation(len(labels))
-        batch, queue = queue[:BATCH], queue[BATCH:]
+    for batch in batches(len(labels), BATCH, steps, random):
         pooled, shown = network.pool(batch), random.random((len(batch), 1)) >= reader.dropout
         noise = learner.noise * random.standard_normal(features[batch].shape, np.float32)
         inputs = np.hstack([features[batch] + noise, pooled.columns * shown])
@@ -175,4 +220,4 @@ def fit_reader(
     unscaled = Scaling(low=zeros, high=columns.max(axis=0), mean=zeros, deviation=zeros + 1)
     scaling = Scaling(*np.hstack([scaling, unscaled]).astype(np.float32))
     layers = stored_layers([first, second], [bias, intercept])
-    return FittedReader(network.weights(), columns, scaling.stored() | layers)
+    return network.weights(), columns, scaling.stored() | layers

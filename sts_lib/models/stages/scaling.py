@@ -22,13 +22,11 @@ class Scaling(NamedTuple):
         low, high = np.percentile(features, [CLIPPED_PERCENT, 100 - CLIPPED_PERCENT], axis=0)
         clipped = np.clip(features, low, high)
         deviation = np.where(high - low > 1e-6, clipped.std(axis=0), 1)
-        return cls(
-            *(row.astype(np.float32) for row in (low, high, clipped.mean(axis=0), deviation))
-        )
+        return cls(*np.array([low, high, clipped.mean(axis=0), deviation], np.float32))
 
     @classmethod
     def load(cls, file: ArrayFile, width: int) -> Self:
-        scaling = cls(*file.array("scaling", np.float32, 4, width))
+        scaling = cls(*file.array("scaling", np.float32, len(cls._fields), width).copy())
         if (scaling.deviation <= 0).any():
             file.refuse("a feature's deviation is not positive")
         return scaling
@@ -37,20 +35,21 @@ class Scaling(NamedTuple):
         return {"scaling": np.stack(self)}
 
     def apply(self, features: np.ndarray) -> np.ndarray:
-        """The scaled features. Columns beyond those that it was fitted on are left out."""
+        """Scale the features. Columns beyond those that it was fitted on are left out."""
         features = np.ascontiguousarray(features, np.float32)
         if features.shape[1] < len(self.low):
             raise IndexError("too few features")
         out = np.empty((len(features), len(self.low)), np.float32)
-        _scale(features, np.stack(self), out)
+        _scale(features, self, out)
         return out
 
 
 @vector_kernel
-def _scale(features: np.ndarray, scaling: np.ndarray, out: np.ndarray) -> None:
-    low, high, mean, deviation = scaling[0], scaling[1], scaling[2], scaling[3]
+def _scale(features: np.ndarray, scaling: Scaling, out: np.ndarray) -> None:
+    low, high, mean, deviation = scaling
     for row in range(len(out)):
         given, scaled = features[row], out[row]
         for k in range(len(scaled)):
             value = low[k] if given[k] < low[k] else given[k]
-            scaled[k] = ((high[k] if value > high[k] else value) - mean[k]) / deviation[k]
+            clipped = high[k] if value > high[k] else value
+            scaled[k] = (clipped - mean[k]) / deviation[k]

@@ -1,0 +1,8 @@
+"""The stages of a model that are fitted to labels, in the order in which they run."""
+
+from sts_lib.models.stages.reader import Reader
+from sts_lib.models.stages.stage import Stage
+from sts_lib.models.stages.tuning import Tuning
+
+STAGES: dict[str, type[Stage]] = {"tuning": Tuning, "reader": Reader}
+"""A recipe turns each on by a table of its name. Every recipe then ends with `Learning`."""

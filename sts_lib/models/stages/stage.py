@@ -59,6 +59,7 @@ class Stage(Protocol):
 
     def check(self, feature_set: FeatureSet, learner: Learner, takes_all_features: bool) -> None:
         """Raise a `StsError` if it cannot work with the rest of its recipe."""
+        return
 
     def fit(self, training: Training) -> Training: ...
 

@@ -30,9 +30,7 @@ class Shift(Stage):
 APPLIED = []
 
 
-def test_a_registered_stage_is_read_fitted_stored_and_applied(
-    in_a_new_folder, monkeypatch, tmp_path
-):
+def test_a_new_stage_is_read_fitted_stored_and_applied(in_a_new_folder, monkeypatch, tmp_path):
     monkeypatch.setitem(STAGES, "shift", Shift)
     rows = [(a, b, 2 + label / 5) for a, b, label in labelled_rows(60)]
     a, b, labels = map(list, zip(*rows, strict=True))

@@ -17,7 +17,7 @@ Columns = TypeVar("Columns", bound=tuple[np.ndarray, ...])
 
 
 class Ragged(NamedTuple):
-    """A list of int32 a row: row i is `values[offsets[i]:offsets[i + 1]]`."""
+    """This holds a list of int32 for each row. Row i is `values[offsets[i]:offsets[i + 1]]`."""
 
     offsets: np.ndarray
     values: np.ndarray
@@ -29,7 +29,7 @@ class Ragged(NamedTuple):
         return cls(offsets, np.fromiter(chain.from_iterable(lists), np.int32))
 
     def with_room(self, filled: int, rows: int, values_per_row: int) -> "Ragged":
-        """These lists, with room to go on from `filled` rows to `rows`."""
+        """Return these lists with room to go on from `filled` rows to `rows`."""
         used = int(self.offsets[filled])
         values = grown(self.values, used + (rows - filled) * values_per_row, keep=used)
         return Ragged(grown(self.offsets, rows + 1), values)
@@ -44,7 +44,7 @@ def row_of(lists: Ragged, row: int) -> np.ndarray:
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
+    """Make zeros that start on a cache line, so that no vector load straddles two."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     if size >= _OWN_PAGES_FROM:
         return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
@@ -54,7 +54,7 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
 
 
 def grown(array: np.ndarray, rows: int, keep: int | None = None) -> np.ndarray:
-    """`array` if it has that many rows, or else a larger copy of its first `keep` rows."""
+    """Return `array` if it has that many rows, or else a larger copy of its first `keep` rows."""
     if len(array) >= rows:
         return array
     larger = aligned((max(rows, 4 * len(array)), *array.shape[1:]), array.dtype)
@@ -64,7 +64,7 @@ def grown(array: np.ndarray, rows: int, keep: int | None = None) -> np.ndarray:
 
 
 def all_grown(columns: Columns, rows: int) -> Columns:
-    """A named tuple of arrays, each with room for that many rows."""
+    """Give each array of a named tuple room for that many rows."""
     if len(columns[0]) >= rows:
         return columns
     return type(columns)(*(grown(column, rows) for column in columns))

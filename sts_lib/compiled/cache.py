@@ -23,19 +23,20 @@ from sts_lib.compiled.cpu import Cpu
 from sts_lib.compiled.source_hash import PYTHON
 
 _USER = os.getuid() if hasattr(os, "getuid") else 0
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 _in_use: dict[str, bytes] = {}
 _adopted: dict[str, bytes] = {}
 
 
 class Kernels(NamedTuple):
-    """Machine code by its key, which covers all that it depends on but the CPU."""
+    """This holds machine code by its key, which covers all that it depends on but the CPU."""
 
     cpu: Cpu
     code: dict[str, bytes]
 
 
 def kernels_in_use() -> Kernels:
-    """Those that this process has loaded or compiled so far."""
+    """Return the kernels that this process has loaded or compiled so far."""
     return Kernels(Cpu.here(), dict(_in_use))
 
 
@@ -46,7 +47,7 @@ def adopt(kernels: Kernels) -> None:
 
 
 def cache_folder() -> Path:
-    """Where sts keeps what it can make again: `STS_CACHE_DIR`, or the user's cache folder.
+    """Find the folder for what sts can make again: `STS_CACHE_DIR`, or the user's cache folder.
 
     A user with no home, as in many containers, gets a folder in the temporary one.
     """
@@ -60,8 +61,9 @@ def cache_folder() -> Path:
 
 
 def key_of(function: Any, source: str, kinds: tuple[Any, ...]) -> str:
-    """For a function with that hash of its source, and arguments of those types."""
-    toolchain = (PYTHON, numba.__version__, llvmlite.__version__, numba.config.BOUNDSCHECK)
+    """Name the code of a function with that hash of its source, for arguments of those types."""
+    settings = (numba.config.BOUNDSCHECK, numba.config.ENABLE_AVX)
+    toolchain = (PYTHON, numba.__version__, llvmlite.__version__, settings)
     place = (function.__module__, function.__qualname__, function.__code__.co_firstlineno)
     fields = [getattr(kind, "fields", "") for kind in kinds]
     return f"{function.__name__}-{_digest((toolchain, source, place, kinds, fields))}"
@@ -87,11 +89,11 @@ def _file_name(key: str) -> str:
 
 
 def _read(key: str) -> bytes | None:
-    """The stored code, unless it is missing or damaged."""
+    """Read the stored code, unless it is missing or damaged."""
     if folder := _kernel_folder():
         with contextlib.suppress(OSError):
             stored = (folder / _file_name(key)).read_bytes()
-            checksum, code = stored[:32], stored[32:]
+            checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
             if checksum == hashlib.sha256(code).digest():
                 return code
     return None
@@ -125,10 +127,7 @@ def _kernel_folder() -> Path | None:
 
 
 @functools.cache
-def announce_compiling() -> None:
+def announce_compiling(wait: str) -> None:
     folder = _kernel_folder()
     kept = f"They are kept in {folder}." if folder else "Set STS_CACHE_DIR to keep them."
-    print(
-        f"sts: compiling kernels for this CPU, which takes up to half a minute. {kept}",
-        file=sys.stderr,
-    )
+    print(f"sts: compiling kernels for this CPU, which takes {wait}. {kept}", file=sys.stderr)

@@ -8,7 +8,7 @@ _NO_MORE = np.empty((0, 0), np.float32)
 
 
 def picked(table: np.ndarray, columns: np.ndarray, more: np.ndarray = _NO_MORE) -> np.ndarray:
-    """`np.hstack([table, more])[:, columns]`."""
+    """Compute `np.hstack([table, more])[:, columns]`."""
     if columns.max(initial=-1) >= table.shape[1] + more.shape[1] or columns.min(initial=0) < 0:
         raise IndexError("no such column")
     out = np.empty((len(table), len(columns)), np.float32)

@@ -1,12 +1,14 @@
 """The CPU that machine code was made for, and which other CPUs can run it."""
 
+import contextlib
 from typing import NamedTuple, Self
 
-from numba.core.registry import cpu_target
+from llvmlite import binding
+from numba import config
 
 
 class Cpu(NamedTuple):
-    """A compiler's target, as LLVM names it."""
+    """This is a compiler's target, as LLVM names it."""
 
     triple: str
     name: str
@@ -14,11 +16,16 @@ class Cpu(NamedTuple):
 
     @classmethod
     def here(cls) -> Self:
-        """This process's, which NUMBA_CPU_NAME and NUMBA_CPU_FEATURES can lower."""
-        return cls(*cpu_target.target_context.codegen().magic_tuple())
+        """Describe this process's CPU, which NUMBA_CPU_NAME and NUMBA_CPU_FEATURES can lower."""
+        features = config.CPU_FEATURES
+        if features is None:
+            with contextlib.suppress(RuntimeError):  # LLVM cannot list them on every system.
+                features = binding.get_host_cpu_features().flatten()
+        name = config.CPU_NAME or binding.get_host_cpu_name()
+        return cls(binding.get_process_triple(), name, features or "")
 
     def runs_code_for(self, other: "Cpu") -> bool:
-        """Whether this CPU has every feature that code compiled for `other` may use."""
+        """Tell whether this CPU has every feature that code compiled for `other` may use."""
         if self.triple != other.triple or not other._marked("+") <= self._marked("+"):
             return False
         if other == self or other.name == "generic":
@@ -29,4 +36,4 @@ class Cpu(NamedTuple):
         return other.name == self.name
 
     def _marked(self, signs: str) -> set[str]:
-        return {each[1:] for each in self.features.split(",") if each and each[0] in signs}
+        return {each[1:] for each in self.features.split(",") if each.startswith(tuple(signs))}

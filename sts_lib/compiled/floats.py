@@ -8,25 +8,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, type_callable
 
-from sts_lib.compiled.simd import broadcast, call_llvm, check_room, data_as, require_array
+from sts_lib.compiled.simd import Vector, broadcast, call_llvm, check_room, data_as, require_array
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
-
-
-class _FloatsType(types.Type):
-    pass
-
-
-_FLOATS = _FloatsType("floats")
-
-
-@register_model(_FloatsType)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+_FLOATS = Vector("floats", _VECTOR)
 
 
 def _define(function: Any, operation: str) -> None:
@@ -34,22 +22,23 @@ def _define(function: Any, operation: str) -> None:
     def typing(_context: Any) -> Any:
         return lambda x, y: _FLOATS if x == _FLOATS and y in (_FLOATS, types.float32) else None
 
-    @lower_builtin(function, _FloatsType, _FloatsType)
-    @lower_builtin(function, _FloatsType, types.Float)
+    @lower_builtin(function, _FLOATS, _FLOATS)
+    @lower_builtin(function, _FLOATS, types.Float)
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         x, y = arguments
-        y = y if signature.args[1] == _FLOATS else broadcast(builder, y, _VECTOR)
+        if y.type != _VECTOR:
+            y = broadcast(builder, y, _VECTOR)
         if operation in "<>":
             return builder.select(builder.fcmp_ordered(operation, x, y), x, y)
         return getattr(builder, operation)(x, y)
 
 
 def higher(x: Any, y: Any) -> Any:
-    """The higher of x and y in each lane, in compiled code."""
+    """Take the higher of x and y in each lane, in compiled code."""
 
 
 def lower(x: Any, y: Any) -> Any:
-    """The lower of x and y in each lane, in compiled code."""
+    """Take the lower of x and y in each lane, in compiled code."""
 
 
 for _function, _operation in {
@@ -70,7 +59,7 @@ def zeros(typing_context: Any) -> Any:
 
 @intrinsic
 def add_product(typing_context: Any, total: Any, row: Any, factor: Any) -> Any:
-    """total + row * factor."""
+    """Compute total + row * factor."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total, row, factor = arguments
@@ -83,14 +72,14 @@ def add_product(typing_context: Any, total: Any, row: Any, factor: Any) -> Any:
 def _place(
     context: Any, builder: Any, signature: Any, arguments: Any, vector: Any = _VECTOR
 ) -> Any:
-    kind, (array, row, *_) = signature.args[0], arguments
+    (kind, *_), (array, row, *_) = signature.args, arguments
     check_room(context, builder, kind, array, builder.mul(row, row.type(WIDTH)), WIDTH)
     return builder.gep(data_as(context, builder, kind, array, vector), [row])
 
 
 @intrinsic
 def load(typing_context: Any, table: Any, row: Any) -> Any:
-    """Of a table whose memory is cut into rows of WIDTH, whatever its own shape."""
+    """Load a row of a table whose memory is cut into rows of WIDTH, whatever its own shape."""
     require_array(table, types.float32, 2)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -101,11 +90,12 @@ def load(typing_context: Any, table: Any, row: Any) -> Any:
 
 @intrinsic
 def store(typing_context: Any, table: Any, row: Any, value: Any) -> Any:
-    """The reverse of `load`."""
+    """Store a row where `load` finds it."""
     require_array(table, types.float32, 2)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _place(context, builder, signature, arguments), align=4)
+        _, _, floats = arguments
+        builder.store(floats, _place(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()
 
     return types.void(table, types.int64, _FLOATS), generate
@@ -113,7 +103,7 @@ def store(typing_context: Any, table: Any, row: Any, value: Any) -> Any:
 
 @intrinsic
 def load_int8(typing_context: Any, table: Any, row: Any) -> Any:
-    """As `load`, from a table of int8."""
+    """Load a row as `load` does, from a table of int8."""
     require_array(table, types.int8, 2)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

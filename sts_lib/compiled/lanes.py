@@ -8,9 +8,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 from sts_lib.compiled.simd import (
+    Vector,
     broadcast,
     call_llvm,
     check_room,
@@ -22,19 +23,7 @@ from sts_lib.compiled.simd import (
 WIDTH = 16
 _INTEGER = ir.IntType(32)
 _VECTOR = ir.VectorType(_INTEGER, WIDTH)
-
-
-class _LanesType(types.Type):
-    pass
-
-
-_LANES = _LanesType("lanes")
-
-
-@register_model(_LanesType)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+_LANES = Vector("lanes", _VECTOR)
 
 
 def _as_lanes(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -48,9 +37,9 @@ def _define(function: Any, instruction: str) -> None:
     def typing(_context: Any) -> Any:
         return lambda x, y: _LANES if _LANES in (x, y) else None
 
-    @lower_builtin(function, _LanesType, _LanesType)
-    @lower_builtin(function, _LanesType, types.Integer)
-    @lower_builtin(function, types.Integer, _LanesType)
+    @lower_builtin(function, _LANES, _LANES)
+    @lower_builtin(function, _LANES, types.Integer)
+    @lower_builtin(function, types.Integer, _LANES)
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         typed = zip(signature.args, arguments, strict=True)
         x, y = (_as_lanes(context, builder, *each) for each in typed)
@@ -76,7 +65,7 @@ for _functions, _instruction in {
 
 @intrinsic
 def lanes_of(typing_context: Any, value: Any) -> Any:
-    """An integer in every lane, or the WIDTH items of a contiguous uint32 array."""
+    """Put an integer in every lane, or load the WIDTH items of a contiguous uint32 array."""
     if isinstance(value, types.Array):
         require_array(value, types.uint32)
     elif value != _LANES:
@@ -98,15 +87,16 @@ def store_lanes(typing_context: Any, lanes: Any, out: Any) -> Any:
     require_array(out, types.uint32)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        count = context.make_array(signature.args[1])(context, builder, arguments[1]).nitems
+        values, array = arguments
+        count = context.make_array(out)(context, builder, array).nitems
         wanted = builder.icmp_unsigned(
             "<",
             ir.Constant(_VECTOR, list(range(WIDTH))),
             _as_lanes(context, builder, types.intp, count),
         )
-        place = data_as(context, builder, signature.args[1], arguments[1], _VECTOR)
+        place = data_as(context, builder, out, array, _VECTOR)
         name = f"llvm.masked.store.v{WIDTH}i32.p0"
-        call_llvm(builder, name, ir.VoidType(), arguments[0], place, _INTEGER(4), wanted)
+        call_llvm(builder, name, ir.VoidType(), values, place, _INTEGER(4), wanted)
         return context.get_dummy_value()
 
     return types.void(_LANES, out), generate

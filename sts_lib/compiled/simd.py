@@ -5,14 +5,13 @@ Each reads its arrays as raw memory, so it refuses to be typed for any other dty
 """
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
-from numba.core.errors import TypingError
-from numba.extending import intrinsic
+from numba import TypingError, config, types
+from numba.extending import intrinsic, models, register_model
 
 from sts_lib.compiled import inline
 
@@ -20,12 +19,26 @@ LANES = 64
 """Rows are padded with zeros to a multiple of this, which vector code takes at once."""
 
 
+class Vector(types.Type):
+    """This is numba's type for several numbers that LLVM holds as one value."""
+
+    def __init__(self, name: str, llvm_type: Any) -> None:
+        super().__init__(name)
+        self.llvm_type = llvm_type
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Vector) -> None:
+        super().__init__(manager, kind, kind.llvm_type)
+
+
 def padded(width: int) -> int:
     return -(-width // LANES) * LANES
 
 
 def data_as(context: Any, builder: Any, array_type: Any, array: Any, block: Any) -> Any:
-    """A contiguous array's data, as a pointer to vectors."""
+    """Give a contiguous array's data as a pointer to vectors."""
     data = context.make_array(array_type)(context, builder, array).data
     return builder.bitcast(data, block.as_pointer())
 
@@ -43,20 +56,16 @@ def require_integer(kind: Any) -> None:
         raise TypingError(f"expected an integer, not {kind}")
 
 
-def raise_if(context: Any, builder: Any, condition: Any, message: str) -> None:
-    with cgutils.if_unlikely(builder, condition):
-        context.call_conv.return_user_exc(builder, IndexError, (message,))
-
-
 def check_room(context: Any, builder: Any, kind: Any, array: Any, start: Any, count: int) -> None:
-    """That `count` items follow `start`. Like an index, it is checked under NUMBA_BOUNDSCHECK."""
+    """Check that `count` items follow `start`, if NUMBA_BOUNDSCHECK has indices checked."""
     if config.BOUNDSCHECK:
         last_start = builder.sub(_length(context, builder, kind, array), start.type(count))
         outside = builder.or_(
             builder.icmp_signed("<", start, start.type(0)),
             builder.icmp_signed(">", start, last_start),
         )
-        raise_if(context, builder, outside, "a vector reaches outside its array")
+        with builder.if_then(outside, likely=False):
+            context.call_conv.return_user_exc(builder, IndexError, ("a vector leaves its array",))
 
 
 def _length(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
@@ -65,7 +74,7 @@ def _length(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
 
 def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+    return builder.call(builder.module.declare_intrinsic(name, fnty=signature), arguments)
 
 
 def broadcast(builder: Any, value: Any, vector: Any) -> Any:
@@ -79,57 +88,66 @@ def _pick(builder: Any, vector: Any, lanes: range) -> Any:
     return builder.shuffle_vector(vector, vector, mask)
 
 
+def _add_terms(builder: Any, total: Any, start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
+    """Write a loop that adds `term(k)` to `total` for each k in `range(start, stop)`."""
+    before = builder.block
+    test, body, after = (builder.append_basic_block() for _ in range(3))
+    builder.branch(test)
+    builder.position_at_end(test)
+    k, so_far = builder.phi(start.type), builder.phi(total.type)
+    k.add_incoming(start, before)
+    so_far.add_incoming(total, before)
+    builder.cbranch(builder.icmp_signed("<", k, stop), body, after)
+    builder.position_at_end(body)
+    so_far.add_incoming(builder.add(so_far, term(k)), body)
+    k.add_incoming(builder.add(k, k.type(1)), body)
+    builder.branch(test)
+    builder.position_at_end(after)
+    return so_far
+
+
 @intrinsic
 def dot_int8(typing_context: Any, x: Any, y: Any) -> Any:
-    """The exact dot product of two int8 rows, as far as the shorter goes. It is fastest padded."""
+    """Give the exact dot product of two int8 rows, as far as the shorter goes."""
     require_array(x, types.int8)
     require_array(y, types.int8)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        narrow, wide = (ir.VectorType(ir.IntType(bits), LANES) for bits in (8, 32))
-        sums = ir.VectorType(ir.IntType(32), LANES // 2)
-        typed = list(zip(signature.args, arguments, strict=True))
-        rows = [data_as(context, builder, *row, narrow) for row in typed]
-        lengths = [_length(context, builder, *row) for row in typed]
-        length = builder.select(builder.icmp_unsigned("<", *lengths), *lengths)
-        total = cgutils.alloca_once_value(builder, ir.Constant(sums, None))
-        with cgutils.for_range(builder, builder.udiv(length, length.type(LANES))) as loop:
-            blocks = (builder.load(builder.gep(row, [loop.index]), align=1) for row in rows)
-            products = builder.mul(*(builder.sext(block, wide) for block in blocks))
+        rows = list(zip(signature.args, arguments, strict=True))
+        byte, integer = ir.IntType(8), ir.IntType(32)
+
+        def product(k: Any, narrow: Any = byte, wide: Any = integer) -> Any:
+            places = [builder.gep(data_as(context, builder, *row, narrow), [k]) for row in rows]
+            return builder.mul(*(builder.sext(builder.load(at, align=1), wide) for at in places))
+
+        def block_product(k: Any) -> Any:
+            products = product(k, ir.VectorType(byte, LANES), ir.VectorType(integer, LANES))
             # Adding neighbouring products is the shape that becomes one multiply-add instruction.
-            pairs = builder.add(*(_pick(builder, products, range(k, LANES, 2)) for k in (0, 1)))
-            builder.store(builder.add(builder.load(total), pairs), total)
-        whole_blocks = call_llvm(
-            builder, f"llvm.vector.reduce.add.v{sums.count}i32", sums.element, builder.load(total)
-        )
-        return _add_last_products(builder, rows, length, whole_blocks)
+            return builder.add(*(_pick(builder, products, range(at, LANES, 2)) for at in (0, 1)))
+
+        lengths = [_length(context, builder, *row) for row in rows]
+        length = builder.select(builder.icmp_unsigned("<", *lengths), *lengths)
+        blocks = builder.udiv(length, length.type(LANES))
+        zeros = ir.Constant(ir.VectorType(integer, LANES // 2), None)
+        sums = _add_terms(builder, zeros, length.type(0), blocks, block_product)
+        total = call_llvm(builder, f"llvm.vector.reduce.add.v{LANES // 2}i32", integer, sums)
+        # Padded rows have no items after their last whole block.
+        return _add_terms(builder, total, builder.mul(blocks, blocks.type(LANES)), length, product)
 
     return types.int32(x, y), generate
 
 
-def _add_last_products(builder: Any, rows: list[Any], length: Any, so_far: Any) -> Any:
-    """Those of the int8 items after the last whole block. Padded rows have none."""
-    total = cgutils.alloca_once_value(builder, so_far)
-    left = builder.urem(length, length.type(LANES))
-    with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, left)):
-        items = [builder.bitcast(row, ir.IntType(8).as_pointer()) for row in rows]
-        with cgutils.for_range(builder, length, start=builder.sub(length, left)) as loop:
-            pair = (builder.load(builder.gep(each, [loop.index])) for each in items)
-            product = builder.mul(*(builder.sext(item, so_far.type) for item in pair))
-            builder.store(builder.add(builder.load(total), product), total)
-    return builder.load(total)
-
-
 @intrinsic
 def load_word(typing_context: Any, data: Any, position: Any) -> Any:
-    """The eight bytes from `position` on, which must all be there, with the first one lowest."""
+    """Load the eight bytes from `position` on, which must all be there. The first is lowest."""
     require_array(data, types.uint8)
     require_integer(position)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        check_room(context, builder, signature.args[0], arguments[0], arguments[1], 8)
-        first = data_as(context, builder, signature.args[0], arguments[0], ir.IntType(8))
-        at = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(64).as_pointer())
+        array, start = arguments
+        check_room(context, builder, data, array, start, 8)
+        first = data_as(context, builder, data, array, ir.IntType(8))
+        at = builder.bitcast(builder.gep(first, [start]), ir.IntType(64).as_pointer())
         word = builder.load(at, align=1)
         return word if sys.byteorder == "little" else builder.bswap(word)
 
@@ -141,9 +159,9 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Start to bring an item into the cache. An index outside the array does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        item = context.get_data_type(signature.args[0].dtype)
-        first = data_as(context, builder, signature.args[0], arguments[0], item)
-        at = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(8).as_pointer())
+        items, position = arguments
+        first = data_as(context, builder, array, items, context.get_data_type(array.dtype))
+        at = builder.bitcast(builder.gep(first, [position]), ir.IntType(8).as_pointer())
         to_read_data_soon = map(ir.IntType(32), (0, 3, 1))
         call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), at, *to_read_data_soon)
         return context.get_dummy_value()
@@ -153,7 +171,7 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def unordered_add(typing_context: Any, total: Any, term: Any) -> Any:
-    """A float32 sum whose terms may be regrouped, which lets a loop of them be vectorised."""
+    """Add to a float32 sum whose terms may be regrouped, so that its loop can be vectorised."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.fadd(*arguments, flags=("reassoc", "nsz", "contract"))
@@ -166,26 +184,26 @@ def count_bits(typing_context: Any, bits: Any) -> Any:
     require_integer(bits)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
+        return builder.ctpop(*arguments)
 
     return types.int64(types.int64), generate
 
 
 @intrinsic
 def bits_of(typing_context: Any, value: Any) -> Any:
-    """The bits of a float32, as an int32."""
+    """Give the bits of a float32 as an int32."""
     return types.int32(types.float32), _reinterpret
 
 
 @intrinsic
 def float_with(typing_context: Any, bits: Any) -> Any:
-    """The float32 that has the bits of an int32."""
+    """Give the float32 that has the bits of an int32."""
     require_integer(bits)
     return types.float32(types.int32), _reinterpret
 
 
 def _reinterpret(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+    return builder.bitcast(*arguments, context.get_value_type(signature.return_type))
 
 
 _F = np.float32
@@ -201,7 +219,7 @@ def dot(x: np.ndarray, y: np.ndarray) -> np.float32:
 
 @inline
 def exp2(x: np.float32) -> np.float32:
-    """2**x to a relative 2e-7, for x under 127, in arithmetic that vectorises; libm's does not."""
+    """Compute 2**x to a relative 2e-7, for x under 127. Unlike libm's, this vectorises."""
     x = max(x, _F(-100))
     whole = np.rint(x)
     f = (x - whole) * _F(np.log(2))
@@ -212,7 +230,7 @@ def exp2(x: np.float32) -> np.float32:
 
 @inline
 def log2(x: np.float32) -> np.float32:
-    """log2(x) for x > 0, by the series of artanh around the nearest power of two."""
+    """Compute log2(x) for x > 0, by the series of artanh around the nearest power of two."""
     bits = bits_of(_F(x))
     exponent = np.int32(np.int32(bits - 0x3F3504F3) >> 23)  # The constant is the float 1/√2.
     mantissa = float_with(np.int32(bits - (exponent << 23)))

@@ -7,10 +7,10 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from importlib.util import resolve_name
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 PYTHON = (sys.implementation.cache_tag, getattr(sys, "abiflags", ""))
-"""What compiled code depends on. Builds and patch releases of one Python share it."""
+"""Builds and patch releases of one Python share this, and so can share compiled code."""
 
 
 class _Module(NamedTuple):
@@ -18,12 +18,17 @@ class _Module(NamedTuple):
     imports: tuple[str, ...] = ()
 
 
-@functools.cache
-def source_hash(name: str) -> str | None:
-    """For a module that is imported. It is None if some source cannot be read, as in a notebook.
+def source_hash(function: Any) -> str | None:
+    """Hash all the source that a function depends on, with no path, so a copy has the same hash.
 
-    No path goes into it, so a copy of the code, in a zip or anywhere else, has the same hash.
+    Call this at import, as the files may later change. It gives None for a closure, whose values
+    are in no source, and if some source cannot be read, as in a notebook.
     """
+    return None if function.__closure__ else _module_hash(function.__module__)
+
+
+@functools.cache
+def _module_hash(name: str) -> str | None:
     own_packages = ("sts_lib", _package_of(name))
     versions: dict[str, str] = {}
     waiting = [name]
@@ -67,7 +72,7 @@ def _read(name: str) -> _Module | None:
 
 
 def _parse_imports(source: bytes) -> ast.AST:
-    """The module as far as its last import, if it can be cut there. The rest costs every start."""
+    """Parse a module only as far as its last import, since the rest would slow every start."""
     end = source.find(b"\n\n", max(source.rfind(b"import"), 0))
     with contextlib.suppress(SyntaxError):
         return ast.parse(source[:end] if end >= 0 else source)
@@ -75,7 +80,7 @@ def _parse_imports(source: bytes) -> ast.AST:
 
 
 def _imported_names(node: ast.AST, package: str | None) -> Iterator[str]:
-    """What may be a module. An import inside a function binds no global for a kernel to read."""
+    """Yield what may be a module. An import inside a function binds nothing that a kernel reads."""
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):

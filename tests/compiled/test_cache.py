@@ -4,12 +4,11 @@ import os
 import re
 import subprocess
 import sys
-import tomllib
 import zipfile
 
 import pytest
 
-from sts_lib.compiled import kernel
+from sts_lib.compiled import KNOWN_NUMBAS, kernel
 from tests.command import ROOT
 
 OUTER = """
@@ -31,10 +30,20 @@ def added(x):
     return x + AMOUNT
 """
 ANSWER = "import outer; print(outer.answer(10))"
+UNKNOWN_NUMBA = "import tests.compiled.unknown_numba; "
 
 
 @pytest.fixture
-def run(tmp_path):
+def prelude():
+    """A test may have this replaced, to run on either kind of numba."""
+    return ""
+
+
+on_any_numba = pytest.mark.parametrize("prelude", ["", UNKNOWN_NUMBA], ids=["known", "unknown"])
+
+
+@pytest.fixture
+def run(tmp_path, prelude):
     """Runs a kernel from a zip, and gives its result and whether compiling was announced."""
 
     def run(amount=1, factor=1, cache=tmp_path / "cache", program=ANSWER, package=ROOT):
@@ -48,7 +57,7 @@ def run(tmp_path):
             "TMPDIR": tmp_path,
         }
         done = subprocess.run(
-            [sys.executable, "-c", program],
+            [sys.executable, "-c", prelude + program],
             env=os.environ | environment,
             cwd=tmp_path,
             capture_output=True,
@@ -60,6 +69,7 @@ def run(tmp_path):
     return run
 
 
+@on_any_numba
 def test_a_kernel_is_compiled_again_only_when_it_changes_or_is_damaged(run, tmp_path):
     assert run() == (11, True)
     assert run() == (11, False)
@@ -117,11 +127,39 @@ def test_a_user_with_no_home_and_no_passwd_entry_gets_the_temporary_folder(run, 
     assert list(tmp_path.glob("sts-cache-*/kernels/answer-*"))
 
 
-def test_numba_is_bounded_at_the_series_whose_private_names_were_tried():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    (allowed,) = (each for each in project["dependencies"] if each.startswith("numba"))
-    tried = re.search(r"^numba==(\d+)\.(\d+)", (ROOT / "constraints.txt").read_text(), re.M)
-    assert allowed.endswith(f",<{tried[1]}.{int(tried[2]) + 1}")
+def test_our_compiler_knows_no_numba_beyond_the_one_that_is_tested():
+    tested = re.search(r"^numba==(\d+\.\d+\.)", (ROOT / "constraints.txt").read_text(), re.M)
+    assert KNOWN_NUMBAS[-1] == tested[1]
+
+
+def test_an_unknown_numba_loads_each_signature_that_another_process_compiled(run, tmp_path):
+    """The user's own folder for numba's cache is left alone."""
+    start = f"import os; os.environ['NUMBA_CACHE_DIR'] = 'theirs'; {UNKNOWN_NUMBA}"
+    start += "import outer, pathlib, pickle; from sts_lib.compiled import cache; "
+    start += "from numba.core import event; file = pathlib.Path('kernels'); "
+    start += "event.register('numba:compile', heard := event.RecordingListener()); "
+    both = "assert (outer.answer(10), outer.answer(0.5)) == (11, 1.5); "
+    compiled = "print(int(any('answer' in str(x.data) for _, x in heard.buffer))); "
+    give = f"{start}{both}{compiled}file.write_bytes(pickle.dumps(cache.kernels_in_use()))"
+    take = f"{start}cache.adopt(pickle.loads(file.read_bytes())); {both}{compiled}"
+    assert run(program=give) == (True, True)
+    assert run(program=take, cache="/dev/null/cache") == (False, False)
+    assert not (tmp_path / "theirs").exists()
+
+
+def test_an_unknown_numba_needs_no_folder_and_says_once_why_it_is_slow():
+    program = f"{UNKNOWN_NUMBA}import tempfile; tempfile.tempdir = '/dev/null'; "
+    program += "from tests.compiled.test_simd import bits_in; print(bits_in(7), bits_in(True))"
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        env=os.environ | {"STS_CACHE_DIR": "/dev/null/cache"},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout == "3 1\n", done.stderr
+    (line,) = done.stderr.splitlines()
+    assert "a few minutes" in line and "numba 9.0.0" in line
 
 
 def test_a_cache_that_others_can_write_is_not_used(run, tmp_path):

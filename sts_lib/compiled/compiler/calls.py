@@ -17,7 +17,7 @@ SUCCESS = callconv.RETCODE_OK
 
 
 class FunctionType(types.Callable, types.Dummy):
-    """What numba knows of a `@kernel` or an `@inline` function."""
+    """This is what numba knows of a `@kernel` or an `@inline` function."""
 
     def __init__(self, function: Any) -> None:
         self.function = function
@@ -37,7 +37,7 @@ class FunctionType(types.Callable, types.Dummy):
 
 @dataclass(frozen=True, eq=False)
 class Lowered:
-    """A function as LLVM IR, for one signature."""
+    """This is a function as LLVM IR, for one signature."""
 
     symbol: str
     signature: Any

@@ -20,7 +20,7 @@ def without_literals(kinds: Any) -> tuple[Any, ...]:
 
 
 def codes(kinds: Any) -> tuple[int, ...]:
-    """A key for some types. Hashing a type itself walks all the types that it holds."""
+    """Make a key for some types. Hashing a type itself walks all the types that it holds."""
     return tuple(kind._code for kind in kinds)
 
 
@@ -74,7 +74,7 @@ class _TargetContext(cpu.CPUContext):
 
 @functools.cache
 def remembering_context() -> Any:
-    """A target context, whose `typing_context` remembers too."""
+    """Make a target context whose `typing_context` remembers too."""
     target = _copy_as(_TargetContext, cpu_target.target_context)
     target.typing_context = _copy_as(_TypingContext, cpu_target.typing_context)
     target.enable_nrt = False
@@ -83,7 +83,7 @@ def remembering_context() -> Any:
 
 
 def _copy_as(subclass: type, context: Any) -> Any:
-    """It shares numba's tables, and leaves other users of numba as they were."""
+    """Make a copy that shares numba's tables, and leaves other users of numba as they were."""
     remembering = copy.copy(context)
     remembering.__class__, remembering.answers = subclass, {}
     return remembering

@@ -10,7 +10,7 @@ from sts_lib.compiled.compiler import calls
 
 
 def entry_module(context: Any, kernel: calls.Lowered, symbol: str) -> Any:
-    """It takes a tuple of arguments whose types are checked already, and releases the GIL."""
+    """Write the function. It takes a tuple of arguments of checked types, and releases the GIL."""
     module = context.create_module(symbol)
     python_object = context.get_value_type(types.pyobject)
     function = ir.Function(module, ir.FunctionType(python_object, [python_object] * 3), symbol)

@@ -24,7 +24,7 @@ _numbers = itertools.count()
 
 
 class Function:
-    """What `@inline` makes. Only compiled code can call it."""
+    """`@inline` makes one of these. Only compiled code can call it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.name, self.__doc__, self._function = function.__name__, function.__doc__, function
@@ -49,7 +49,7 @@ class Function:
 
     @cached_property
     def _statements(self) -> Any:
-        """numba's IR, in SSA form. Signatures share it, since nothing later changes it."""
+        """Read numba's IR, in SSA form. Signatures share it, since nothing later changes it."""
         identity = bytecode.FunctionIdentity.from_function(self._function)
         statements = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
         for rewrite in (each(None) for each in _REWRITES):
@@ -90,7 +90,7 @@ class Function:
 
 
 class Library:
-    """As much of numba's `CodeLibrary` as lowering asks for."""
+    """This stands in for as much of numba's `CodeLibrary` as lowering asks for."""
 
     def __init__(self) -> None:
         self.linked: list[Any] = []

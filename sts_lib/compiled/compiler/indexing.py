@@ -14,7 +14,7 @@ from numba.core import cgutils
 
 
 class Array(NamedTuple):
-    """An array in the function that `builder` is writing."""
+    """This is an array in the function that `builder` is writing."""
 
     context: Any
     builder: Any
@@ -31,11 +31,11 @@ class Array(NamedTuple):
         self.context.pack_value(self.builder, self.kind.dtype, item, self._pointer(indices))
 
     def row(self, index: Any, row_kind: Any) -> Any:
-        """One row of a two-dimensional array."""
+        """Take one row of a two-dimensional array."""
         return self._view(row_kind, self._pointer([index]), self.field("shape", 1))
 
     def slice(self, bounds: Any) -> Any:
-        """Part of a one-dimensional array. Bounds may be negative or past the end, as in Python."""
+        """Slice a one-dimensional array. Bounds may be negative or past the end, as in Python."""
         builder, length = self.builder, self.field("shape", 0)
         start, stop = (self._within(builder.extract_value(bounds, k), length) for k in (0, 1))
         count = builder.sub(stop, start)
@@ -46,7 +46,7 @@ class Array(NamedTuple):
         return self.context.data_model_manager[self.kind].get_field_position(name)
 
     def _pointer(self, indices: Sequence[Any]) -> Any:
-        """The address of the first item whose indices start with these."""
+        """Find the address of the first item whose indices start with these."""
         builder, offset = self.builder, indices[0]
         if self.context.enable_boundscheck:
             for axis, index in enumerate(indices):
@@ -84,7 +84,7 @@ def is_contiguous(kind: Any) -> bool:
 
 
 def unsigned(index_kind: Any) -> Any:
-    """The type of an index, or a tuple of them, with which numba never counts from the end."""
+    """Make the type of an index unsigned, so that numba never counts it from the end."""
     if isinstance(index_kind, types.BaseTuple):
         return types.BaseTuple.from_types([unsigned(each) for each in index_kind])
     return types.uintp if isinstance(index_kind, types.Integer) else index_kind

@@ -31,7 +31,7 @@ class Lowering(lowering.Lower):
         """Define the function in `self.module`."""
         self.function = calls.declare(self.context, self.module, symbol, signature)
         self.function.attributes.add("alwaysinline")
-        self.fnargs = self.function.args[2:]
+        self._result, self._exception, *self.fnargs = self.function.args
         entry = self.function.append_basic_block("entry")
         self.builder = llvm.IRBuilder(entry)
         order, ends = self._block_order(), {}
@@ -45,7 +45,7 @@ class Lowering(lowering.Lower):
         self._join_phis(ends)
 
     def _block_order(self) -> list[int]:
-        """Reverse postorder, in which a value is made before it is used."""
+        """List the blocks in reverse postorder, in which a value is made before it is used."""
         order, seen = [], {self.firstblk}
         path = [self.firstblk]
         while path:
@@ -72,7 +72,7 @@ class Lowering(lowering.Lower):
             self._values[name] = self.lower_assign(self.typeof(name), statement)
         elif isinstance(statement, ir.Return):
             result = self._cast_var(statement.value, self.fndesc.restype)
-            self.builder.store(result, self.function.args[0])
+            self.builder.store(result, self._result)
             self.builder.ret(calls.SUCCESS)
         elif isinstance(statement, ir.SetItem):
             self._set_item(statement, statement.index)
@@ -141,8 +141,8 @@ class Lowering(lowering.Lower):
 
     def _call(self, callee: calls.Lowered, arguments: list[Any]) -> Any:
         self.callees.append(callee)
-        builder, exception = self.builder, self.function.args[1]
-        status, result = calls.call(self.context, builder, callee, exception, arguments)
+        builder = self.builder
+        status, result = calls.call(self.context, builder, callee, self._exception, arguments)
         with cgutils.if_unlikely(builder, builder.icmp_signed("!=", status, calls.SUCCESS)):
             builder.ret(status)
         return result
@@ -152,13 +152,13 @@ class Lowering(lowering.Lower):
         return Array(self.context, self.builder, self.typeof(name), self.loadvar(name))
 
     def _counts_up(self, access: Any, role: str) -> bool:
-        """Whether a constant index is into an array, and from its start."""
+        """Tell whether a constant index is into an array, and from its start."""
         indices = access.index if isinstance(access.index, tuple) else (access.index,)
         is_array = isinstance(self.typeof(getattr(access, role).name), types.Array)
         return is_array and all(isinstance(index, int) and index >= 0 for index in indices)
 
     def _integers(self, index: Any) -> list[Any]:
-        """An index's parts, or none if some part is no integer."""
+        """List an index's parts, or none if some part is no integer."""
         kind, value = self.typeof(index.name), self.loadvar(index.name)
         kinds = list(kind) if isinstance(kind, types.BaseTuple) else [kind]
         if not all(isinstance(each, types.Integer) for each in kinds):

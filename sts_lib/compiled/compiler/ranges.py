@@ -15,20 +15,21 @@ _ZERO, _ONE = _INTEGER(0), _INTEGER(1)
 
 
 def upward(builder: Any, bounds: list[Any]) -> Any:
-    """The range with one or two bounds: its start, its stop and its step."""
+    """Make the start, the stop and the step of a range with one or two bounds."""
     start, stop = bounds if len(bounds) == 2 else (_ZERO, *bounds)
     return cgutils.make_anonymous_struct(builder, [start, stop, _ONE])
 
 
 def upward_iterator(builder: Any, numbers: Any) -> Any:
-    """The place of the next number, the stop, the step, and the place of how many are left."""
+    """Make an iterator, which holds the next number's place, the stop, the step and a count's."""
     start, stop = (builder.extract_value(numbers, k) for k in (0, 1))
-    places = [cgutils.alloca_once_value(builder, x) for x in (start, builder.sub(stop, start))]
-    return cgutils.make_anonymous_struct(builder, [places[0], stop, _ONE, places[1]])
+    place = cgutils.alloca_once_value(builder, start)
+    left_place = cgutils.alloca_once_value(builder, builder.sub(stop, start))
+    return cgutils.make_anonymous_struct(builder, [place, stop, _ONE, left_place])
 
 
 def next_number(builder: Any, iterator: Any) -> Any:
-    """A number, and whether it is still in the range."""
+    """Give the next number, and whether it is still in the range."""
     place, step, left_place = (builder.extract_value(iterator, k) for k in (0, 2, 3))
     number, left = builder.load(place), builder.load(left_place)
     builder.store(builder.add(number, step, flags=("nsw",)), place)

@@ -16,7 +16,7 @@ def are_numbers(kinds: Sequence[Any]) -> bool:
 
 
 def signature_of(typing_context: Any, function: Any, kinds: Sequence[Any]) -> Any:
-    """That of a call which `apply` can make, or else None."""
+    """Find the signature of a call that `apply` can make, or else give None."""
     builtin = getattr(function, "typing_key", None)
     if builtin not in (min, max, int) or not are_numbers(kinds):
         return None
@@ -40,7 +40,7 @@ def apply(context: Any, builder: Any, function: Any, kind: Any, values: Sequence
 
 
 def contains(context: Any, builder: Any, kinds: Sequence[Any], items: Any, value: Any) -> Any:
-    """`kinds` are those of a tuple of numbers, and of the value."""
+    """Write `value in items`. `kinds` holds the types of the tuple and of the value."""
     items_kind, value_kind = kinds
     kind = context.typing_context.unify_types(items_kind.dtype, value_kind)
     value = context.cast(builder, value, value_kind, kind)

@@ -23,9 +23,7 @@ class Kernel(CPUDispatcher):
         super().__init__(function)
         self._function, self._vectorise = Function(function), vectorise
         self._entries: dict[tuple[Any, ...], Any] = {}
-        # Now, at import: by the first call, the files may no longer hold the code that runs.
-        # A closure's values are in no source, so it is compiled in every process.
-        self._source = None if function.__closure__ else source_hash(function.__module__)
+        self._source = source_hash(function)
 
     @property
     def _numba_type_(self) -> Any:
@@ -43,16 +41,15 @@ class Kernel(CPUDispatcher):
             return self._entries[kinds]
 
     def _machine_code(self, kinds: tuple[Any, ...]) -> tuple[str, bytes]:
-        """The name of its C function, and the object file."""
+        """Return the name of its C function, and the object file."""
         if self._source is None:
             symbol = f"kernel-{uuid.uuid4().hex}"
-            return symbol, compile_kernel(
-                self._function, kinds, symbol, self._vectorise
-            ).object_file
+            code = compile_kernel(self._function, kinds, symbol, self._vectorise)
+            return symbol, code.object_file
         key = key_of(self.py_func, self._source, kinds)
         if stored := find_code(key):
             return key, stored
-        announce_compiling()
+        announce_compiling("up to half a minute")
         code = compile_kernel(self._function, kinds, key, self._vectorise)
         if not code.holds_addresses:
             keep_code(key, code.object_file)

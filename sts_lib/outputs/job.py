@@ -92,7 +92,7 @@ class Job:
             ]
             for output in outputs:
                 if any(output.overlaps(other) for other in outputs if other is not output):
-                    raise StsError("--rejected and -o need separate places, neither in the other.")
+                    raise StsError("The outputs need separate places, neither in the other.")
                 for table in tables:
                     output.refuse_inputs(table)
             for output in outputs:

@@ -38,11 +38,15 @@ def _only_member(stream: Any) -> Any:
         raise StsError(f"{error}. Unpack it first.") from error
 
 
+def _zstd(stream: Any) -> Any:
+    return io.BufferedReader(pa.CompressedInputStream(stream, "zstd"))
+
+
 _CODECS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ": lzma.open,
-    rb"\x28\xb5\x2f\xfd": lambda file: io.BufferedReader(pa.CompressedInputStream(file, "zstd")),
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _zstd,  # pzstd starts with a skippable frame.
     rb"PK\x03\x04": _only_member,
 }
 

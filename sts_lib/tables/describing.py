@@ -15,6 +15,7 @@ from sts_lib.tables.formats.delimited import Delimited
 from sts_lib.tables.formats.encodings import lines_of
 from sts_lib.tables.formats.jsonarrays import JsonArray
 from sts_lib.tables.formats.jsonlines import JsonLines
+from sts_lib.tables.formats.lines import MAX_LINE_CHARACTERS
 from sts_lib.tables.formats.parquet import Parquet
 from sts_lib.tables.formats.plain_text import PlainText
 from sts_lib.tables.formats.sniffing import sniff
@@ -34,6 +35,13 @@ _NOT_READ = {
     r"(?s).{0,257}ustar[\0 ][ 0][\0 0]": "a tar archive. Unpack it, and name the tables in it",
     r"(?s)\s*(<\?xml.{0,500})?<tmx\b": "TMX. Export its two languages as TSV or as aligned files",
     r"\s*<\?xml\s": "XML. Save it as Parquet, CSV, TSV or JSON Lines",
+    r"(?i)\s*<!doctype html": "a web page, as a failed download leaves. Download the file itself",
+    r"version https://git-lfs\b": "a Git LFS pointer. Fetch the file itself with `git lfs pull`",
+    r'(#.*\n|\s*\n)*+msg(ctxt|id) "': "a gettext catalogue. Convert it to CSV, as po2csv does",
+    r"(?s)ORC.{0,16}[\0-\x08]": "ORC. Convert it to Parquet",
+    r"Obj\x01": "Avro. Convert it to Parquet",
+    r"SQLite format 3\0": "an SQLite database. Export the table as CSV",
+    r"7z\xbc\xaf|Rar!\x1a|\x04\x22M\x18": "packed by 7-Zip, RAR or LZ4. Unpack it first",
 }
 _FIRST_BYTES = 1 << 16
 _SNIFFED_BYTES = 1 << 20
@@ -82,7 +90,7 @@ def describe_aligned(files: Sequence[File | Stream], overrides: Overrides) -> So
             if head.startswith(tuple(_BINARY_FORMATS)):
                 raise StsError("it is not text. --aligned takes files of a sentence a line.")
             sides.append(lines_of(head, overrides.encoding))
-            _refuse_other_formats(head.decode(sides[-1].encoding, "replace"))
+            _refuse_other_formats(head, sides[-1].encoding)
     layout = Aligned(tuple(sides), overrides.skip_lines)
     source = Source(tuple(files), layout)
     if all(isinstance(file, File) for file in files):
@@ -114,7 +122,7 @@ def _text_layout(
     head = start + rest.read(max(min(head_bytes, _SNIFFED_BYTES) - _FIRST_BYTES, 0))
     lines = lines_of(head, overrides.encoding)
     text = start.decode(lines.encoding, "replace").removeprefix("\ufeff").lstrip()
-    _refuse_other_formats(text)
+    _refuse_other_formats(start, lines.encoding)
     layout: Delimited | JsonLines | PlainText
     if overrides.delimiter is None and re.match(r'\[\s*\{\s*"[^"\n]*"\s*:', text):
         return JsonArray.inspect(head + rest.read(), lines), None
@@ -122,7 +130,7 @@ def _text_layout(
         re.search(r"\.(jsonl?|ndjson)(\.(gz|bz2|xz|zstd?|zip))?$", name, re.IGNORECASE)
         or re.match(r'\{\s*"[^"\n]*"\s*:', text)
     ):
-        head += rest.read(max(head_bytes - len(head), 0))
+        head += rest.read(max(head_bytes - len(head), 0)) + rest.readline(MAX_LINE_CHARACTERS)
         layout = JsonLines.infer(head, lines, overrides.skip_lines)
     elif is_list:
         layout = sniff_list(name, head, lines, overrides, named)
@@ -133,7 +141,8 @@ def _text_layout(
     return layout, above.tell() if is_in_head and lines.can_be_cut else None
 
 
-def _refuse_other_formats(text: str) -> None:
+def _refuse_other_formats(head: bytes, encoding: str) -> None:
+    text = head.decode(encoding, "replace").removeprefix("\ufeff")
     for pattern, kind_and_remedy in _NOT_READ.items():
-        if re.match(pattern, text.removeprefix("\ufeff")):
+        if re.match(pattern, text) or re.match(pattern.encode(), head):
             raise StsError(f"it is {kind_and_remedy}.")

@@ -18,7 +18,8 @@ import pyarrow as pa
 from sts_lib.errors import StsError
 from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.compression import DAMAGE, decompressed
-from sts_lib.tables.folders import table_entries
+from sts_lib.tables.folders import saved_splits, table_entries
+from sts_lib.tables.formats.lines import MAX_LINE_CHARACTERS
 
 log = logging.getLogger(__name__)
 
@@ -26,15 +27,18 @@ Partitions = tuple[tuple[str, str | None], ...]
 
 PIPE_HEAD_BYTES = 4 << 20
 _WILDCARD = re.compile(r"[*?[]")
-_TABLE_SUFFIXES = "parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json|arrow|feather|xlsx|xls|ods"
+_TABLE_SUFFIXES = "parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json|arrow|feather|xlsx|xls|ods|orc"
+_PAPERWORK = r"readme|licen[cs]e|(citation|notice|changelog)(\.txt)?$|(config|croissant)\.json$"
 _TABLE_NAME = re.compile(
-    rf"(?!readme|licen[cs]e|~\$)([^.]+|.+\.({_TABLE_SUFFIXES})(\.zip)?)(\.(gz|bz2|xz|zstd?))?",
+    rf"(?!{_PAPERWORK}|~\$)([^.]+|.+\.({_TABLE_SUFFIXES})(\.zip)?)(\.(gz|bz2|xz|zstd?))?",
     re.IGNORECASE,
 )
 _HIDDEN = re.compile(r"\..*|_[^.]*")
 _BOOKKEEPING = re.compile(
-    r"\._.*|(_|.+\.)(run\.json|malformed\.jsonl)|[_.].+\.partial|dataset_(info|dict)\.json"
+    r"\._.*|(_|.+\.)(run\.json|malformed\.jsonl)|[_.].+\.partial|dataset_(infos?|dict)\.json"
+    r"|\.(git|cache|huggingface)"
 )
+_SPLIT_NAME = re.compile(r"(?<![a-z])(train|test|validation|dev)(?![a-z])")
 # Arrow's Parquet reader gives a failed allocation as an OSError.
 _NO_MEMORY = re.compile(r"bad_alloc|alloc of size \d+ failed")
 
@@ -52,6 +56,11 @@ def reading(name: str) -> Iterator[None]:
         if getattr(error, "errno", None) == errno.ENOMEM or _NO_MEMORY.search(str(error)):
             raise MemoryError(str(error)) from error
         cause = (getattr(error, "strerror", None) or str(error)).strip().rstrip(".")
+        if "Frame requires too much memory" in cause:
+            raise StsError(
+                f"Cannot read {name}: its zstd window is over 128 MB. "
+                "Unpack it first, with `zstd -d --long=31`."
+            ) from error
         raise StsError(f"Cannot read {name}: {cause}. Check the file.") from error
 
 
@@ -143,6 +152,7 @@ def find_files(inputs: Sequence[str], locate: Callable[[str], AnyPath]) -> list[
         if not files:
             cause = "holds no table files" if path.is_dir() else "does not exist"
             raise StsError(f"The input {address} {cause}. Check the path.")
+        _warn_of_pooled_splits(address, path, files)
         for file in files:
             key = str(file.path.resolve()) if isinstance(file, File) else file.name
             if found.setdefault(key, file) is not file:
@@ -150,11 +160,21 @@ def find_files(inputs: Sequence[str], locate: Callable[[str], AnyPath]) -> list[
     return list(found.values())
 
 
+def _warn_of_pooled_splits(address: str, path: AnyPath, files: Sequence[File | Stream]) -> None:
+    """Name the splits of a data set that a folder or a glob pools, with no column to part them."""
+    names = (x.name.removeprefix(str(path)).lower() for x in files if not x.partitions)
+    splits = {split for name in names for split in _SPLIT_NAME.findall(name)[-1:]}
+    if len(splits) > 1:
+        listed = " and ".join(sorted(splits))
+        log.warning("%s pools the splits %s. To keep them apart, name one.", address, listed)
+
+
 def _pipe(name: str, stream: BinaryIO) -> Stream:
     stream = decompressed(stream if hasattr(stream, "peek") else stream_of(stream))
     first = [stream.read(PIPE_HEAD_BYTES)]
     while first[-1].isspace():
         first.append(stream.read(PIPE_HEAD_BYTES))
+    first.append(stream.readline(MAX_LINE_CHARACTERS))
     return Stream(name, b"".join(first), iter(lambda: stream.read(1 << 20), b""))
 
 
@@ -195,7 +215,11 @@ def _files_at(path: AnyPath) -> Iterable[File | Stream]:
 
 
 def _walk(folder: AnyPath, root: AnyPath, partitions: Partitions) -> Iterator[File]:
-    for child in table_entries(folder, sorted(folder.iterdir(), key=str)):
+    children = table_entries(folder, sorted(folder.iterdir(), key=str))
+    splits = saved_splits(folder, children)
+    for child in splits:
+        yield from _walk(child, root, (*partitions, ("split", child.name)))
+    for child in (child for child in children if child not in splits):
         key, is_partition, value = map(unquote, child.name.partition("="))
         if is_partition and child.is_dir():
             column = (key, None if value == "__HIVE_DEFAULT_PARTITION__" else value)

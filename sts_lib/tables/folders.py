@@ -43,6 +43,22 @@ def table_entries(folder: AnyPath, children: list[AnyPath]) -> list[AnyPath]:
     return [child for child in children if child.name not in logs]
 
 
+def saved_splits(folder: AnyPath, children: list[AnyPath]) -> list[AnyPath]:
+    """List the folders of a saved `DatasetDict`, in its own order."""
+    entries = {child.name: child for child in children}
+    if "dataset_dict.json" not in entries:
+        return []
+    names = [
+        x for x in _json_object(entries["dataset_dict.json"]).get("splits", []) if x in entries
+    ]
+    log.warning(
+        "%s has the splits %s, which are read as one table with a column 'split'. "
+        "To keep them apart, name the folder of one.",
+        *(folder, ", ".join(names)),
+    )
+    return [entries[name] for name in names]
+
+
 def _earlier_output(folder: AnyPath, entries: dict[str, AnyPath]) -> list[AnyPath]:
     if "_run.json" not in entries:
         raise StsError(f"the output {folder} is unfinished. Run its job again with --resume.")

@@ -68,6 +68,14 @@ CASES = {
     "a properly quoted TSV": Case(
         'sentence1\tsentence2\n"""Go"" she said"\t"a\tb"\n', [('"Go" she said', "a\tb")]
     ),
+    "stated quoting, where each line of a row could be a row": Case(
+        'n\ts1\ts2\n1\t"Rain\tor\nshine"\t"Wet\tor dry"\n2\t"one\tfield"\n',
+        [("1", "Rain\tor\nshine", "Wet\tor dry")],
+        ("n", "s1", "s2"),
+        ("in.txt", "--quoting"),
+        malformed=[(4, '2\t"one\tfield"')],
+        pair=slice(1, 3),
+    ),
     "a line break, a comma, quotes and a backslash in a CSV": Case(
         'sentence1,sentence2\n"One,\r\n""two"" \\", kept spaces \n',
         [('One,\r\n"two" \\', " kept spaces ")],

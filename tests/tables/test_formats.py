@@ -10,13 +10,14 @@ from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
+import pyarrow.orc
 import pytest
 
 import sts_lib
 from sts_lib import StsError
 from sts_lib.tables.files import reading
 from sts_lib.tables.folders import UNFINISHED
-from sts_lib.tables.inputs import open_pairs, open_table
+from sts_lib.tables.inputs import open_pairs, open_table, open_texts
 from tests.command import refusal, write_files
 from tests.tables.file_cases import TSV, TWO, A, B, C, D, parquet
 
@@ -74,6 +75,7 @@ def json_lines(records):
 
 FORMATS = {
     "zstd": pa.compress(TSV.encode(), "zstd", asbytes=True),
+    "pzstd": b"\x50\x2a\x4d\x18\4\0\0\0skip" + pa.compress(TSV.encode(), "zstd", asbytes=True),
     "bzip2": bz2.compress(TSV.encode(), 1),
     "xz": lzma.compress(json_lines(RECORDS).encode()),
     "zip": zipped({"x/": "", "x/pairs.tsv": TSV, "__MACOSX/x/._pairs.tsv": "?"}),
@@ -103,6 +105,7 @@ def test_a_workbook_gives_its_first_sheet_as_it_is_shown(caplog):
     [
         (tarred(TSV.encode()), "a tar archive"),
         ('<?xml version="1.0"?>\n<tmx version="1.4">'.encode("utf-16"), "it is TMX"),
+        (b"\x28\xb5\x2f\xfd\0\xa0\x09\0\0a", "zstd window.*--long=31"),  # a frame for 1 GB
         (zipped({"a.tsv": TSV, "b.tsv": TSV}), "several files"),
         (json.dumps(dict.fromkeys(range(999), RECORDS[0])), "one JSON document"),
         (json.dumps(dict.fromkeys(range(999), RECORDS[0]), indent=1), "one JSON document"),
@@ -213,7 +216,70 @@ def test_a_saved_dataset_gives_its_data_files_alone():
         "in/train/data-0.arrow": FORMATS["Arrow stream"],
         "in/train/cache-1.arrow": FORMATS["Arrow stream"],
     }
-    assert read(files, "in")[0] == TWO
+    assert read(files, "in/train")[0] == TWO
+
+
+def test_a_saved_dataset_dict_keeps_its_splits_in_a_column_and_in_its_order(caplog):
+    files = {
+        "in/dataset_dict.json": '{"splits": ["train", "held"]}',
+        "in/train/data-0.arrow": arrow(pa.ipc.new_stream, pa.Table.from_pylist(RECORDS[:1])),
+        "in/held/data-0.arrow": arrow(pa.ipc.new_stream, pa.Table.from_pylist(RECORDS[1:])),
+    }
+    assert read(files, "in")[0] == [(A, B, "train"), (C, D, "held")]
+    assert "has the splits train, held" in caplog.text
+
+
+def test_a_folder_from_the_hub_gives_its_tables_and_names_the_splits_that_it_pools(caplog):
+    notes = ["dataset_infos.json", "config.json", "croissant.json", "CITATION", ".gitattributes"]
+    files = {f"in/{name}": '{"default": {"features": {}}}' for name in [*notes, ".cache/x.json"]}
+    files["in/data/train-00000-of-00001.parquet"] = parquet(s1=[A], s2=[B])
+    assert read(files, "in")[0] == [(A, B)]
+    assert "pools" not in caplog.text
+    files["in/data/test-00000-of-00001.parquet"] = parquet(s1=[C], s2=[D])
+    assert read(files, "in")[0] == [(C, D), (A, B)]
+    assert "in pools the splits test and train" in caplog.text
+
+
+def orc(compression):
+    content = io.BytesIO()
+    pyarrow.orc.write_table(pa.Table.from_pylist(RECORDS), content, compression=compression)
+    return content.getvalue()
+
+
+OTHER_FORMATS = {
+    "Git LFS pointer.*git lfs pull": "version https://git-lfs.github.com/spec/v1\noid sha256:0a\n",
+    "gettext.*po2csv": '# A shop.\n\n#, fuzzy\nmsgid "Pay now"\nmsgstr "Jetzt zahlen"\n',
+    "ORC.*Parquet": orc("uncompressed"),
+    "it is ORC": orc("zlib"),
+    "a web page": "<!DOCTYPE html>\n<title>Sign in</title>\n",
+    "Avro": b"Obj\x01\x04\x14avro.codec\x08null",
+    "SQLite": b"SQLite format 3\0\x10\0\1\1",
+    "LZ4": b"\x04\x22\x4d\x18\x64\x40\xa7\0\0",
+}
+
+
+@pytest.mark.parametrize("message", OTHER_FORMATS)
+@pytest.mark.parametrize("open_input", [open_pairs, open_texts])
+def test_another_format_is_refused_by_name_for_pairs_and_for_lists(open_input, message):
+    write_files(Path(), {"in/a.orc": OTHER_FORMATS[message]})
+    with pytest.raises(StsError, match=message):
+        open_input(["in"])
+
+
+@pytest.mark.parametrize("first", ["ORCHIDS need shade", "# msgid is a keyword", "version 2"])
+def test_a_list_may_start_like_another_format(first):
+    write_files(Path(), {"in": f"{first}\n{A}\n"})
+    assert open_texts(["in"]).first_rows["text"].to_pylist() == [first, A]
+
+
+def test_a_workbook_gives_its_first_visible_sheet_without_formats_or_errors():
+    book = openpyxl.load_workbook(io.BytesIO(workbook([("s1", "s2"), ("x", "y")], [])))
+    book.worksheets[1].sheet_state, shown = "hidden", book.worksheets[2]
+    for row in [("s1", "s2", "zip", "found"), (A, D, 2134, "#N/A")]:
+        shown.append(row)
+    shown["C2"].number_format = "00000"
+    book.save("in")
+    assert read({}, "in")[0] == [(A, D, "2134", "")]
 
 
 @pytest.mark.parametrize(

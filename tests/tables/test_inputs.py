@@ -58,7 +58,6 @@ def test_the_header_and_the_pair_are_found(tmp_path, text, wanted, columns, coun
         ({"in": parquet(a=["x"], n=[1])}, {"columns": ("a", "n")}, "'n' holds int64, not text"),
         ({"in": parquet(a=["x"], b=["y"])[:-9]}, {}, "Cannot read in"),
         ({"in": gzip.compress(TSV.encode())[:-9]}, {}, "Cannot read in"),
-        ({"in": "s1,s2\na," + "b" * (18 << 20)}, {}, "a line of over"),
         ({"a": TSV, "b": "sentence1,n\na,1\n"}, {}, "b has no column 'sentence2'"),
         (
             {"a": "s1,s2,n\na,b,1\n", "b": parquet(s1=["a"], s2=["b"], n=[1])},
@@ -84,14 +83,25 @@ def test_an_ascii_head_means_utf8_and_a_later_bad_line_names_the_option(tmp_path
     assert skipped == [(300_003, "not valid utf-8; see --encoding", "\\xe9,y", "in")]
 
 
-def test_json_past_the_head_that_does_not_fit_is_set_aside_whole(tmp_path, monkeypatch):
+def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("sts_lib.tables.formats.lines.MAX_LINE_CHARACTERS", 1000)
+    with pytest.raises(StsError, match="a line of over 1,000 characters"):
+        read(tmp_path, {"in": "s1,s2\na," + "b" * (3 << 20)})
+
+
+def test_json_past_the_head_is_read_set_aside_or_refused_by_its_column(tmp_path, monkeypatch):
     monkeypatch.setattr("sts_lib.tables.inputs._HEAD_BYTES", 0)
     usual = {"s1": "a", "s2": "b", "n": 1, "more": {"x": 1}}
-    odd = [usual | {"new": 1}, usual | {"n": "one"}, usual | {"more": {"y": 1}}, {"s1": "\ud83d"}]
-    lines = [json.dumps(record) for record in [*[usual] * 2000, *odd, usual | {"s1": 1.5}]]
+    head = [usual] * 2000
+    lines = [json.dumps(record) for record in [*head, {"s1": "\ud83d"}, usual | {"s1": 1.5}]]
     _, table, skipped = read(tmp_path, {"in": "\n".join(lines)})
-    assert table.to_pylist() == [*[usual] * 2000, usual | {"s1": "1.5"}]
-    assert [(line.line, line.text) for line in skipped] == list(enumerate(lines[2000:-1], 2001))
+    assert table.to_pylist() == [*head, usual | {"s1": "1.5"}]
+    assert [(line.line, line.text) for line in skipped] == [(2001, lines[2000])]
+    for name, value in {"new": 1, "n": 0.5, "more": {"y": 1}}.items():
+        odd = usual | {name: value}
+        with pytest.raises(StsError, match=f"column '{name}'.*move this line to the top"):
+            read(tmp_path, {"in": "\n".join(map(json.dumps, [*head, odd]))})
+        assert len(read(tmp_path, {"in": "\n".join(map(json.dumps, [odd, *head]))})[1]) == 2001
 
 
 def test_a_file_named_twice_is_read_once(tmp_path, caplog):

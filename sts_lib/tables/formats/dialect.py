@@ -21,6 +21,8 @@ class Dialect:
     quoting: bool
     only_where_needed: bool = False
     """Whether a record keeps its quotes unless one of its fields could not be written bare."""
+    is_stated: bool = False
+    """Whether the user said that fields are quoted, so that no quote is suspected to be stray."""
 
     @property
     def escaped(self) -> str:
@@ -50,7 +52,7 @@ class Dialect:
                         field[1:-1].replace('""', '"') if field.startswith('"') else field
                         for field in written
                     ]
-                    if fits(unquoted) and self._is_quoted(match[0], written):
+                    if (self.is_stated or fits(unquoted)) and self._is_quoted(match[0], written):
                         record, fields = match[0], unquoted
                 elif start > may_wait_from and unfinished.match(text, start):
                     return
@@ -77,7 +79,7 @@ class Dialect:
             return True
         if len(record.encode(errors="replace")) > LONGEST_RECORD_BYTES:
             return False
-        return self.delimiter != "\t" or not _swallows_rows(record, written)
+        return self.is_stated or self.delimiter != "\t" or not _swallows_rows(record, written)
 
 
 def _swallows_rows(record: str, written: list[str]) -> bool:

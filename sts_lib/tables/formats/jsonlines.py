@@ -1,20 +1,27 @@
 """Reading JSON Lines: an object a line, whose keys are the columns."""
 
 import io
+import itertools
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from sts_lib.errors import StsError
-from sts_lib.tables.formats.jsontypes import infer_schema
+from sts_lib.tables.formats.jsontypes import (
+    LARGEST_EXACT_INTEGER,
+    can_hold,
+    infer_schema,
+    stored_type,
+)
 from sts_lib.tables.formats.lines import Lines, count_lines, one_row_a_line, skipped
 from sts_lib.tables.layout import EMPTY, Block, Skipped
-
-_PARSED_FROM_TEXT = (pa.string(), pa.decimal128(38, 0))
 
 
 def _parse_object(line: str) -> dict[str, Any] | None:
@@ -28,7 +35,7 @@ def _parse_object(line: str) -> dict[str, Any] | None:
 @dataclass(frozen=True)
 class JsonLines:
     lines: Lines
-    schema: pa.Schema
+    inferred: pa.Schema
     skip: int
     notes: tuple[str, ...]
 
@@ -44,20 +51,15 @@ class JsonLines:
             )
         return cls(lines, infer_schema(records), skip, lines.notes)
 
+    @cached_property
+    def schema(self) -> pa.Schema:
+        return pa.schema([(field.name, stored_type(field.type)) for field in self.inferred])
+
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
         above = self.skip
         for data in self.lines.blocks(streams[0], self.skip):
             yield (self._at_once(data) or self._by_line(self.lines.decode(data))).below(above)
             above = 0
-
-    def _parse(self, data: bytes) -> pa.Table:
-        return pyarrow.json.read_json(
-            pa.BufferReader(data),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
-            pyarrow.json.ParseOptions(
-                explicit_schema=self.schema, unexpected_field_behavior="error"
-            ),
-        )
 
     def _at_once(self, data: bytes) -> Block | None:
         # Arrow also takes a bare null, and objects that share or span lines.
@@ -65,15 +67,19 @@ class JsonLines:
         if not data.startswith(b"{") or data.count(b"\n{") != count - 1:
             return None
         try:
-            rows = self._parse(data)
+            rows = pyarrow.json.read_json(
+                pa.BufferReader(data),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
+                pyarrow.json.ParseOptions(self.schema, unexpected_field_behavior="error"),
+            )
             rows.validate(full=True)
         except pa.ArrowInvalid:
             return None
-        return Block(rows, count) if len(rows) == count else None
+        is_sure = len(rows) == count and not any(map(_may_be_changed, rows.columns))
+        return Block(rows, count) if is_sure else None
 
     def _by_line(self, block: str) -> Block:
-        texts = {field.name for field in self.schema if field.type in _PARSED_FROM_TEXT}
-        objects: list[tuple[int, str, str]] = []
+        records: list[dict[str, Any]] = []
         left_out: list[Skipped] = []
         for line, text in enumerate(block[:-1].split("\n"), 1):
             if not text.strip():
@@ -82,31 +88,44 @@ class JsonLines:
                 left_out.append(undecodable)
             elif (record := _parse_object(text)) is None:
                 left_out.append(skipped(line, "not a JSON object", text))
+            elif "\\ud" in text.lower() and re.search("[\ud800-\udfff]", _as_text(record)):
+                left_out.append(skipped(line, "a lone surrogate", text))
             else:
-                for key in texts.intersection(record):
-                    if not isinstance(record[key], str | None):
-                        record[key] = json.dumps(record[key], ensure_ascii=False)
-                objects.append((line, text, json.dumps(record, ensure_ascii=False)))
-        tables = [self.schema.empty_table(), *self._bisect(objects, left_out)]
-        rows = pa.concat_tables(tables).combine_chunks()
+                records.append(record)
+        names = dict.fromkeys(itertools.chain(self.schema.names, *records))
+        rows = pa.table({name: self._column(name, records) for name in names})
         return Block(rows, block.count("\n"), one_row_a_line(left_out))
 
-    def _bisect(
-        self, objects: list[tuple[int, str, str]], left_out: list[Skipped]
-    ) -> Iterator[pa.Table]:
-        """Parse the objects that fit the schema, and set aside each that does not."""
-        try:
-            if objects:
-                yield self._parse("\n".join(mended for _, _, mended in objects).encode())
-        except (pa.ArrowInvalid, UnicodeEncodeError) as error:
-            if len(objects) > 1:
-                yield from self._bisect(objects[: len(objects) // 2], left_out)
-                yield from self._bisect(objects[len(objects) // 2 :], left_out)
-                return
-            line, text, _ = objects[0]
-            unlike = isinstance(error, pa.ArrowInvalid)
-            reason = "keys or types unlike the first lines'" if unlike else "a lone surrogate"
-            left_out.append(skipped(line, reason, text))
+    def _column(self, name: str, records: list[dict[str, Any]]) -> pa.Array:
+        """Give the values as a small file would, or refuse them: the schema cannot change now."""
+        values = [record.get(name) for record in records]
+        inferred = self.inferred.field(name).type if name in self.schema.names else None
+        if inferred is None or not can_hold(inferred, values):
+            having = [record for record in records if name in record]
+            odd = (x for x in having if inferred is None or not can_hold(inferred, [x[name]]))
+            record = next(odd, having[0])
+            raise StsError(
+                f"its column {name!r} is {inferred or 'absent'} in the first lines, which settle "
+                f"the columns, and later holds {_as_text([record[name]])[1:-1]:.60}. Give it one "
+                f"type throughout, or move this line to the top: {_as_text(record):.100}"
+            )
+        kind = stored_type(inferred)
+        return pa.array(map(_as_text, values) if kind == pa.string() else values, kind)
+
+
+def _as_text(value: Any) -> Any:
+    return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+
+
+def _may_be_changed(values: pa.ChunkedArray) -> bool:
+    """Arrow rounds a long whole number to a float, and takes a string for a decimal, in silence."""
+    if pa.types.is_struct(values.type):
+        return any(map(_may_be_changed, values.flatten()))
+    if pa.types.is_list(values.type):
+        return _may_be_changed(pc.list_flatten(values))
+    if pa.types.is_floating(values.type):
+        return (pc.max(pc.abs(values)).as_py() or 0) >= LARGEST_EXACT_INTEGER
+    return pa.types.is_decimal(values.type)
 
 
 def _is_one_document(lines: list[dict[str, Any] | None]) -> bool:

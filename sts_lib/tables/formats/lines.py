@@ -14,7 +14,7 @@ from sts_lib.errors import StsError
 from sts_lib.tables.layout import BATCH_ROWS, EMPTY, Skipped
 
 BLOCK_BYTES = 2 << 20
-MAX_LINE_CHARACTERS = 16 << 20
+MAX_LINE_CHARACTERS = 64 << 20
 
 _UNDECODED = re.compile("[\udc00-\udcff]")
 

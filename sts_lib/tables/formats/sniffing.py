@@ -35,7 +35,9 @@ def sniff(
     if overrides.quoting is None and delimiter == "\t":
         dialect = _tab_dialect(text)
     else:
-        dialect = Dialect(delimiter, overrides.quoting is not False)
+        dialect = Dialect(
+            delimiter, overrides.quoting is not False, is_stated=bool(overrides.quoting)
+        )
 
     rows, line = [], overrides.skip_lines
     for record, fields in dialect.records(text):

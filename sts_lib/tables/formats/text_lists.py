@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from sts_lib.tables.columns import USUAL_TEXT_NAMES, is_header
@@ -14,8 +13,8 @@ from sts_lib.tables.formats.sniffing import MAX_TITLE_ROWS, sniff
 from sts_lib.tables.layout import Overrides
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|tab)(\.(gz|bz2|xz|zstd?|zip))?$", re.IGNORECASE)
-# In prose, a space follows a comma, unless that is in a number.
-_SEPARATOR = r"\S\t+\S|[;|]\S|,(?!\d{3}\b)\S"
+# In prose a space follows a comma or a semicolon, unless it is in a number. "7, " starts no prose.
+_SEPARATOR = r"\S\t+\S|\||;(?! )|(?<!\d),(?! )|,(?! |\d{3}\b)|^\d+[,;]"
 _AS_CSV_IS_WRITTEN = re.compile(r'"(?:[^"]|"")*"\r?\n|[^"]*')
 _ONE_COLUMN = Dialect("\x1f", quoting=True)
 """Its delimiter is one that no text holds, so a comma that was left unquoted cuts no text."""
@@ -30,7 +29,12 @@ def sniff_list(
     may_be_a_table = bool(_TABLE_NAME.search(name) or wanted)
     found = _header(rows, wanted, may_be_a_table) if overrides.header is not False else None
     line, column = found or (0, "")
-    has_fields = len(_cells(rows[line])) > 1 if found else _has_fields(rows, may_be_a_table)
+    if found or (overrides.header and may_be_a_table and rows):
+        has_fields = len(_cells(rows[line or min(rows)])) > 1
+    else:
+        separator = _SEPARATOR if may_be_a_table else r"\S\t+\S"
+        has_fields = bool(rows) and _mostly(re.search(separator, row) for row in rows.values())
+        has_fields |= any(each.isdecimal() and int(each) > 1 for each in wanted)
     if has_fields or overrides.delimiter:
         return sniff(head, lines, overrides, [column] if found else wanted, fewest_columns=1)
 
@@ -69,17 +73,6 @@ def _header(
         if fits:
             return line, columns[0]
     return None
-
-
-def _has_fields(rows: dict[int, str], may_be_a_table: bool) -> bool:
-    separator = _SEPARATOR if may_be_a_table else r"\S\t+\S"
-    if rows and _mostly(re.search(separator, row) for row in rows.values()):
-        return True
-    for mark in ",;|" if may_be_a_table else "":
-        widths = Counter(re.sub(r'"[^"]*"', "", row).count(mark) for row in rows.values())
-        if any(marks and count > 0.9 * len(rows) for marks, count in widths.items()):
-            return True
-    return False
 
 
 def _mostly(findings: Iterable[object]) -> bool:

@@ -1,4 +1,4 @@
-"""Reading the first sheet of a workbook, as the CSV file that it would be saved as."""
+"""Reading the first visible sheet of a workbook, as the CSV file that it would be saved as."""
 
 import csv
 import io
@@ -42,7 +42,10 @@ def _filled_sheets(stream: BinaryIO) -> dict[str, list[list[Any]]]:
 
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
-        sheets = map(book.get_sheet_by_name, book.sheet_names)
+        visible = calamine.SheetVisibleEnum.Visible
+        sheets = (
+            book.get_sheet_by_name(x.name) for x in book.sheets_metadata if x.visible == visible
+        )
         filled = {s.name: s.to_python(skip_empty_area=False) for s in sheets if s.height}
     except calamine.CalamineError as error:
         raise StsError(
@@ -50,7 +53,7 @@ def _filled_sheets(stream: BinaryIO) -> dict[str, list[list[Any]]]:
             "Unpack it, or save it as CSV."
         ) from error
     if not filled:
-        raise StsError("it is a workbook with no cells. Check the file.")
+        raise StsError("it is a workbook with no cells in a visible sheet. Check the file.")
     return filled
 
 

@@ -77,11 +77,33 @@ def test_a_text_is_no_header(name, texts):
     assert read(name, lines(texts)) == texts
 
 
-@pytest.mark.parametrize("row", ["{},499", "7, {}", "{}; yes", "{},"])
+@pytest.mark.parametrize("row", ["{},499", "7, {}", "{};yes", "{},", "{} | yes"])
 def test_a_csv_whose_rows_all_have_two_fields_is_a_table(row):
     texts = ["A red kettle with a lid.", "Two blue mugs.", "A long wooden spoon."]
     found = read("in.csv", lines(map(row.format, texts)))
     assert [text.strip() for text in found] == texts
+
+
+@pytest.mark.parametrize("column", [None, "1"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Sure, we ship abroad.", "Sorry, we ship abroad."],
+        ["It rained; we stayed", "It snowed; we stayed"],
+        ["The bike costs 1,200 euros.", "The bike costs 1,900 euros."],
+        ["She was born on May 5, 1990", "She was born on May 5, 1991"],
+    ],
+)
+def test_prose_with_the_same_marks_in_every_line_is_not_cut(texts, column, caplog):
+    assert read("in.csv", lines(texts), column) == texts
+    assert "one column with no header (see --delimiter" in caplog.text
+
+
+@pytest.mark.parametrize("stated", [{"delimiter": ","}, {"column": "2"}, {"header": True}])
+def test_an_option_makes_a_table_of_such_lines(stated):
+    header = ["kind, body"] if "header" in stated else []
+    rows = [*header, "cups, Two blue mugs.", "tools, A long spoon."]
+    assert read("in.csv", lines(rows), **stated) == [" Two blue mugs.", " A long spoon."]
 
 
 def test_a_line_of_plain_text_is_a_row_even_if_it_is_blank(small_splits):

@@ -1,4 +1,4 @@
-"""The `sts` command."""
+"""Run the `sts` command."""
 
 import importlib
 import logging
@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from sts_lib.cli.repeating import note_options
 from sts_lib.errors import StsError
 
 # Arrow reads this when it is imported. Its own allocator would hold freed memory apart from the
@@ -33,6 +34,12 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            note_options(ctx, command, rest)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,13 +1,13 @@
-"""`sts calibrate`."""
+"""This is the command `sts calibrate`."""
 
 import logging
 import shlex
-from dataclasses import replace
 
 import click
 import numpy as np
 
 from sts_lib.cli import options
+from sts_lib.cli.repeating import typed_words
 from sts_lib.cli.training_options import labelled_options
 from sts_lib.counts import counted
 from sts_lib.engine.protocol import Engine
@@ -23,6 +23,7 @@ from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.sample_file import SampleFile, on_drawn_texts
 from sts_lib.evaluation.shortfall import describe_shortfall
 from sts_lib.jobs.scoring.choosing import ModelChooser, scored_signature
+from sts_lib.jobs.scoring.language import warn_unless_english
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.naming import shown_options
 from sts_lib.outputs.output import refuse_inputs
@@ -84,7 +85,6 @@ def calibrate(
     """
     if (draw is None) == (precision is None):
         raise StsError("Give --draw N for a sample to label, or --precision P once it is labelled.")
-    reader = replace(reader, locate=engine.locate)
     path = None if output is None else engine.locate(output)
     if path:
         require_room_for_file(path, overwrite)
@@ -106,6 +106,8 @@ def calibrate(
             scored,
             model.signature,
         )
+    for source in sources:
+        warn_unless_english(model, source.pairs, translator)
     score = scores_by([model])
     sets = [measure(engine, x, on_drawn_texts(score, x.pairs), 1, translator) for x in sources]
     sample = _unseen(_usable(sets), model)
@@ -146,7 +148,7 @@ def _write_sample(
     seed: int,
     path: AnyPath | None,
 ) -> None:
-    """Without scores, which would sway whoever labels it."""
+    """Write it without scores, which would sway whoever labels it."""
     file, pairs = SampleFile.at(path), reader.corpus(inputs)
     if path:
         refuse_inputs(str(path), [resolved(path)], pairs)
@@ -177,12 +179,9 @@ def _write_sample(
 
 
 def _again() -> str:
-    """The options that decide the scores, which the next command needs too."""
-    given, words = click.get_current_context().params, []
-    for name in ("model", "lexicon", "second_opinion", "doubt", "translate"):
-        if value := given.get(name):
-            words += [f"--{name.replace('_', '-')}", *np.atleast_1d(value)]
-    return "".join(f" {shlex.quote(str(word))}" for word in words)
+    """Repeat the options that decide the scores, which the next command needs too."""
+    words = typed_words(("--model", "--lexicon", "--second-opinion", "--doubt", "--translate"))
+    return "".join(f" {shlex.quote(word)}" for word in words)
 
 
 def _usable(sets: list[MeasuredSet]) -> MeasuredSet:

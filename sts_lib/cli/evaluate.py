@@ -1,9 +1,8 @@
-"""`sts evaluate`."""
+"""This is the command `sts evaluate`."""
 
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -20,6 +19,7 @@ from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.jobs.scoring.forecast import tell_forecast
+from sts_lib.jobs.scoring.language import warn_unless_english
 from sts_lib.models import load
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
@@ -95,7 +95,7 @@ def evaluate(
     INPUTS are SemEval's folders or input files, the STS benchmark's files, or labelled tables.
     """
     names = [first, against] if against else [first]
-    sources = replace(reader, locate=engine.locate).open(inputs)
+    sources = reader.open(inputs)
     weights = results.difficulties(difficulty, [source.name for source in sources])
     files = answer_files(sources, answers, overwrite) if answers else {}
     models: list[tuple[str, Fingerprints | None]]
@@ -114,6 +114,8 @@ def evaluate(
             for name in names
         ]
         loaded[0] = load(loaded[0], second_opinion=second_opinion, doubt=doubt)
+        for source in sources:
+            warn_unless_english(loaded[0], source.pairs, translator)
         for model in loaded:
             tell_forecast(model, *(each.pairs for each in sources))
         score = scores_by(loaded)

@@ -1,4 +1,4 @@
-"""`sts explain`."""
+"""This is the command `sts explain`."""
 
 import json
 from functools import partial

@@ -1,4 +1,4 @@
-"""`sts featurize`."""
+"""This is the command `sts featurize`."""
 
 import logging
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`sts filter`."""
+"""This is the command `sts filter`."""
 
 import logging
 from dataclasses import asdict, replace
@@ -33,7 +33,7 @@ _SHARE, _COUNT = click.FloatRange(0, 1), click.IntRange(1, 2**62)
 
 
 def _rule_options(command: options.Command) -> options.Command:
-    """Gives `rules`."""
+    """Add options that pass `rules`."""
     return options.with_options(
         options.gathered(command, "rules", Rules),
         click.option("--min-score", type=float, metavar="X", help="Keep scores of X or more."),

@@ -1,12 +1,12 @@
-"""`sts lexicon`."""
+"""This is the command `sts lexicon`."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import click
 
+from sts_lib.cli.options import Command, with_options
 from sts_lib.errors import StsError
 from sts_lib.lexicon.folder import SUFFIX, part_files
 from sts_lib.lexicon.part import Credit, Part
@@ -34,19 +34,14 @@ def lexicon() -> None:
     """
 
 
-def _output_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in (
-        click.option(
-            "--overwrite", is_flag=True, help="Replace parts that the folder already has."
-        ),
-        click.option(
-            "--licence", default="Not recorded", help="The source's licence, for model cards."
-        ),
-        click.option("--credit", help="Who made the source, for model cards. Default: its name."),
+def _output_options(command: Command) -> Command:
+    return with_options(
+        command,
         click.option("-o", "--output", required=True, type=_FOLDER, help="The lexicon's folder."),
-    ):
-        command = option(command)
-    return command
+        click.option("--credit", help="Who made the source, for model cards. Default: its name."),
+        click.option("--licence", default="Not recorded", help="Its licence, for model cards."),
+        click.option("--overwrite", is_flag=True, help="Replace parts that the folder has."),
+    )
 
 
 @lexicon.command("fetch")
@@ -146,13 +141,13 @@ def build(
         counts = None
         if information_content:
             counts = Counts.read(_lines(information_content), credited(information_content))
-        with open_wordnet(wordnet) as reader:
+        with open_wordnet(wordnet) as database:
             if word_pairs and frequencies:
                 texts = _lines(word_pairs), _lines(frequencies)
-                parts["paraphrases"] = build_word_pairs(*texts, reader, credited(word_pairs))
-            parts["wordnet"] = build_wordnet(reader)
-            parts["concepts"] = build_concepts(reader, parts["wordnet"], counts)
-            parts["taxonomy"] = build_taxonomy(reader, parts["wordnet"])
+                parts["paraphrases"] = build_word_pairs(*texts, database, credited(word_pairs))
+            parts["wordnet"] = build_wordnet(database)
+            parts["concepts"] = build_concepts(database, parts["wordnet"], counts)
+            parts["taxonomy"] = build_taxonomy(database, parts["wordnet"])
     for name, part in parts.items():  # Only now, so that a bad source changes nothing.
         _save(part, output, name)
 
@@ -189,11 +184,8 @@ def distill_vectors(
     encoders = [Teacher(name) for name in teachers]
     credit = credit or ", ".join(path.name for path in texts)
     source = f"Distilled from {' and '.join(teachers)}, on {len(sentences):,} texts: {credit}"
-    _save(
-        distill(sentences, encoders, Credit(source, licence), Distillation(dimensions)),
-        output,
-        "vectors",
-    )
+    part = distill(sentences, encoders, Credit(source, licence), Distillation(dimensions))
+    _save(part, output, "vectors")
 
 
 @lexicon.command()

@@ -1,4 +1,4 @@
-"""`sts models`."""
+"""This is the command `sts models`."""
 
 import click
 

@@ -1,10 +1,10 @@
-"""Options that jobs share. A group of them hands its command one checked argument."""
+"""Jobs share these options. A group of them hands its command one checked argument."""
 
 import functools
+import inspect
 import os
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from sts_lib.models.remote import fetch_lexicon, fetch_model, fetch_transformer
 from sts_lib.models.transformers.library import split_name
 from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT
 from sts_lib.outputs.job import Destination
-from sts_lib.storage.paths import is_remote
+from sts_lib.storage.paths import AnyPath, is_remote
 from sts_lib.tables.layout import Overrides
 
 Command = Callable[..., Any]
@@ -39,12 +39,13 @@ def with_options(command: Command, *options: Callable[[Command], Command]) -> Co
     return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def gathered(command: Command, name: str, kind: Any) -> Command:
-    """Pass the options that are the fields of the dataclass `kind` as one argument."""
+def gathered(command: Command, name: str, make: Callable[..., Any]) -> Command:
+    """Hand the options that `make` takes to it, and its result to the command, as `name`."""
+    taken = inspect.signature(make).parameters
 
     @functools.wraps(command)
     def wrapper(**options: Any) -> Any:
-        value = kind(**{x.name: options.pop(x.name) for x in fields(kind) if x.name in options})
+        value = make(**{key: options.pop(key) for key in taken if key in options})
         return command(**options, **{name: value})
 
     return wrapper
@@ -58,20 +59,17 @@ class _LexiconFolder(click.Path):
 
 
 def lexicon_option(command: Command) -> Command:
-    """Gives `lexicon`, a folder on this machine."""
+    """Add options that pass `lexicon`, a folder on this machine."""
 
-    @functools.wraps(command)
-    def wrapper(lexicon: Path | str | None, **options: Any) -> Any:
-        if isinstance(lexicon, str):
-            lexicon = fetch_lexicon(_current_engine().locate(lexicon))
-        return command(**options, lexicon=lexicon)
+    def local(lexicon: Path | str | None) -> Path | None:
+        return fetch_lexicon(locate(lexicon)) if isinstance(lexicon, str) else lexicon
 
     return click.option(
         "--lexicon",
         type=_LexiconFolder(exists=True, file_okay=False, path_type=Path),
         metavar="DIR",
         help="A folder of lexicon parts that replace the shipped ones.",
-    )(wrapper)
+    )(gathered(command, "lexicon", local))
 
 
 def _limit_torch_threads() -> None:
@@ -80,25 +78,24 @@ def _limit_torch_threads() -> None:
 
 
 def local_model(name: str) -> str:
-    """What `load` takes: the name or folder itself, or the copy of a remote model."""
+    """Give what `load` takes: the name or folder itself, or the copy of a remote model."""
     kind, place = split_name(name)
     if kind is None:
-        return str(fetch_model(_current_engine().locate(name))) if is_remote(name) else name
+        return str(fetch_model(locate(name))) if is_remote(name) else name
     _limit_torch_threads()
     if is_remote(place):
-        return f"{kind}:{fetch_transformer(_current_engine().locate(place))}"
+        return f"{kind}:{fetch_transformer(locate(place))}"
     return name
 
 
 def second_opinion_options(command: Command) -> Command:
-    """Gives `second_opinion` and `doubt`, the arguments of `load`."""
+    """Add options that pass `second_opinion` and `doubt`, the arguments of `load`."""
 
-    @functools.wraps(command)
-    def wrapper(second_opinion: str | None, **options: Any) -> Any:
-        return command(**options, second_opinion=second_opinion and local_model(second_opinion))
+    def local(second_opinion: str | None) -> str | None:
+        return second_opinion and local_model(second_opinion)
 
     return with_options(
-        wrapper,
+        gathered(command, "second_opinion", local),
         click.option(
             "--second-opinion",
             metavar="MODEL",
@@ -115,14 +112,11 @@ def second_opinion_options(command: Command) -> Command:
 
 
 def model_options(command: Command, *, asks_again: bool = True) -> Command:
-    """Gives `chooser`."""
+    """Add options that pass `chooser`."""
 
-    @functools.wraps(command)
-    def wrapper(model: str | None, lexicon: Path | None, **options: Any) -> Any:
+    def chooser(model: Any, lexicon: Any, second_opinion: Any = None, doubt: Any = None) -> Any:
         _limit_torch_threads()  # A record may lead to a transformer that no option names.
-        second, doubt = options.pop("second_opinion", None), options.pop("doubt", None)
-        chooser = ModelChooser.of(model and local_model(model), lexicon, second, doubt)
-        return command(**options, chooser=chooser)
+        return ModelChooser.of(model and local_model(model), lexicon, second_opinion, doubt)
 
     named = click.option(
         "--model",
@@ -131,11 +125,11 @@ def model_options(command: Command, *, asks_again: bool = True) -> Command:
         f"Default: {DEFAULT_MODEL}, unless a calibration or a run record names another.",
     )
     more = [second_opinion_options] if asks_again else []
-    return with_options(wrapper, named, lexicon_option, *more)
+    return with_options(gathered(command, "chooser", chooser), named, lexicon_option, *more)
 
 
 def reading_options(command: Command) -> Command:
-    """Gives `columns`, `limit` and `overrides`, the arguments of `open_pairs`."""
+    """Add options that pass `columns`, `limit` and `overrides`, the arguments of `open_pairs`."""
     return with_options(
         file_options(command),
         click.option(
@@ -150,7 +144,7 @@ def reading_options(command: Command) -> Command:
 
 
 def file_options(command: Command) -> Command:
-    """Gives `limit` and `overrides`."""
+    """Add options that pass `limit` and `overrides`."""
     return with_options(
         gathered(command, "overrides", Overrides),
         click.option("--limit", type=click.IntRange(1), metavar="N", help="Take the first N rows."),
@@ -174,7 +168,7 @@ def file_options(command: Command) -> Command:
 
 
 def output_options(command: Command) -> Command:
-    """Gives `destination`."""
+    """Add options that pass `destination`."""
     return with_options(
         gathered(command, "destination", Destination),
         click.option(
@@ -201,15 +195,13 @@ def output_options(command: Command) -> Command:
 
 
 def translation_options(command: Command) -> Command:
-    """Gives `translator`, which is None without --translate."""
+    """Add options that pass `translator`, which is None without --translate."""
 
-    @functools.wraps(command)
-    def wrapper(translate: str | None, translate_timeout: int, **options: Any) -> Any:
-        translator = None if translate is None else Translator.of(translate, translate_timeout)
-        return command(**options, translator=translator)
+    def translator(translate: str | None, translate_timeout: int) -> Translator | None:
+        return None if translate is None else Translator.of(translate, translate_timeout)
 
     return with_options(
-        wrapper,
+        gathered(command, "translator", translator),
         click.option(
             "--translate",
             metavar="SPEC",
@@ -226,14 +218,9 @@ def translation_options(command: Command) -> Command:
 
 
 def engine_options(command: Command) -> Command:
-    """Gives `engine`, and closes it afterwards. Spark starts only when it is first needed."""
-
-    @functools.wraps(command)
-    def wrapper(master: str | None, threads: int | None, **options: Any) -> Any:
-        return command(**options, engine=_current_engine())
-
+    """Pass `engine`, and close it afterwards. Spark starts only when it is first needed."""
     return with_options(
-        wrapper,
+        gathered(command, "engine", lambda master, threads: _current_engine()),
         click.option(
             "--threads", type=click.IntRange(1), metavar="N", help="Default: one for each core."
         ),
@@ -243,8 +230,13 @@ def engine_options(command: Command) -> Command:
     )
 
 
+def locate(address: str) -> AnyPath:
+    """Find a path as the running command's engine does."""
+    return _current_engine().locate(address)
+
+
 def _current_engine() -> Engine:
-    """That of the running command, which closes it when it ends."""
+    """Give the engine of the running command, which closes it when it ends."""
     context = click.get_current_context()
     if __name__ not in context.meta:
         engine = _engine(context.params.get("master"), context.params.get("threads"))

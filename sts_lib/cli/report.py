@@ -1,4 +1,4 @@
-"""`sts report`."""
+"""This is the command `sts report`."""
 
 import logging
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 from sts_lib.cli import options
 from sts_lib.cli.filter import filter
-from sts_lib.cli.repeating import RemembersOptions, options_for
+from sts_lib.cli.repeating import typed_words
 from sts_lib.cli.training_options import labelled_options
 from sts_lib.counts import counted
 from sts_lib.engine.protocol import Engine
@@ -37,7 +37,7 @@ from sts_lib.tables.sources import InputTable
 log = logging.getLogger(__name__)
 
 
-@click.command(cls=RemembersOptions)
+@click.command()
 @click.argument("inputs", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", default="report.html", show_default=True)
 @click.option("--overwrite", is_flag=True, help="Replace that file.")
@@ -64,7 +64,7 @@ def report(
     """
     path = engine.locate(output)
     require_room_for_file(path, overwrite)
-    sets = _sets(inputs, replace(reader, locate=engine.locate))
+    sets = _sets(inputs, reader)
     tables = [pairs for pairs, _ in sets]
     for pairs in tables:
         refuse_inputs(output, [resolved(path)], pairs)
@@ -131,7 +131,7 @@ def _command(
 ) -> Command:
     if any(isinstance(pairs.sources[0].layout, PublicLayout) for pairs in tables):
         return Command(note="sts filter reads tables, and not the layout of a public benchmark.")
-    words = options_for(filter, but=("--output", "--overwrite"))
+    words = typed_words({x.opts[-1] for x in filter.params} - {"--output", "--overwrite"})
     for option, values in options_naming(model.signature).items():
         if option not in words:  # The page may outlive the defaults.
             words += [option, *values]
@@ -144,7 +144,7 @@ def _command(
 
 
 def _output_folder(engine: Engine, page: AnyPath, inputs: Sequence[str]) -> AnyPath:
-    """This one, unless the job is on a cluster, whose executors could not reach it."""
+    """Choose the current folder, unless a cluster's executors could not reach it."""
     if engine.name == "spark" and is_remote(str(page)):
         return page.parent
     if engine.name == "spark" and is_remote(inputs[0]):

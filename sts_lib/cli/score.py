@@ -1,4 +1,4 @@
-"""`sts score`."""
+"""This is the command `sts score`."""
 
 import logging
 

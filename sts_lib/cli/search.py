@@ -1,4 +1,4 @@
-"""`sts search`."""
+"""This is the command `sts search`."""
 
 import json
 from functools import partial

@@ -1,12 +1,11 @@
-"""Options of the commands that read recipes or labelled pairs."""
+"""The commands that read recipes or labelled pairs share these options."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from sts_lib.cli.options import Command, reading_options
+from sts_lib.cli.options import Command, gathered, locate, reading_options
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling, parse_label_map
 from sts_lib.training.protocols import DEFAULT_FOLDS
@@ -28,21 +27,13 @@ def recipe_option(default: str) -> Callable[[Command], Command]:
 
 
 def labelled_options(command: Command) -> Command:
-    """Gives `reader`."""
+    """Add options that pass `reader`."""
 
-    @functools.wraps(command)
-    def wrapper(
-        columns: Any,
-        limit: Any,
-        overrides: Any,
-        label: Any,
-        scale: Any,
-        label_map: Any,
-        **rest: Any,
-    ) -> Any:
+    def reader(
+        columns: Any, limit: Any, overrides: Any, label: Any, scale: Any, label_map: Any
+    ) -> SetReader:
         labelling = Labelling(label, scale, parse_label_map(label_map))
-        reader = SetReader(columns, overrides, labelling, limit)
-        return command(**rest, reader=reader)
+        return SetReader(columns, overrides, labelling, limit, locate)
 
     label = click.option("--label", metavar="COLUMN", help="A table's column of labels.")
     scale = click.option(
@@ -58,4 +49,4 @@ def labelled_options(command: Command) -> Command:
         metavar="WORD=NUMBER",
         help="Read this label as this number. Repeat it for each word.",
     )
-    return label(scale(label_map(reading_options(wrapper))))
+    return label(scale(label_map(reading_options(gathered(command, "reader", reader)))))

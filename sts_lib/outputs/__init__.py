@@ -1,1 +1,1 @@
-"""Claiming, resuming and publishing an output, and its run record."""
+"""Claim, resume and publish an output, and its run record."""

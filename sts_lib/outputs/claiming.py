@@ -1,6 +1,7 @@
-"""The work folder beside an output, which one run at a time may hold."""
+"""Claim the work folder beside an output, which one run at a time may hold."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -11,21 +12,18 @@ from sts_lib.errors import StsError
 from sts_lib.outputs.output import Output
 from sts_lib.outputs.publishing import restore_earlier
 from sts_lib.storage.paths import remove
+from sts_lib.tables.files import TABLE_SUFFIXES
 from sts_lib.tables.writing import TEXT_WRITERS
 
 log = logging.getLogger(__name__)
 
 _LOCK = "lock"
-_FILE_SUFFIXES = (
-    *(".arrow", ".feather", ".gz", ".json", ".ndjson", ".parquet", ".pq"),
-    *(".tab", ".txt", ".xls", ".xlsx", ".zip"),
-)
 
 
 @contextmanager
 def claim(output: Output) -> Iterator[None]:
     """Hold the work folder. It is removed afterwards if it holds nothing."""
-    if not output.is_text and output.path.name.lower().endswith(_FILE_SUFFIXES):
+    if not output.is_text and re.search(rf"(?i)\.({TABLE_SUFFIXES}|gz|zip)$", output.path.name):
         log.warning(
             "%s will be a folder of Parquet files. For one text file, end its name in one of %s. "
             "For one JSON array, add --output-format json.",

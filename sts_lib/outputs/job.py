@@ -1,4 +1,4 @@
-"""A job that writes rows, from claiming its outputs to publishing them, on any engine."""
+"""Run a job that writes rows, from claiming its outputs to publishing them, on any engine."""
 
 import hashlib
 import json
@@ -38,12 +38,12 @@ _OTHER_LAYOUT = {
 }
 
 Work = Callable[[Run], Sequence[Contents]]
-"""A command's stages. It gives the contents of each of its outputs."""
+"""This runs a command's stages, and gives the contents of each of its outputs."""
 
 
 @dataclass(frozen=True)
 class Destination:
-    """Where a job's rows go. Without an address, they go to standard output as CSV."""
+    """This says where a job's rows go. Without an address, they go to standard output as CSV."""
 
     address: str | None = None
     overwrite: bool = False
@@ -76,7 +76,7 @@ class Job:
     description: Mapping[str, Any]
     to: Destination
     reference: InputTable | None = None
-    """More input, which the job reads by itself."""
+    """The job reads this further input by itself."""
 
     def run(self, schemas: Sequence[tuple[str, pa.Schema]], work: Work) -> Mapping[str, Any]:
         """Write an output at each address, the main one first, and give that one's record."""
@@ -119,7 +119,7 @@ class Job:
         return contents[0].record
 
     def _complete(self, outputs: Sequence[Output]) -> Mapping[str, Any] | None:
-        """The record of the run that is to be resumed, if that run ended."""
+        """Give the record of the run that is to be resumed, if that run ended."""
         if not self.to.resume or _unfinished_job(outputs[0]):
             return None
         if (record := read_json(outputs[0].record)) is None:
@@ -236,12 +236,12 @@ def _renamed(table: InputTable, names: Sequence[str]) -> InputTable:
 
 
 def earlier_run(output: Output) -> dict[str, Any] | None:
-    """The description of an unfinished run of this output, or else of the finished one."""
+    """Give the description of an unfinished run of this output, or else of the finished one."""
     return _unfinished_job(output) or read_json(output.record)
 
 
 def _unfinished_job(output: Output) -> dict[str, Any] | None:
-    """The description of a run that has left something to go on from."""
+    """Give the description of a run that has left something to go on from."""
     job, sharded = read_json(output.work / "job.json"), sharded_job(output.work)
     if job and (sharded or has_receipts(output.work / str(job.get("run")))):
         return job

@@ -1,4 +1,4 @@
-"""Where an output's files are, and whether a job may put them there."""
+"""Find where an output's files are, and whether a job may put them there."""
 
 import os
 import re
@@ -22,7 +22,7 @@ PART_NAME = re.compile(r"part-\d{6}(-[0-9a-f]+)?\.parquet")
 
 
 class Output:
-    """A folder of Parquet files with its record inside, or a text file with its record beside."""
+    """An output is a Parquet folder with its record inside, or a text file with it beside."""
 
     def __init__(self, path: AnyPath, format: str | None = None, *, is_list: bool = False) -> None:
         """`format` names a text format, such as "json". Without it, the path's name decides."""
@@ -43,7 +43,7 @@ class Output:
         return _holds(self.entries, other.path) or _holds(other.entries, self.path)
 
     def is_whole(self, record: Mapping[str, Any]) -> bool:
-        """Whether the rows are still those that the record was written for, by their size."""
+        """Tell by their size whether the rows are still those that the record was written for."""
         if self.is_text:
             return self.path.is_file() and self.path.stat().st_size == record.get("output_bytes")
         sizes = file_sizes(self.path)
@@ -103,7 +103,7 @@ class Output:
 
 
 def records_of(files: Iterable[File]) -> list[dict[str, Any] | None]:
-    """For each file, the record of the run that wrote it, unless its output has changed since."""
+    """Find the record of the run that wrote each file, unless its output has changed since."""
     found: dict[str, dict[str, Any] | None] = {}
     records = []
     for file in files:
@@ -129,7 +129,7 @@ def refuse_inputs(shown: str, owned: Iterable[AnyPath], table: InputTable) -> No
 
 
 def _feeds(owned: Iterable[AnyPath], pipe: Stream) -> bool:
-    """Whether the shell has opened one of these files as standard input."""
+    """Tell whether the shell has opened one of these files as standard input."""
     with suppress(OSError, ValueError):
         status = os.fstat(sys.stdin.fileno()) if pipe.name == "standard input" else None
         paths = (path for path in owned if isinstance(path, Path) and status)

@@ -1,4 +1,4 @@
-"""Turning a run's parts into its output, so that no failure costs a row or an earlier output.
+"""Turn a run's parts into its output, so that no failure costs a row or an earlier output.
 
 `prepare` and `publish` can be repeated after a failure at any point, until they succeed.
 """
@@ -22,17 +22,17 @@ from sts_lib.tables.writing import text_writer
 
 
 class Contents(NamedTuple):
-    """All of an output, in a form that can be saved as JSON."""
+    """This describes all of an output, in a form that can be saved as JSON."""
 
     record: Mapping[str, Any]
     parts: Mapping[str, int]
-    """Their sizes, by name, in the rows' order."""
+    """This has each part's size, by name, in the rows' order."""
     columns: list[str]
     formula_guard: bool
 
 
 class Publisher:
-    """For a disk or HDFS. The output is built in the work folder, and renamed into place."""
+    """On a disk or HDFS, the output is built in the work folder, and renamed into place."""
 
     def __init__(self, output: Output, run: str) -> None:
         self.output, self.run = output, run
@@ -44,7 +44,7 @@ class Publisher:
         return (read_json(self.output.record) or {}).get("run") == self.run
 
     def parts(self, schema: pa.Schema, formula_guard: bool) -> Parts:
-        """Where the run's last stage is to write."""
+        """Say where the run's last stage is to write."""
         return Parts(self._staged, schema, self.output.suffix, formula_guard)
 
     def discard_unfinished(self) -> None:
@@ -115,7 +115,7 @@ class Publisher:
 
 
 class StorePublisher(Publisher):
-    """For an object store, where only one object at a time can be replaced at once.
+    """In an object store, only one object at a time can be replaced at once.
 
     A first output is written in place. One that replaces another is built in the work folder, and
     copied in beside the old parts. Either way `_UNFINISHED` is there meanwhile, and tells sts to

@@ -1,4 +1,4 @@
-"""The run record: what was run, on what, and where every row went."""
+"""A run record says what was run, on what, and where every row went."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class Counts:
 
     @classmethod
     def of(cls, counts: Counter[str], malformed_lines: int) -> Self:
-        """From the counts of a step that counted each row's `problem`."""
+        """Take the counts of a step that counted each row's `problem`."""
         problems = counts_of(counts, "problem")
         require_all_rows(counts["rows"], sum(problems.values()))
         scored, rows_in = problems.pop("", 0), counts["rows"] + malformed_lines
@@ -52,7 +52,7 @@ class Counts:
 def describe_job(
     command: str, model: str, engine: str, table: InputTable, options: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """All that decides a job's rows, and its engine, which does not."""
+    """Describe all that decides a job's rows, and its engine, which does not."""
     reading = {"columns": list(table.columns), "limit": table.limit, **asdict(table.overrides)}
     return {
         "version": VERSION,
@@ -74,12 +74,12 @@ def describe_files(table: InputTable) -> list[dict[str, Any]]:
 
 
 def _state(file: Mapping[str, Any]) -> tuple[Any, Any]:
-    """An input's size and time. A store's clients agree on that only to the second."""
+    """Give an input's size and time. A store's clients agree on that only to the second."""
     return file["bytes"], int(file["modified"]) if is_remote(file["path"]) else file["modified"]
 
 
 def difference(earlier: Mapping[str, Any], job: Mapping[str, Any]) -> str | None:
-    """The first way in which a job is not an earlier one. Only the same job can be resumed."""
+    """Name the first way in which a job is not an earlier one, which bars resuming it."""
     for key in ("version", "command", "model"):
         if earlier.get(key) != job[key]:
             return f"the {key} was {earlier.get(key)} and is now {job[key]}"

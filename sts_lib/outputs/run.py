@@ -1,4 +1,4 @@
-"""What a command's stages are given, and how they hand in their rows and counts."""
+"""A command's stages are given a run, to which they hand their rows and counts."""
 
 import json
 import logging
@@ -30,7 +30,7 @@ _CHECKED_FROM_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class Run:
-    """One attempt at a job. `targets` are where the last stage writes each output's parts."""
+    """A run is one attempt at a job. Its last stage writes the outputs' parts to `targets`."""
 
     stages: Stages
     table: InputTable
@@ -43,7 +43,7 @@ class Run:
     def read_input(
         self, name: str, step: Step, targets: Sequence[Parts]
     ) -> tuple[WriteStage, dict[str, Any]]:
-        """Run the first stage, whose step counts each row's `problem`. Also gives a record."""
+        """Run the first stage, whose step counts each row's `problem`, and make its record."""
         step = replace(step, first_rows=self.table.first_rows)
         stage = self.stages.write(name, step, self.splits, targets)
         return stage, self.record_of(stage)
@@ -65,10 +65,8 @@ class Run:
                         tell_skipped(line)
                     continue
                 path = self.stages.folder / self.MALFORMED
-                stream, malformed = (
-                    stream or stack.enter_context(writing_whole(path)),
-                    malformed + 1,
-                )
+                stream = stream or stack.enter_context(writing_whole(path))
+                malformed += 1
                 entry = {key: getattr(line, key) for key in ("file", "line", "reason", "text")}
                 text = json.dumps(entry, ensure_ascii=False) + "\n"
                 stream.write(text.encode(errors="backslashreplace"))

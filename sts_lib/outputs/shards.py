@@ -1,4 +1,4 @@
-"""Resuming a run whose work folder has format version 1.
+"""Resume a run whose work folder has format version 1.
 
 That kept whole input files in shards, each with a note, its parts and its malformed lines. A
 finished shard becomes a split whose rows already have the model's columns, which steps then reuse.
@@ -23,13 +23,13 @@ from sts_lib.tables.splits import Split, splits_of
 
 
 def sharded_job(work: AnyPath) -> dict[str, Any] | None:
-    """The description of such a run, if it has finished a shard."""
+    """Give the description of such a run, if it has finished a shard."""
     has_shard = (work / "shards" / "0.json").is_file()
     return read_json(work / "shards" / "job.json") if has_shard else None
 
 
 def splits_after_shards(work: AnyPath, table: InputTable) -> list[Split]:
-    """The finished shards, if there are any, and then the splits of the other files."""
+    """List the finished shards, if there are any, and then the splits of the other files."""
     if (job := sharded_job(work)) is None:
         return splits_of(table)
     options, folder = job["options"], work / "shards"

@@ -1,1 +1,1 @@
-"""Where files are kept: local paths and object stores, behind one protocol."""
+"""Local paths and object stores stand behind one protocol."""

@@ -1,4 +1,4 @@
-"""Small JSON files, such as run records and receipts."""
+"""Read and write small JSON files, such as run records and receipts."""
 
 import json
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ def write_json(path: AnyPath, content: Mapping[str, Any]) -> None:
 
 
 def read_json(path: AnyPath) -> dict[str, Any] | None:
-    """None for a file that is missing, or holds no JSON object."""
+    """Give None for a file that is missing, or holds no JSON object."""
     if not path.is_file():
         return None
     with path.open("rb") as stream:

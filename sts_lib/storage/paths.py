@@ -1,4 +1,4 @@
-"""The part of `pathlib.Path` that jobs use, so that a cluster's file systems can stand in."""
+"""Define the part of `pathlib.Path` that jobs use, so that other file systems can stand in."""
 
 import atexit
 import re
@@ -16,7 +16,7 @@ TEMPORARY_NAME = re.compile(r"\..+\.[0-9a-f]{32}\.unfinished")
 
 
 class AnyPath(Protocol):
-    """A `Path` or a `RemotePath`. It pickles, and is written through `writing_whole`."""
+    """This is a `Path` or a `RemotePath`. It pickles, and is written through `writing_whole`."""
 
     @property
     def name(self) -> str: ...
@@ -39,7 +39,7 @@ class AnyPath(Protocol):
 class RemotePath(AnyPath, Protocol):
     @property
     def renames_atomically(self) -> bool:
-        """False on an object store, where a rename is a copy."""
+        """This is false on an object store, where a rename is a copy."""
 
     def upload(self, file: Path, /) -> None:
         """Create or replace this file, whole."""
@@ -48,7 +48,7 @@ class RemotePath(AnyPath, Protocol):
 
 
 def is_remote(address: str) -> bool:
-    """Whether it starts with a scheme, as `s3://x` and `hdfs:/x` do. `C:/x` has none."""
+    """Tell whether it starts with a scheme, as `s3://x` and `hdfs:/x` do. `C:/x` has none."""
     return re.match(r"(?!file:)[A-Za-z][\w+.-]+:/", address) is not None
 
 
@@ -66,7 +66,7 @@ def renames_atomically(path: AnyPath) -> bool:
 
 
 def file_sizes(folder: AnyPath) -> dict[str, int]:
-    """The files in a folder, by name. A missing folder has none."""
+    """Give the size of each file in a folder, by name. A missing folder has none."""
     children = folder.iterdir() if folder.is_dir() else ()
     return {child.name: child.stat().st_size for child in children if child.is_file()}
 
@@ -77,7 +77,7 @@ def temporary_name(name: str) -> str:
 
 @contextmanager
 def writing_whole(path: AnyPath) -> Iterator[BinaryIO]:
-    """A stream whose bytes replace `path` at once, and only if the block succeeds."""
+    """Open a stream whose bytes replace `path` at once, and only if the block succeeds."""
     if isinstance(path, Path):
         unfinished = path.with_name(temporary_name(path.name[:100]))
         try:
@@ -131,7 +131,7 @@ def remove(path: AnyPath) -> None:
 
 
 def lasting_folder() -> Path:
-    """A new temporary folder, which lasts as long as this process."""
+    """Make a new temporary folder, which lasts as long as this process."""
     folder = tempfile.mkdtemp(prefix="sts-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)

@@ -1,8 +1,9 @@
-"""Paths on S3 and Google Cloud Storage, through Arrow's own clients."""
+"""Reach paths on S3 and Google Cloud Storage, through Arrow's own clients."""
 
 import functools
 import io
 import os
+import posixpath
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -10,7 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from sts_lib.errors import StsError
@@ -27,13 +27,13 @@ _GCS_RETRY_TIME = timedelta(minutes=1)
 
 class _Status(NamedTuple):
     is_file: bool
-    size: int
-    mtime: float
+    st_size: int
+    st_mtime: float
 
 
 @dataclass(frozen=True)
 class StorePath:
-    """An `AnyPath`. One that came from a listing remembers its status, to spare a request.
+    """This is an `AnyPath`. One that came from a listing remembers its status, to spare a request.
 
     It holds no client and no keys, so it pickles. Each process takes those from its environment.
     """
@@ -74,10 +74,10 @@ class StorePath:
     def is_file(self) -> bool:
         return (status := self._status()) is not None and status.is_file
 
-    def stat(self) -> SimpleNamespace:
+    def stat(self) -> _Status:
         if (status := self._status()) is None:
             raise FileNotFoundError(f"{self} does not exist")
-        return SimpleNamespace(st_size=status.size, st_mtime=status.mtime)
+        return status
 
     def iterdir(self) -> Iterator[Self]:
         from pyarrow.fs import FileSelector
@@ -93,7 +93,7 @@ class StorePath:
     def open(self, mode: str) -> Any:
         if mode != "rb":
             raise io.UnsupportedOperation(f"{self} can only be read, or uploaded whole")
-        return io.BufferedReader(_Reader(self._client.open_input_file(self._inner)), _BUFFER_BYTES)
+        return io.BufferedReader(_Stream(self._client.open_input_file(self._inner)), _BUFFER_BYTES)
 
     def upload(self, local_file: Path) -> None:
         """Create or replace the object. It has either all of the new content, or none."""
@@ -157,7 +157,7 @@ class StorePath:
 
 
 def store_path(address: str) -> StorePath:
-    """Takes an address with one of `STORE_SCHEMES`. It makes no request."""
+    """Take an address with one of `STORE_SCHEMES`. No request is made."""
     scheme, _, rest = address.partition("://")
     bucket, _, key = rest.partition("/")
     if scheme not in STORE_SCHEMES or not bucket:
@@ -166,14 +166,8 @@ def store_path(address: str) -> StorePath:
 
 
 def _plain_key(key: str) -> str:
-    """Without empty parts, `.` and `..`, as Hadoop reads the same address."""
-    parts: list[str] = []
-    for part in key.split("/"):
-        if part == "..":
-            del parts[-1:]
-        elif part not in ("", "."):
-            parts.append(part)
-    return "/".join(parts)
+    """Resolve empty parts, `.` and `..`, as Hadoop does in the same address."""
+    return posixpath.normpath("/" + key).lstrip("/")
 
 
 def _status_of(info: Any) -> _Status | None:
@@ -214,8 +208,8 @@ def _endpoint_options(url: str | None, usual_scheme: str) -> dict[str, str]:
     return {"scheme": scheme or usual_scheme, "endpoint_override": host.rstrip("/")}
 
 
-class _Reader(io.RawIOBase):
-    """Keeps the position itself, since a store may refuse a seek to the end, or a read there."""
+class _Stream(io.RawIOBase):
+    """It keeps the position itself, since a store may refuse to seek or read at the end."""
 
     def __init__(self, file: Any) -> None:
         self._file, self._size, self._position = file, file.size(), 0

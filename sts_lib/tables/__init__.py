@@ -1,1 +1,1 @@
-"""Tables of sentence pairs: finding files, telling their layout, reading and writing them."""
+"""Find files, tell their layout, and read and write their rows."""

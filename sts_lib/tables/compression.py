@@ -1,4 +1,4 @@
-"""Undoing a file's compression, which is known by its first bytes."""
+"""Undo a file's compression, which is known by its first bytes."""
 
 import bz2
 import gzip
@@ -16,7 +16,7 @@ import pyarrow as pa
 from sts_lib.errors import StsError
 
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-"""What the libraries raise for a damaged file, besides OSError."""
+"""The libraries raise these for a damaged file, besides OSError."""
 
 
 def _only_member(stream: Any) -> Any:
@@ -52,7 +52,7 @@ _CODECS: dict[bytes, Callable[[Any], Any]] = {
 
 
 def decompressed(stream: Any) -> Any:
-    """The content of a buffered stream. That is the stream itself if it is not compressed."""
+    """Give a buffered stream's content. That is the stream itself if it is not compressed."""
     start = stream.peek(10)
     codec = next((codec for magic, codec in _CODECS.items() if re.match(magic, start)), None)
     return codec(stream) if codec else stream

@@ -1,6 +1,5 @@
-"""Telling a file's format from its head."""
+"""Tell a file's format from its head."""
 
-import codecs
 import io
 import re
 from collections.abc import Callable, Sequence
@@ -8,7 +7,7 @@ from typing import BinaryIO
 
 from sts_lib.errors import StsError
 from sts_lib.tables.compression import decompressed
-from sts_lib.tables.files import File, Stream, reading
+from sts_lib.tables.files import File, Stream, read_head, reading
 from sts_lib.tables.formats.aligned import Aligned
 from sts_lib.tables.formats.arrow import Arrow
 from sts_lib.tables.formats.delimited import Delimited
@@ -57,7 +56,7 @@ def describe(
     with reading(file.name), file.open_for_a_look() as stored:
         stream = decompressed(stored) if isinstance(file, File) else stored
         is_stored_plain = isinstance(file, File) and stream is stored
-        head = _through_blank_start(stream)
+        head = read_head(stream, _FIRST_BYTES)
         if not head:
             return None
         for magic, inspect in _BINARY_FORMATS.items():
@@ -99,16 +98,6 @@ def describe_aligned(files: Sequence[File | Stream], overrides: Overrides) -> So
     return source
 
 
-def _through_blank_start(stream: BinaryIO) -> bytes:
-    """The first bytes, as far as some that are not blank. Nothing if all are."""
-    chunks = []
-    while chunk := stream.read(_FIRST_BYTES):
-        chunks.append(chunk)
-        if chunk.removeprefix(codecs.BOM_UTF8).strip():
-            return b"".join(chunks)
-    return b""
-
-
 def _text_layout(
     name: str,
     start: bytes,
@@ -118,7 +107,7 @@ def _text_layout(
     head_bytes: int,
     is_list: bool,
 ) -> tuple[Layout, int | None]:
-    """The layout of `start` and the `rest`, and the byte after which it can be cut, if it can."""
+    """Find the layout, and the byte after which the file can be cut, if it can."""
     head = start + rest.read(max(min(head_bytes, _SNIFFED_BYTES) - _FIRST_BYTES, 0))
     lines = lines_of(head, overrides.encoding)
     text = start.decode(lines.encoding, "replace").removeprefix("\ufeff").lstrip()

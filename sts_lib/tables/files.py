@@ -1,5 +1,6 @@
-"""From the inputs that a user names (files, folders, globs, pipes) to files that can be opened."""
+"""Turn the files, folders, globs and pipes that a user names into files that can be opened."""
 
+import codecs
 import errno
 import io
 import itertools
@@ -27,10 +28,10 @@ Partitions = tuple[tuple[str, str | None], ...]
 
 PIPE_HEAD_BYTES = 4 << 20
 _WILDCARD = re.compile(r"[*?[]")
-_TABLE_SUFFIXES = "parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json|arrow|feather|xlsx|xls|ods|orc"
+TABLE_SUFFIXES = "parquet|parq|pq|csv|tsv|tab|txt|jsonl|ndjson|json|arrow|feather|xlsx|xls|ods|orc"
 _PAPERWORK = r"readme|licen[cs]e|(citation|notice|changelog)(\.txt)?$|(config|croissant)\.json$"
 _TABLE_NAME = re.compile(
-    rf"(?!{_PAPERWORK}|~\$)([^.]+|.+\.({_TABLE_SUFFIXES})(\.zip)?)(\.(gz|bz2|xz|zstd?))?",
+    rf"(?!{_PAPERWORK}|~\$)([^.]+|.+\.({TABLE_SUFFIXES})(\.zip)?)(\.(gz|bz2|xz|zstd?))?",
     re.IGNORECASE,
 )
 _HIDDEN = re.compile(r"\..*|_[^.]*")
@@ -56,17 +57,15 @@ def reading(name: str) -> Iterator[None]:
         if getattr(error, "errno", None) == errno.ENOMEM or _NO_MEMORY.search(str(error)):
             raise MemoryError(str(error)) from error
         cause = (getattr(error, "strerror", None) or str(error)).strip().rstrip(".")
+        remedy = "Check the file"
         if "Frame requires too much memory" in cause:
-            raise StsError(
-                f"Cannot read {name}: its zstd window is over 128 MB. "
-                "Unpack it first, with `zstd -d --long=31`."
-            ) from error
-        raise StsError(f"Cannot read {name}: {cause}. Check the file.") from error
+            cause, remedy = "its zstd window is over 128 MB", "Unpack it with `zstd -d --long=31`"
+        raise StsError(f"Cannot read {name}: {cause}. {remedy}.") from error
 
 
 @dataclass(frozen=True)
 class File:
-    """A stored file. `root` is the folder that the user named, if it was found in one."""
+    """`root` is the folder that the user named, if this file was found in one."""
 
     name: str
     path: AnyPath
@@ -87,7 +86,7 @@ class File:
             yield decompressed(stream)
 
     def open_for_a_look(self) -> BinaryIO:
-        """The bytes as they are stored."""
+        """Open the bytes as they are stored."""
         return self.path.open("rb")
 
     def head(self, size: int) -> bytes:
@@ -97,7 +96,7 @@ class File:
 
 @dataclass(frozen=True)
 class Stream:
-    """Bytes that arrive once, as from a pipe. Only `first` can be looked at again."""
+    """These bytes arrive once, as from a pipe. Only `first` can be looked at again."""
 
     name: str
     first: bytes = field(repr=False)
@@ -110,7 +109,7 @@ class Stream:
         yield stream_of(itertools.chain([self.first], self.rest))
 
     def open_for_a_look(self) -> BinaryIO:
-        """The first bytes, which are not used up."""
+        """Open the first bytes, without using them up."""
         return io.BytesIO(self.first)
 
     def head(self, size: int) -> bytes:
@@ -137,7 +136,7 @@ def stream_of(chunks: Iterable[bytes]) -> BinaryIO:
 
 
 def find_files(inputs: Sequence[str], locate: Callable[[str], AnyPath]) -> list[File | Stream]:
-    """Each file once, in the order named, and by name within a folder or a glob."""
+    """List each file once, in the order named, and by name within a folder or a glob."""
     if inputs.count("-") > 1:
         raise StsError("Standard input can be read only once. Give - once.")
     found: dict[str, File | Stream] = {}
@@ -161,21 +160,29 @@ def find_files(inputs: Sequence[str], locate: Callable[[str], AnyPath]) -> list[
 
 
 def _warn_of_pooled_splits(address: str, path: AnyPath, files: Sequence[File | Stream]) -> None:
-    """Name the splits of a data set that a folder or a glob pools, with no column to part them."""
-    names = (x.name.removeprefix(str(path)).lower() for x in files if not x.partitions)
-    splits = {split for name in names for split in _SPLIT_NAME.findall(name)[-1:]}
+    """Name the splits of a data set, if a folder or a glob holds several."""
+    splits = {str(value) for file in files for key, value in file.partitions if key == "split"}
+    names = (file.name.removeprefix(str(path)).lower() for file in files)
+    splits = splits or {split for name in names for split in _SPLIT_NAME.findall(name)[-1:]}
     if len(splits) > 1:
         listed = " and ".join(sorted(splits))
         log.warning("%s pools the splits %s. To keep them apart, name one.", address, listed)
 
 
+def read_head(stream: BinaryIO, size: int) -> bytes:
+    """Read `size` bytes at a time until some are not blank. Give nothing if all are."""
+    chunks = []
+    while chunk := stream.read(size):
+        chunks.append(chunk)
+        if chunk.removeprefix(codecs.BOM_UTF8).strip():
+            return b"".join(chunks)
+    return b""
+
+
 def _pipe(name: str, stream: BinaryIO) -> Stream:
     stream = decompressed(stream if hasattr(stream, "peek") else stream_of(stream))
-    first = [stream.read(PIPE_HEAD_BYTES)]
-    while first[-1].isspace():
-        first.append(stream.read(PIPE_HEAD_BYTES))
-    first.append(stream.readline(MAX_LINE_CHARACTERS))
-    return Stream(name, b"".join(first), iter(lambda: stream.read(1 << 20), b""))
+    first = read_head(stream, PIPE_HEAD_BYTES) + stream.readline(MAX_LINE_CHARACTERS)
+    return Stream(name, first, iter(lambda: stream.read(1 << 20), b""))
 
 
 def _matches(pattern: AnyPath) -> list[AnyPath]:
@@ -196,7 +203,7 @@ def _matches(pattern: AnyPath) -> list[AnyPath]:
 
 
 def _is_left_out(path: AnyPath) -> bool:
-    """Whether a folder or a glob passes over it. A warning names it if it may hold rows."""
+    """Tell whether a folder or a glob passes over it, and warn if it may hold rows."""
     if _BOOKKEEPING.fullmatch(path.name):
         return True
     if not _HIDDEN.fullmatch(path.name):
@@ -216,7 +223,7 @@ def _files_at(path: AnyPath) -> Iterable[File | Stream]:
 
 def _walk(folder: AnyPath, root: AnyPath, partitions: Partitions) -> Iterator[File]:
     children = table_entries(folder, sorted(folder.iterdir(), key=str))
-    splits = saved_splits(folder, children)
+    splits = saved_splits(children)
     for child in splits:
         yield from _walk(child, root, (*partitions, ("split", child.name)))
     for child in (child for child in children if child not in splits):

@@ -1,26 +1,26 @@
-"""Folders that a program keeps as one table, in which not every file holds current rows."""
+"""Choose the files of a folder that a program keeps, where not all hold current rows."""
 
-import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sts_lib.errors import StsError
+from sts_lib.storage.json_files import read_json
 from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.formats.parquet import read_parquet
 
 log = logging.getLogger(__name__)
 
 UNFINISHED = "_UNFINISHED"
-"""Marks a folder into which a job is still writing its parts."""
+"""This file marks a folder into which a job is still writing its parts."""
 
 _LOGS = {"_delta_log": "delta", ".hoodie": "hudi", "_spark_metadata": "parquet"}
 _UNLISTED_PART = re.compile(r"part-\d{6}-\d{5}\.parquet")
 
 
 def table_entries(folder: AnyPath, children: list[AnyPath]) -> list[AnyPath]:
-    """Those of a folder's children that may hold its rows."""
+    """List those of a folder's children that may hold its rows."""
     entries = {child.name: child for child in children}
     if UNFINISHED in entries:
         return _earlier_output(folder, entries)
@@ -43,20 +43,11 @@ def table_entries(folder: AnyPath, children: list[AnyPath]) -> list[AnyPath]:
     return [child for child in children if child.name not in logs]
 
 
-def saved_splits(folder: AnyPath, children: list[AnyPath]) -> list[AnyPath]:
-    """List the folders of a saved `DatasetDict`, in its own order."""
+def saved_splits(children: list[AnyPath]) -> list[AnyPath]:
+    """List the folders of a saved `DatasetDict`, in its own order. Any other folder has none."""
     entries = {child.name: child for child in children}
-    if "dataset_dict.json" not in entries:
-        return []
-    names = [
-        x for x in _json_object(entries["dataset_dict.json"]).get("splits", []) if x in entries
-    ]
-    log.warning(
-        "%s has the splits %s, which are read as one table with a column 'split'. "
-        "To keep them apart, name the folder of one.",
-        *(folder, ", ".join(names)),
-    )
-    return [entries[name] for name in names]
+    index = entries.get("dataset_dict.json")
+    return _listed(entries, _json_object(index).get("splits", []), index.name) if index else []
 
 
 def _earlier_output(folder: AnyPath, entries: dict[str, AnyPath]) -> list[AnyPath]:
@@ -67,7 +58,7 @@ def _earlier_output(folder: AnyPath, entries: dict[str, AnyPath]) -> list[AnyPat
 
 
 def listed_parts(record: Mapping[str, Any], names: Iterable[str]) -> list[str]:
-    """The files that hold a run record's rows. Older records list none, and go by their names."""
+    """List the files that hold a record's rows. An older record's are known by their names."""
     return record["parts"] if "parts" in record else list(filter(_UNLISTED_PART.fullmatch, names))
 
 
@@ -85,11 +76,9 @@ def _listed(entries: dict[str, AnyPath], names: list[str], where: str) -> list[A
 
 
 def _json_object(path: AnyPath) -> dict[str, Any]:
-    with path.open("rb") as stream:
-        try:
-            return dict(json.load(stream))
-        except (ValueError, TypeError) as error:
-            raise StsError(f"its {path.name} is damaged. Write the folder again.") from error
+    if (content := read_json(path)) is None:
+        raise StsError(f"its {path.name} is damaged. Write the folder again.")
+    return content
 
 
 def _is_iceberg(metadata: AnyPath) -> bool:
@@ -98,7 +87,7 @@ def _is_iceberg(metadata: AnyPath) -> bool:
 
 
 def _delta_deletions(log_folder: AnyPath) -> Iterator[bool]:
-    """For each commit and checkpoint, whether it removes a file."""
+    """Tell, for each commit and checkpoint, whether it removes a file."""
     for file in log_folder.iterdir():
         if file.name.endswith(".json"):
             with file.open("rb") as stream:

@@ -1,4 +1,4 @@
-"""What every file format provides, and what a user can say about a file."""
+"""Define what every file format provides, and what a user can say about a file."""
 
 import codecs
 from collections import Counter
@@ -18,7 +18,7 @@ NOTICE = "notice: "
 
 @dataclass(frozen=True)
 class Overrides:
-    """Facts about text files that the user states. What is None is told from each file's head."""
+    """The user states these facts about text files. What is None is told from each file's head."""
 
     encoding: str | None = None
     delimiter: str | None = None
@@ -40,7 +40,7 @@ class Overrides:
 
 
 class Skipped(NamedTuple):
-    """A line to tell of, counted from 1. It is malformed, or `reason` is EMPTY.
+    """This line is reported. It is malformed unless `reason` is EMPTY, and counts from 1.
 
     A `reason` that starts with NOTICE is a warning about a line that did give a row.
     """
@@ -56,37 +56,37 @@ class Skipped(NamedTuple):
 
 
 class Block(NamedTuple):
-    """What a layout makes of some `lines` of its file. Its source turns that into a batch."""
+    """A layout makes this of some `lines` of its file. Its source turns that into a batch."""
 
     rows: pa.Table
     lines: int = 0
     skipped: Sequence[tuple[int, Skipped]] = ()
-    """Each line, numbered from the block's first, after the number of rows that precede it."""
+    """Each entry has the number of rows before a line, and that line, counted in the block."""
 
     def below(self, lines: int) -> "Block":
-        """The same rows, in a block that starts this many lines earlier."""
+        """Give the same rows, in a block that starts this many lines earlier."""
         skipped = [(row, each._replace(line=each.line + lines)) for row, each in self.skipped]
         return Block(self.rows, self.lines + lines, skipped)
 
     def first(self, count: int) -> "Block":
-        """At most this many rows, and no skipped line that follows them."""
+        """Keep at most this many rows, and no skipped line that follows them."""
         skipped = [(row, each) for row, each in self.skipped if row < count]
         return Block(self.rows[:count], self.lines, skipped)
 
 
 class Batch(NamedTuple):
-    """Rows that follow each other in `file`, and the lines among them that gave no row."""
+    """A batch has consecutive rows of `file`, and the lines among them that gave no row."""
 
     rows: pa.Table
     skipped: list[Skipped]
     """Their lines count from the batch's first. `LineNumbers` makes them the file's."""
     lines: int = 0
-    """How many of the file's lines the batch used up."""
+    """The batch used up this many of the file's lines."""
     file: str = ""
 
 
 def joined(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Small tables, joined up to the size of a batch."""
+    """Join small tables up to the size of a batch."""
     held: list[pa.Table] = []
     rows = size = 0
     for piece in pieces:
@@ -103,7 +103,7 @@ def joined(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 
 class LineNumbers:
-    """True line numbers, for a reader that is given batches or whole splits in their order."""
+    """This finds the true line numbers of batches or whole splits that come in their order."""
 
     def __init__(self) -> None:
         self.passed: Counter[str] = Counter()
@@ -116,13 +116,13 @@ class LineNumbers:
 
 
 class Layout(Protocol):
-    """How a source's bytes become rows. It is small and picklable, and drives both engines."""
+    """A layout turns a source's bytes into rows. It is small, and pickles for Spark."""
 
     @property
     def schema(self) -> pa.Schema: ...
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """The guesses that a user should know of, each completing "FILE ..."."""
+        """List the guesses that a user should know of. Each completes "FILE ..."."""
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]: ...

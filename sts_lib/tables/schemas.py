@@ -1,4 +1,4 @@
-"""One schema for files whose columns differ in order, letter case or number."""
+"""Find one schema for files whose columns differ in order, letter case or number."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,14 +10,11 @@ from sts_lib.errors import StsError
 _VIEWS = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 
 
-def without_metadata(schema: pa.Schema) -> pa.Schema:
-    """The writer's metadata would not describe the columns that we add."""
-    return pa.schema([(field.name, field.type) for field in schema])
-
-
-def check_names(schema: pa.Schema) -> None:
+def plain_schema(schema: pa.Schema) -> pa.Schema:
+    """Check the names, and drop the metadata, which would not describe the columns that we add."""
     if len(set(schema.names)) < len(schema):
         raise StsError("two of its columns have the same name. Rename one.")
+    return pa.schema([(field.name, field.type) for field in schema])
 
 
 def without_views(kind: pa.DataType) -> pa.DataType:
@@ -28,7 +25,7 @@ def without_views(kind: pa.DataType) -> pa.DataType:
 
 
 def map_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
-    """The same nesting of lists, maps and structs, around changed types."""
+    """Build the same nesting of lists, maps and structs, around changed types."""
     if pa.types.is_struct(kind):
         return pa.struct([(field.name, map_leaves(field.type, change)) for field in kind])
     if pa.types.is_map(kind):
@@ -45,7 +42,7 @@ def respell(names: Sequence[str], known: Sequence[str]) -> list[str]:
 
 
 def merge(known: pa.Schema, other: pa.Schema) -> pa.Schema:
-    """The columns of both, each in a type that holds the values of both."""
+    """Give the columns of both, each in a type that holds the values of both."""
     types = dict(zip(known.names, known.types, strict=True))
     for name, kind in zip(respell(other.names, known.names), other.types, strict=True):
         types[name] = _common_type(name, types.get(name, kind), kind)
@@ -69,13 +66,13 @@ def _decoded(kind: pa.DataType) -> pa.DataType:
 
 
 def _decimals(kind: pa.DataType) -> int:
-    """How many of its leaves are decimals, whose digits a float would lose."""
+    """Count the leaves that are decimals, whose digits a float would lose."""
     inner = (_decimals(kind.field(position).type) for position in range(kind.num_fields))
     return pa.types.is_decimal(kind) + sum(inner)
 
 
 def conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
-    """The rows in this schema. A column that they lack is null."""
+    """Cast the rows to this schema. A column that they lack is null."""
     if rows.schema == schema:
         return rows
     columns = dict(zip(respell(rows.column_names, schema.names), rows.columns, strict=True))

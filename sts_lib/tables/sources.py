@@ -1,4 +1,4 @@
-"""Inputs that have been described, and can be read here or in a task."""
+"""An input that has been described can be read here or in a task."""
 
 import io
 from collections.abc import Iterator
@@ -17,12 +17,12 @@ from sts_lib.tables.schemas import conform, without_views
 
 @dataclass(frozen=True)
 class Source:
-    """A file, or two aligned ones, with its layout."""
+    """A source is a file, or two aligned ones, with its layout."""
 
     files: tuple[File | Stream, ...]
     layout: Layout
     first_cut: int | None = None
-    """Splits may start after this byte, where the header ends. None if the file stays whole."""
+    """Splits may start after this byte, where the header ends. None keeps the file whole."""
 
     @property
     def name(self) -> str:
@@ -34,7 +34,7 @@ class Source:
 
     @property
     def partitions(self) -> dict[str, str | None]:
-        """The columns that folders named key=value stand for."""
+        """Give the columns that folders named key=value stand for."""
         stored = self.layout.schema.names
         return {key: value for key, value in self.files[0].partitions if key not in stored}
 
@@ -54,7 +54,7 @@ class Source:
             yield from self.layout.read(*streams)
 
     def batch(self, block: Block, schema: pa.Schema) -> Batch:
-        """One of its blocks, under its name and in the table's schema."""
+        """Put one of its blocks under its name and in the table's schema."""
         rows = block.rows
         for key, value in self.partitions.items():
             rows = rows.append_column(key, pa.repeat(pa.scalar(value, "string"), len(rows)))
@@ -62,7 +62,7 @@ class Source:
         return Batch(conform(rows, schema), skipped, block.lines, self.name)
 
     def read(self, schema: pa.Schema, limit: int | None = None) -> Iterator[Batch]:
-        """Its rows, or the first `limit` of them and the skipped lines among those."""
+        """Read its rows, or the first `limit` of them and the skipped lines among those."""
         for block in self.blocks():
             with reading(self.name):
                 batch = self.batch(block if limit is None else block.first(limit), schema)
@@ -71,7 +71,7 @@ class Source:
                 return
 
     def first_rows(self, schema: pa.Schema) -> pa.Table:
-        """A few rows, read without using up a pipe."""
+        """Read a few rows without using up a pipe."""
         files = [replace(f, rest=()) if isinstance(f, Stream) else f for f in self.files]
         if isinstance(self.layout, Aligned):  # two heads hold unequal numbers of lines
             with reading(self.name):
@@ -83,7 +83,7 @@ class Source:
 
 @dataclass(frozen=True)
 class InputTable:
-    """All of a job's inputs, not yet read. `columns` names those that hold the texts."""
+    """This stands for all of a job's inputs. `columns` names those that hold the texts."""
 
     sources: tuple[Source, ...]
     schema: pa.Schema
@@ -98,13 +98,13 @@ class InputTable:
 
     @property
     def known_rows(self) -> int | None:
-        """The number of rows, where the files state it."""
+        """Give the number of rows, if the files state it."""
         layouts = [source.layout for source in self.sources if isinstance(source.layout, Parquet)]
         rows = sum(layout.rows for layout in layouts)
         return min(rows, self.limit or rows) if len(layouts) == len(self.sources) else None
 
     def read(self) -> Iterator[Batch]:
-        """The rows in order, up to the limit. Skipped lines have their numbers in the file."""
+        """Read the rows in order, up to the limit. Skipped lines have their numbers in the file."""
         left = self.limit
         for source in self.sources:
             numbers = LineNumbers()

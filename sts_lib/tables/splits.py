@@ -1,4 +1,4 @@
-"""A table as a list of splits, which are the units of work."""
+"""Divide a table into splits, which are the units of work."""
 
 import itertools
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from sts_lib.tables.files import File, stream_of
 from sts_lib.tables.formats.boundaries import boundary
 from sts_lib.tables.formats.delimited import Delimited
 from sts_lib.tables.formats.jsonlines import JsonLines
-from sts_lib.tables.formats.parquet import Parquet, RowGroup, read_row_groups
+from sts_lib.tables.formats.parquet import Parquet, RowGroup, read_parquet
 from sts_lib.tables.formats.plain_text import PlainText
 from sts_lib.tables.layout import BATCH_ROWS, Batch, Block
 from sts_lib.tables.sources import InputTable, Source
@@ -24,22 +24,22 @@ _MOST_RANGES_IN_ROW_GROUP = 4
 
 
 class Split(Protocol):
-    """Some consecutive rows, which can be read without reading those before them."""
+    """A split is some consecutive rows, which can be read without reading those before them."""
 
     @property
     def size(self) -> int:
-        """About how many stored bytes hold them."""
+        """Tell about how many stored bytes hold them."""
 
     @property
     def is_portable(self) -> bool:
-        """Whether it pickles, and another process can read it. A pipe's cannot be."""
+        """Tell whether it pickles, so that another process can read it. A pipe does not."""
 
     def read(self) -> Iterator[Batch]: ...
 
 
 @dataclass(frozen=True)
 class HeldRows:
-    """Rows that are in memory."""
+    """These rows are in memory."""
 
     rows: pa.Table
     size = 0
@@ -73,7 +73,7 @@ class _WholeFiles:
 
 @dataclass(frozen=True)
 class _ByteRange:
-    """The records from the boundary at `start` to that at `stop`, which the next split shares."""
+    """This split runs from the boundary at `start` to that at `stop`, where the next begins."""
 
     source: Source
     layout: Delimited | JsonLines | PlainText
@@ -104,7 +104,7 @@ class _ByteRange:
 
 @dataclass(frozen=True)
 class _RowGroups:
-    """Whole row groups, or the `rows` of one."""
+    """This split has whole row groups, or the `rows` of one."""
 
     source: Source
     schema: pa.Schema
@@ -115,7 +115,7 @@ class _RowGroups:
 
     def read(self) -> Iterator[Batch]:
         with self.source.open() as (stream,):
-            for rows in read_row_groups(stream, self.groups, self.rows):
+            for rows in read_parquet(stream, groups=self.groups, rows=self.rows):
                 yield self.source.batch(Block(rows), self.schema)
 
 
@@ -130,7 +130,7 @@ class _FirstRows:
 
 
 def splits_of(table: InputTable) -> list[Split]:
-    """In the input's order. They depend on the input alone, so engines and runs agree on them."""
+    """List the splits in order. They depend on the input alone, so engines and runs agree."""
     if table.limit is not None:
         return [_FirstRows(table)]
     total = sum(source.size for source in table.sources)
@@ -146,7 +146,7 @@ def splits_of(table: InputTable) -> list[Split]:
 
 
 def _runs(sizes: list[int], target: int) -> Iterator[range]:
-    """Consecutive positions whose sizes add up to at most `target`, or one that is bigger."""
+    """Yield runs of positions whose sizes add up to at most `target`. A bigger one is alone."""
     start, held = 0, 0
     for position, size in enumerate(sizes):
         if position > start and held + size > target:
@@ -158,7 +158,7 @@ def _runs(sizes: list[int], target: int) -> Iterator[range]:
 
 
 def _parts(source: Source, schema: pa.Schema, target: int) -> list[Split]:
-    """A big file's splits. There are none if it stays whole."""
+    """Divide a big file into splits. There are none if it stays whole."""
     layout = source.layout
     if source.first_cut is None or source.size <= target:
         return []
@@ -186,14 +186,14 @@ def _row_groups(
 
 
 def _without_row_groups(source: Source) -> Source:
-    """Reading needs no list of them, and a split would grow with it."""
+    """Drop the list of row groups, which reading does not need and a split would grow with."""
     if not isinstance(source.layout, Parquet):
         return source
     return replace(source, layout=replace(source.layout, groups=()))
 
 
 def _evenly(total: int, count: int) -> list[int]:
-    """The ends of `count` equal parts, from 0 to `total`."""
+    """List the ends of `count` equal parts, from 0 to `total`."""
     return [total * part // count for part in range(count + 1)]
 
 

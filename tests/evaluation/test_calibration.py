@@ -179,7 +179,8 @@ def test_a_sample_comes_back_from_a_spreadsheet_with_its_texts(saved_as, monkeyp
     annotate, scored = sts_lib.Model.annotate, set()
 
     def watched(model, a, b, **options):
-        scored.update(zip(a.to_pylist(), b.to_pylist(), strict=True))
+        if a is not b:  # The check of the language pairs each column with itself.
+            scored.update(zip(a.to_pylist(), b.to_pylist(), strict=True))
         return annotate(model, a, b, **options)
 
     monkeypatch.setattr(sts_lib.Model, "annotate", watched)

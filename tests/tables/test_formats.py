@@ -226,7 +226,7 @@ def test_a_saved_dataset_dict_keeps_its_splits_in_a_column_and_in_its_order(capl
         "in/held/data-0.arrow": arrow(pa.ipc.new_stream, pa.Table.from_pylist(RECORDS[1:])),
     }
     assert read(files, "in")[0] == [(A, B, "train"), (C, D, "held")]
-    assert "has the splits train, held" in caplog.text
+    assert "pools the splits held and train" in caplog.text
 
 
 def test_a_folder_from_the_hub_gives_its_tables_and_names_the_splits_that_it_pools(caplog):

@@ -1,1 +1,1 @@
-"""Choosing a model, and adding its columns to a table."""
+"""Choose a model, and add its columns to a table."""

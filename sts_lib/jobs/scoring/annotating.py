@@ -1,4 +1,4 @@
-"""Scores and details for a job that only reads them: the input's, if they can be trusted."""
+"""Take scores and details from the input if they can be trusted, and compute the rest."""
 
 import logging
 from collections import Counter
@@ -24,19 +24,19 @@ from sts_lib.text.pairs import PROBLEMS, Pairs, text_columns
 log = logging.getLogger(__name__)
 
 NO_SCORE = "no_score"
-"""The problem of a pair whose texts are sound, where the input's score is not a number."""
+"""A pair has this problem if its texts are sound, but the input's score is not a number."""
 _MIRRORED = {"a_in_b": "b_in_a", "b_in_a": "a_in_b"}
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
 
 @dataclass(frozen=True)
 class Annotator:
-    """A model's `annotate`, less what the input already has."""
+    """This does a model's `annotate`, less what the input already has."""
 
     given: Mapping[str, str]
-    """The input's columns that are read, by our names for them."""
+    """These columns of the input are read, by our names for them."""
     details: tuple[str, ...]
-    """All of the model's, or its marks alone."""
+    """These are all of the model's details, or its marks alone."""
     translator: Translator | None
     is_users_score: bool = False
 
@@ -68,7 +68,7 @@ class Annotator:
 
     @property
     def computed(self) -> list[str]:
-        """The columns that the input lacks. `problem` goes with `score`."""
+        """List the columns that the input lacks. `problem` goes with `score`."""
         had = {*self.given, "problem"} if "score" in self.given else set(self.given)
         return [name for name in annotation_schema(self.details).names if name not in had]
 
@@ -81,7 +81,7 @@ class Annotator:
         return describer_of(model) if "score" in self.given else model
 
     def recorded(self, written: Sequence[str]) -> dict[str, str]:
-        """For a run record: the columns that hold what the model said.
+        """Name, for a run record, the columns that hold what the model said.
 
         `written` has the output's names for the computed columns.
         """
@@ -91,7 +91,7 @@ class Annotator:
     def __call__(
         self, model: PairModel, a: Any, b: Any, rows: pa.Table, counts: Counter[str]
     ) -> pa.Table:
-        """The columns of `annotation_schema`, for `rows`, whose texts are `a` and `b`."""
+        """Give the columns of `annotation_schema` for `rows`, whose texts are `a` and `b`."""
         schema = annotation_schema(self.details)
         if self.computed:
             a, b = self.translator.in_english(a, b, counts) if self.translator else (a, b)
@@ -110,7 +110,7 @@ class Annotator:
 
 
 def to_numbers(values: Any) -> Any:
-    """Floats, or null. A text file holds numbers and booleans as a spreadsheet spells them."""
+    """Give floats or nulls. A text file spells numbers and booleans as a spreadsheet does."""
     if is_text(values.type):
         text = pc.ascii_trim_whitespace(pc.ascii_lower(values.cast(pa.string())))
         for written, meant in ((",", "."), ("^true$", "1"), ("^false$", "0")):
@@ -135,7 +135,7 @@ def _score_column(pairs: InputTable, wanted: str) -> str:
 def _recorded(
     pairs: InputTable, model: PairModel, translator: Translator | None, *, quietly: bool
 ) -> dict[str, str]:
-    """The columns that the records of all the inputs give to this model, on these texts."""
+    """Find the columns that the records of all the inputs give to this model, on these texts."""
     files = pairs.files
     records = records_of([file for file in files if isinstance(file, File)])
     scored = [record for record in records if record and record.get("annotations")]
@@ -159,7 +159,7 @@ def _recorded(
 
 
 def _in_order(record: Mapping[str, Any], pairs: InputTable) -> dict[str, str]:
-    """A record's columns by what they mean now, when the two texts may have changed places."""
+    """Name a record's columns by what they mean now, as the texts may have changed places."""
     if record["options"]["columns"] == list(pairs.columns):
         return record["annotations"]
     return {_MIRRORED.get(ours, ours): name for ours, name in record["annotations"].items()}

@@ -1,4 +1,4 @@
-"""Which model a job uses, so that a new default changes nothing that records an earlier one."""
+"""Choose a job's model, so that a new default changes nothing that records an earlier one."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ModelChooser:
-    """What `--model`, `--lexicon`, `--second-opinion` and `--doubt` said."""
+    """This holds what `--model`, `--lexicon`, `--second-opinion` and `--doubt` said."""
 
     named: PairModel | None
     lexicon: Path | None
@@ -51,7 +51,7 @@ class ModelChooser:
         scored: str | None = None,
         needs_scores: bool = True,
     ) -> Any:
-        """The named model, else the first that one of these signatures finds, or the default.
+        """Give the named model, or the first that these signatures find, or else the default.
 
         A model in a user's folder cannot be found from its signature. Callers compare the
         signatures, and then refuse a calibration or a resumed run, or score the input again.
@@ -106,7 +106,7 @@ def _refuse_to_score_again(signature: str) -> None:
 
 
 def resumed_signature(engine: Engine, destination: Destination) -> str | None:
-    """That of the run which `--resume` goes on with, or finds complete."""
+    """Give the model's signature in the run which `--resume` goes on with, or finds complete."""
     if not destination.resume or destination.address is None:
         return None
     with reading(destination.address):
@@ -115,7 +115,7 @@ def resumed_signature(engine: Engine, destination: Destination) -> str | None:
 
 
 def scored_signature(inputs: Iterable[InputTable]) -> str | None:
-    """That of the model which made the inputs' scores, if their records name just one."""
+    """Give the signature of the model that scored the inputs, if their records name just one."""
     files = (file for pairs in inputs for file in pairs.files)
     records = records_of(file for file in files if isinstance(file, File))
     found = {str(record.get("model")) for record in records if record and record.get("annotations")}

@@ -1,4 +1,4 @@
-"""What a job with a slow model will take, judged by its first rows."""
+"""Say how long a job with a slow model will take, judged by its first rows."""
 
 import logging
 import time
@@ -61,7 +61,7 @@ def _seconds_a_pair(model: PairModel, a: pa.ChunkedArray, b: pa.ChunkedArray) ->
 
 
 def _estimated_rows(pairs: InputTable) -> int | None:
-    """As the files state it, or by the size of plain text files. None where neither is known."""
+    """Take the count that the files state, or estimate it from the size of plain text."""
     rows = pairs.known_rows
     if all(x.first_cut is not None and not isinstance(x.layout, Parquet) for x in pairs.sources):
         with reading(pairs.files[0].name):

@@ -1,4 +1,4 @@
-"""The warning for text that is not English."""
+"""Warn of text that is not English."""
 
 import logging
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a model's columns are called beside the user's."""
+"""Name a model's columns beside the user's."""
 
 import logging
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _FIRST_COLUMNS = {
 def name_columns(
     ours: Sequence[str], theirs: Sequence[str], prefix: str | None
 ) -> tuple[str, list[str]]:
-    """The prefix, and what follows it in the name of each of `ours`.
+    """Choose the prefix, and what follows it in the name of each of `ours`.
 
     That is the column's own name, with `sts_` before it if it is a later one that the input has.
     """

@@ -1,4 +1,4 @@
-"""Columns that are computed from a row's two texts: a model's, or a recipe's features."""
+"""Compute new columns from a row's two texts: a model's, or a recipe's features."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class NewColumns:
         return [self.prefix + name for name in self.schema.names]
 
     def after(self, columns: pa.Schema) -> pa.Schema:
-        """The schema of these columns followed by the new ones."""
+        """Give the schema of these columns followed by the new ones."""
         return pa.schema([*columns, *zip(self.names, self.schema.types, strict=True)])
 
 

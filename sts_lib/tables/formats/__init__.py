@@ -1,1 +1,1 @@
-"""A module for each file format, and for telling one dialect of text from another."""
+"""Each file format has a module here, and so does each guess about a text file."""

@@ -1,4 +1,4 @@
-"""Reading two line-aligned files, where line n of one pairs with line n of the other."""
+"""Read two line-aligned files, where line n of one pairs with line n of the other."""
 
 import itertools
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Reading Arrow's IPC files and streams, as Feather and Hugging Face's `datasets` write them."""
+"""Read Arrow's IPC files and streams, as Feather and Hugging Face's `datasets` write them."""
 
 import itertools
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from sts_lib.tables.layout import BATCH_BYTES, BATCH_ROWS, Block, joined
-from sts_lib.tables.schemas import check_names, without_metadata
+from sts_lib.tables.schemas import plain_schema
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,8 @@ class Arrow:
 
     @classmethod
     def inspect(cls, stream: BinaryIO, *, is_stream: bool) -> "Arrow":
-        reader = pa.ipc.open_stream(stream) if is_stream else pa.ipc.open_file(stream)
-        check_names(reader.schema)
-        return cls(without_metadata(reader.schema), is_stream)
+        file = pa.ipc.open_stream(stream) if is_stream else pa.ipc.open_file(stream)
+        return cls(plain_schema(file.schema), is_stream)
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
         if self.is_stream:

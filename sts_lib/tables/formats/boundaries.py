@@ -1,4 +1,4 @@
-"""Where a text file can be cut, found without reading it from its start.
+"""Find where a text file can be cut, without reading it from its start.
 
 In a quoted field, quotes come in runs of even length, but for the run that opens the field and the
 run that closes it. So a line break lies inside a field only if the last odd run before it can open
@@ -17,7 +17,7 @@ _QUOTES = re.compile(rb'""*')
 
 
 def boundary(stream: BinaryIO, offset: int, delimiter: bytes | None) -> int:
-    """The first byte from `offset` on that is sure to start a record, or the file's end.
+    """Find the first byte from `offset` on that is sure to start a record, or the file's end.
 
     `delimiter` is that of a file with quoted fields, and None if every line is a record.
     """
@@ -39,7 +39,7 @@ def _line_start(stream: BinaryIO, offset: int) -> int:
 
 
 def _end_of_possible_field(stream: BinaryIO, line_start: int, delimiter: bytes) -> int | None:
-    """The byte after the closing quote of a field that may go on across the start of this line."""
+    """Find the end of a quoted field that may go on across the start of this line."""
     closing = _nearest_odd_run(stream, line_start, backwards=False)
     if closing is None or not re.match(rb"\r?(\n|\Z)|" + re.escape(delimiter), closing[1]):
         return None
@@ -52,7 +52,7 @@ def _end_of_possible_field(stream: BinaryIO, line_start: int, delimiter: bytes) 
 
 
 def _nearest_odd_run(stream: BinaryIO, origin: int, *, backwards: bool) -> tuple[int, bytes] | None:
-    """How far off its far end is, and the two bytes beyond. None if no record reaches so far."""
+    """Give the distance to the run's far end and the two bytes beyond, if a record reaches it."""
     reach, size = dialect.LONGEST_RECORD_BYTES + 2, _FIRST_LOOK_BYTES
     while True:
         size = min(size, reach)

@@ -1,4 +1,4 @@
-"""Reading CSV, TSV and their kin.
+"""Read CSV, TSV and their kin.
 
 Arrow parses every block that is provably well formed. Given anything else it would guess in
 silence, so such a block is taken a record at a time, where a stray quote or a ragged row costs
@@ -84,7 +84,7 @@ class Delimited:
         return None if _has_empty_row(rows) else Block(rows, lines)
 
     def _by_record(self, data: bytes, *, final: bool) -> tuple[Block, bytes]:
-        """The records that are complete, and the bytes after them."""
+        """Give the records that are complete, and the bytes after them."""
         text, width, line, used = self.lines.decode(data), len(self.names), 1, 0
         rows: list[list[str]] = []
         left_out: list[tuple[int, Skipped]] = []

@@ -1,4 +1,4 @@
-"""How delimited text divides into records and fields."""
+"""Divide delimited text into records and fields."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -20,9 +20,9 @@ class Dialect:
     delimiter: str
     quoting: bool
     only_where_needed: bool = False
-    """Whether a record keeps its quotes unless one of its fields could not be written bare."""
+    """If so, a record keeps its quotes unless one of its fields could not be written bare."""
     is_stated: bool = False
-    """Whether the user said that fields are quoted, so that no quote is suspected to be stray."""
+    """If so, the user said that fields are quoted, and no quote is suspected to be stray."""
 
     @property
     def escaped(self) -> str:
@@ -31,7 +31,7 @@ class Dialect:
     def records(
         self, text: str, fits: Callable[[list[str]], bool] = bool, *, final: bool = True
     ) -> Iterator[tuple[str, list[str]]]:
-        """Each record's own text and its fields.
+        """Yield each record's own text and its fields.
 
         Quotes are undone where they follow RFC 4180 and the result fits; elsewhere they are text.
         Unless `final`, this stops before a record that the next block may complete.
@@ -60,7 +60,7 @@ class Dialect:
             start += len(record)
 
     def is_plain(self, block: bytes) -> bool:
-        """Whether Arrow finds in these lines the quoted fields that `records` finds."""
+        """Tell whether Arrow finds in these lines the quoted fields that `records` finds."""
         if not self.quoting or b'"' not in block:
             return True
         mark = self.escaped
@@ -72,7 +72,7 @@ class Dialect:
         return pc.match_substring_regex(pa.scalar(block), pattern).as_py()
 
     def _is_quoted(self, record: str, written: list[str]) -> bool:
-        """Whether a writer put the quotes there, given that they follow RFC 4180."""
+        """Tell whether a writer put the quotes there, given that they follow RFC 4180."""
         if self.only_where_needed and not any(map(NEEDS_QUOTES.fullmatch, written)):
             return False
         if record.count("\n") == 1:

@@ -1,4 +1,4 @@
-"""Telling a text file's encoding and line end from its head."""
+"""Tell a text file's encoding and line end from its head."""
 
 import codecs
 import re
@@ -42,7 +42,7 @@ def _encoding(head: bytes) -> str:
 
 
 def _is_mostly_utf8(head: bytes) -> bool:
-    """Whether its good characters beyond ASCII are at least as many as its bad bytes."""
+    """Tell whether the good characters beyond ASCII are at least as many as the bad bytes."""
     if head.isascii():
         return True
     text, used = codecs.utf_8_decode(head, "ignore", False)  # It may end inside a character.

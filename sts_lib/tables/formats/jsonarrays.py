@@ -1,12 +1,10 @@
-"""Reading a JSON array of objects, as JSON Lines whose line n is its item n."""
+"""Read a JSON array of objects, as JSON Lines whose line n is its item n."""
 
 import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
-
-import pyarrow as pa
 
 from sts_lib.errors import StsError
 from sts_lib.tables.files import stream_of
@@ -16,27 +14,19 @@ from sts_lib.tables.layout import Block
 
 
 @dataclass(frozen=True)
-class JsonArray:
-    """The whole array is held in memory."""
+class JsonArray(JsonLines):
+    """The whole array is held in memory. `stored` describes the file, and `lines` its items."""
 
-    lines: Lines
-    items: JsonLines
+    stored: Lines
 
     @classmethod
-    def inspect(cls, content: bytes, lines: Lines) -> "JsonArray":
-        items = b"".join(_item_lines(io.BytesIO(content), lines))
-        return cls(lines, JsonLines.infer(items, Lines("utf-8", False), 0))
-
-    @property
-    def schema(self) -> pa.Schema:
-        return self.items.schema
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.lines.notes + self.items.notes
+    def inspect(cls, content: bytes, stored: Lines) -> "JsonArray":
+        lines = b"".join(_item_lines(io.BytesIO(content), stored))
+        items = JsonLines.infer(lines, Lines("utf-8", False), 0)
+        return cls(items.lines, items.inferred, 0, stored.notes, stored)
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
-        return self.items.read(stream_of(_item_lines(streams[0], self.lines)))
+        return super().read(stream_of(_item_lines(streams[0], self.stored)))
 
 
 def _item_lines(stream: BinaryIO, lines: Lines) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""Reading JSON Lines: an object a line, whose keys are the columns."""
+"""Read JSON Lines: an object a line, whose keys are the columns."""
 
 import io
 import itertools
@@ -129,7 +129,7 @@ def _may_be_changed(values: pa.ChunkedArray) -> bool:
 
 
 def _is_one_document(lines: list[dict[str, Any] | None]) -> bool:
-    """Whether the lines are parts of one object, or the only line holds nothing but collections."""
+    """Tell whether the lines are parts of one object, or the only one holds just collections."""
     if lines[0] is None:
         return lines[-1] is None and 2 * lines.count(None) > len(lines)
     return len(lines) == 1 and all(isinstance(value, dict | list) for value in lines[0].values())

@@ -1,4 +1,4 @@
-"""A text file's bytes, as blocks of whole lines."""
+"""Read a text file's bytes as blocks of whole lines."""
 
 import codecs
 import io
@@ -20,7 +20,7 @@ _UNDECODED = re.compile("[\udc00-\udcff]")
 
 
 def _mark_undecoded(error: Any) -> tuple[str, int]:
-    """Like "surrogateescape", which refuses the bytes under 128 that bad UTF-16 holds."""
+    """Act like "surrogateescape", which refuses the bytes under 128 that bad UTF-16 holds."""
     return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
 
 
@@ -29,7 +29,7 @@ codecs.register_error("sts-mark", _mark_undecoded)
 
 @dataclass(frozen=True)
 class Lines:
-    """A text file's encoding and line end. Nothing else ends a line: not U+2028, nor U+0085."""
+    """Only a file's own line end ends a line. U+2028 and U+0085 do not."""
 
     encoding: str
     carriage_returns: bool
@@ -38,7 +38,7 @@ class Lines:
 
     @property
     def can_be_cut(self) -> bool:
-        """Whether a line can be found and decoded from any byte of the file."""
+        """Tell whether a line can be found and decoded from any byte of the file."""
         return self.encoding in ("utf-8", "cp1252") and not self.carriage_returns
 
     @property
@@ -48,7 +48,7 @@ class Lines:
         return (f"is read as {self.encoding}, not UTF-8 (--encoding sets another)",)
 
     def blocks(self, stream: BinaryIO, skip: int = 0) -> Iterator[bytes]:
-        """The lines after the first `skip`, as UTF-8, in blocks that end with a line feed.
+        """Yield the lines after the first `skip`, as UTF-8, in blocks that end with a line feed.
 
         A block has at most BATCH_ROWS lines. What could not be decoded is invalid UTF-8 in it.
         """
@@ -65,11 +65,11 @@ class Lines:
                 yield from (chunk[start:stop] for start, stop in itertools.pairwise(cuts))
 
     def decode(self, block: bytes) -> str:
-        """A block's text, with a lone surrogate for each byte that could not be decoded."""
+        """Give a block's text, with a lone surrogate for each byte that could not be decoded."""
         return block.decode(errors=self._errors)
 
     def encode(self, text: str) -> bytes:
-        """The reverse of `decode`."""
+        """Undo `decode`."""
         return text.encode(errors=self._errors)
 
     def texts(self, stream: BinaryIO, skip: int = 0) -> Iterator[str]:
@@ -109,7 +109,7 @@ def skipped(line: int, reason: str, text: str) -> Skipped:
 
 
 def one_row_a_line(lines: Iterable[Skipped]) -> list[tuple[int, Skipped]]:
-    """A block's `skipped`, where each of its other lines gave one row."""
+    """Make a block's `skipped`, given that each of its other lines gave one row."""
     return [(each.line - number, each) for number, each in enumerate(sorted(lines), 1)]
 
 

@@ -1,4 +1,4 @@
-"""Reading Parquet."""
+"""Read Parquet."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sts_lib.tables.layout import BATCH_BYTES, BATCH_ROWS, Block, joined
-from sts_lib.tables.schemas import check_names, without_metadata
+from sts_lib.tables.schemas import plain_schema
 
 _TRIAL_ROWS = 32
 
@@ -21,15 +21,15 @@ def _open(stream: BinaryIO) -> pq.ParquetFile:
     )
 
 
-def read_parquet(stream: BinaryIO, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-    """A file's rows, in tables that are bounded in rows and in bytes."""
+def read_parquet(
+    stream: BinaryIO,
+    columns: Sequence[str] | None = None,
+    groups: range | None = None,
+    rows: range | None = None,
+) -> Iterator[pa.Table]:
+    """Read tables of a bounded size. `rows` are counted from the first of the row `groups`."""
     file = _open(stream)
-    return joined(_pieces(file, range(file.num_row_groups), columns))
-
-
-def read_row_groups(stream: BinaryIO, groups: range, rows: range | None) -> Iterator[pa.Table]:
-    """As `read_parquet`, for some row groups, or for some `rows` counted from their first."""
-    pieces = _pieces(_open(stream), groups, None)
+    pieces = _pieces(file, groups or range(file.num_row_groups), columns)
     return joined(pieces if rows is None else _sliced(pieces, rows))
 
 
@@ -37,7 +37,7 @@ def _pieces(
     file: pq.ParquetFile, groups: range, columns: Sequence[str] | None
 ) -> Iterator[pa.Table]:
     """A few rows come first to show their width, since a repeated value is stored only once."""
-    schema = without_metadata(file.schema_arrow)
+    schema = plain_schema(file.schema_arrow)
     schema = schema if columns is None else pa.schema(map(schema.field, columns))
     for group in groups:
         stored = file.metadata.row_group(group)
@@ -74,11 +74,9 @@ class Parquet:
     @classmethod
     def inspect(cls, stream: BinaryIO) -> "Parquet":
         file = _open(stream)
-        schema = without_metadata(file.schema_arrow)
-        check_names(schema)
         stored = map(file.metadata.row_group, range(file.num_row_groups))
         groups = tuple(RowGroup(group.num_rows, group.total_byte_size) for group in stored)
-        return cls(schema, file.metadata.num_rows, groups)
+        return cls(plain_schema(file.schema_arrow), file.metadata.num_rows, groups)
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
         return map(Block, read_parquet(streams[0]))

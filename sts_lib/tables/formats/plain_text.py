@@ -1,4 +1,4 @@
-"""Reading a file of one text a line."""
+"""Read a file of one text a line."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

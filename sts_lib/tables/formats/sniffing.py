@@ -1,4 +1,4 @@
-"""Telling a delimited file's dialect, header and width from its head."""
+"""Tell a delimited file's dialect, header and width from its head."""
 
 import io
 import itertools
@@ -73,7 +73,7 @@ def sniff(
 
 
 def _fewest_fields(widths: list[int]) -> int:
-    """The width of the shortest row, but for neighbours that are one row cut by a line break."""
+    """Find the shortest row's width, leaving out the halves of a row that a line break cut."""
     usual, cut = statistics.mode(widths), set()
     for row, (first, second) in enumerate(itertools.pairwise(widths)):
         if row not in cut and max(first, second) < usual == first + second - 1:
@@ -138,7 +138,7 @@ def _header(
 
 
 def _stands_out(rows: list[list[str]]) -> bool:
-    """Whether the first row is all short names, one of them above numbers or sentences."""
+    """Tell whether the first row is all short names, one of them above numbers or sentences."""
     names, *body = rows
     if any(
         is_number(name) or len(name.split()) > 3 or re.search(r"[.?!]\s*$", name) for name in names

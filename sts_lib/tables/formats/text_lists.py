@@ -1,4 +1,4 @@
-"""Telling a table that has a column of texts from plain text, whose commas part no fields."""
+"""Tell a table that has a column of texts from plain text, whose commas part no fields."""
 
 import io
 import re
@@ -57,7 +57,7 @@ def sniff_list(
 def _header(
     rows: dict[int, str], wanted: Sequence[str], may_have_a_title: bool
 ) -> tuple[int, str] | None:
-    """The line that names the texts' column, and that name. A text such as "Question" is none."""
+    """Find the header's line and the texts' column. A text such as "Question" is no header."""
     named = [each for each in wanted if not each.isdecimal()]
     top = list(rows)[: MAX_TITLE_ROWS + 1 if may_have_a_title else 1]
     for place, line in enumerate(top):
@@ -76,7 +76,7 @@ def _header(
 
 
 def _mostly(findings: Iterable[object]) -> bool:
-    """True of none."""
+    """Tell whether over half are true. That holds if there are none."""
     found = list(map(bool, findings))
     return 2 * sum(found) > len(found) or not found
 

@@ -1,12 +1,10 @@
-"""Reading the first visible sheet of a workbook, as the CSV file that it would be saved as."""
+"""Read the first visible sheet of a workbook, as the CSV file that it would be saved as."""
 
 import csv
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
-
-import pyarrow as pa
 
 from sts_lib.errors import StsError
 from sts_lib.tables.formats.delimited import Delimited
@@ -16,25 +14,18 @@ from sts_lib.tables.layout import Block, Overrides
 
 
 @dataclass(frozen=True)
-class Workbook:
-    sheet: Delimited
-    notes: tuple[str, ...]
-
+class Workbook(Delimited):
     @classmethod
     def inspect(cls, stream: BinaryIO, overrides: Overrides, named: Sequence[str]) -> "Workbook":
         (name, cells), *others = _filled_sheets(stream).items()
         overrides = replace(overrides, delimiter=",", quoting=True)
         sheet = sniff(_as_csv(cells), Lines("utf-8", False), overrides, named)
         left_out = (f"has several sheets, of which only {name!r} is read",) if others else ()
-        return cls(sheet, sheet.notes + left_out)
-
-    @property
-    def schema(self) -> pa.Schema:
-        return self.sheet.schema
+        return cls(**vars(replace(sheet, notes=sheet.notes + left_out)))
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
         cells, *_ = _filled_sheets(streams[0]).values()
-        return self.sheet.read(io.BytesIO(_as_csv(cells)))
+        return super().read(io.BytesIO(_as_csv(cells)))
 
 
 def _filled_sheets(stream: BinaryIO) -> dict[str, list[list[Any]]]:

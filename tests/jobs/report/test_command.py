@@ -6,7 +6,7 @@ import click
 import pytest
 
 from sts_lib.cli import main
-from sts_lib.cli.repeating import RemembersOptions, options_for
+from sts_lib.cli.repeating import note_options, typed_words
 from sts_lib.engine.in_process import InProcess
 from tests.command import EXAMPLES, commands, options_of, refusal
 from tests.jobs.report.command_cases import CASES, check
@@ -33,17 +33,12 @@ def test_options_are_repeated_as_they_were_typed_but_for_a_secret():
         click.option("--on/--off", default=True)(command)
         return click.option("--master")(command)
 
-    other = click.command()(with_options(lambda: None))
-
-    @click.command(cls=RemembersOptions)
-    @click.option("--mine")
-    @with_options
-    def command(**_):
-        return options_for(other, but=())
-
+    command = click.command()(click.option("--mine")(with_options(lambda: None)))
     typed = "--tag=a --band 1.50 -2 --mine x --off --tag b --master sc://h/;token=t;use_ssl=true"
     repeated = "--tag a --tag b --band 1.50 -2 --off --master sc://h/;use_ssl=true"
-    assert command.main(typed.split(), standalone_mode=False) == repeated.split()
+    with click.Context(main) as context:
+        note_options(context, command, typed.split())
+        assert typed_words(["--band", "--tag", "--on", "--master"]) == repeated.split()
 
 
 def test_a_job_from_the_submit_script_gives_a_command_for_it(page, monkeypatch):

@@ -14,6 +14,7 @@ from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling
+from sts_lib.jobs.scoring.language import warn_unless_english
 from sts_lib.models.model import DEFAULT_MODEL, Model, load_fitted, stored_model
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.remote import require_room, save_model
@@ -86,7 +87,7 @@ def train(
         hold_out = 0 if parent is None else DEFAULT_SHARE
     if math.isnan(hold_out):
         raise StsError("--hold-out takes a share of at least 0 and under 1.")
-    folder, reader = engine.locate(output), replace(reader, locate=engine.locate)
+    folder = engine.locate(output)
     require_room(folder, overwrite)
     tests = replace(reader, labelling=None, limit=None).open(exclude)
     excluded = [each.load() for each in tests]
@@ -101,7 +102,11 @@ def train(
         trainer = Adapter(stored_model(before), excluded, hold_out)
         _refuse_to_lose_a_lexicon(trainer.parent, folder)
         reader = replace(reader, labelling=replace(reader.labelling or Labelling(), any_scale=True))
-    model = training.train(engine, trainer, reader.open(inputs), before)
+    sources = reader.open(inputs)
+    if before and (parent or not lexicon):  # A lexicon of the user's may know other words.
+        for each in sources:
+            warn_unless_english(before, each.pairs, None)
+    model = training.train(engine, trainer, sources, before)
     has_lexicon = isinstance(trainer, Adapter) and trainer.parent.holds_its_lexicon
     _save(model, folder, overwrite, has_lexicon)
     for note in model.training["notes"]:

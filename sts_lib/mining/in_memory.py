@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sts_lib.arguments import checked
 from sts_lib.errors import StsError
 from sts_lib.mining.search import (
     DUPLICATE_SCORE,
@@ -55,6 +56,7 @@ class MiningMethods:
     def least_cosine(self, score: float) -> float:
         return usual_floor(score)
 
+    @checked
     def mine(
         self,
         texts: Any,
@@ -82,6 +84,7 @@ class MiningMethods:
             pairs = pairs.set_column(place, f"index{side}", pc.subtract(pairs[f"row{side}"], 1))
         return pairs
 
+    @checked
     def dedup(
         self, texts: Any, reference: Any = None, *, min_score: float | None = None, threads: int = 1
     ) -> pa.Table:

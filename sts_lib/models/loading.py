@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, overload
 
+from sts_lib.arguments import checked
 from sts_lib.errors import StsError
 from sts_lib.models.model import Model, load_fitted
 from sts_lib.models.naming import SecondOpinionName
@@ -28,6 +29,7 @@ def load(
     *,
     lexicon: str | Path | None = None,
 ) -> Any: ...
+@checked
 def load(
     model: Named | None = None,
     second_opinion: Named | None = None,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from sts_lib.arguments import checked
 from sts_lib.errors import StsError
 from sts_lib.features.alignment.feature_set import AlignmentFeatures, Aligns
 from sts_lib.features.batches import Pool, map_rows, map_slices
@@ -53,6 +54,7 @@ class Model(MiningMethods):
         """The columns that `annotate` adds to `score` and `problem`."""
         return self._own_details or AlignmentFeatures().details
 
+    @checked
     def score(self, a: Any, b: Any, *, threads: int = 1) -> np.ndarray:
         """A float32 from 0 to 5 for each pair (a[i], b[i]), or NaN where there is no score.
 
@@ -62,6 +64,7 @@ class Model(MiningMethods):
         slices = map_slices(lambda pairs: self._compute(pairs, False), *text_columns(a, b), threads)
         return np.concatenate(slices)[:, 0]
 
+    @checked
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
         """A row a pair: `score`, or else the `problem`; and the columns of `details`."""
         schema = annotation_schema(self.details if details else ())
@@ -76,6 +79,7 @@ class Model(MiningMethods):
 
         return pa.concat_tables(map_slices(annotate, *text_columns(a, b), threads))
 
+    @checked
     def embed(self, texts: Any, *, threads: int = 1) -> np.ndarray:
         """A unit float32 row a text, whose dot products shortlist the pairs that may score high.
 
@@ -112,6 +116,7 @@ class Model(MiningMethods):
             **words,
         )
 
+    @checked
     def save(self, folder: str | Path, *, with_lexicon: bool = False) -> None:
         """Write the model to a new folder; `with_lexicon` adds the parts that it uses."""
         self._stored.save(Path(folder), with_lexicon)

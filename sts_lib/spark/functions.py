@@ -11,6 +11,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from sts_lib.arguments import checked
 from sts_lib.errors import StsError
 from sts_lib.jobs.scoring.new_columns import NewColumns, score_columns
 from sts_lib.models import PairModel, load
@@ -21,6 +22,7 @@ ModelChoice = PairModel | str | Path | None
 Text = Column | str
 
 
+@checked
 def score(
     df: DataFrame,
     a: Text,
@@ -40,6 +42,7 @@ def score(
     return with_new_columns(df, new, (a, b))
 
 
+@checked
 def register(spark: SparkSession, name: str = "sts_score", *, model: ModelChoice = None) -> None:
     """Define the SQL function `sts_score(a, b)`, which is null where there is no score."""
     new = score_columns(load(model), (), details=False, prefix=None)

@@ -15,6 +15,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
+from sts_lib.arguments import checked
 from sts_lib.engine.parts import Parts
 from sts_lib.engine.queries import parquet_files_under
 from sts_lib.engine.stages import Stages
@@ -38,6 +39,7 @@ _READ = pa.schema([("text", pa.large_binary()), ("file", pa.string()), ("row", p
 _JUDGED = pa.schema([*_READ.remove(0), *VERDICT])
 
 
+@checked
 def mine(
     df: DataFrame,
     column: Text,
@@ -69,6 +71,7 @@ def mine(
     )
 
 
+@checked
 def dedup(
     df: DataFrame,
     column: Text,

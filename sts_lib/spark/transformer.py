@@ -9,6 +9,7 @@ from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
+from sts_lib.arguments import checked
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import require_version
 from sts_lib.models import PairModel, load
@@ -48,6 +49,7 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
         Params._dummy(), "formatVersion", "of a saved stage", TypeConverters.toInt
     )
 
+    @checked
     def __init__(
         self,
         *,
@@ -70,7 +72,10 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
             "secondOpinion": secondOpinion and str(secondOpinion),
             "doubt": None if doubt is None else list(doubt_for(secondOpinion, doubt)),
         }
-        self._set(**{name: value for name, value in given.items() if value is not None})
+        try:
+            self._set(**{name: value for name, value in given.items() if value is not None})
+        except TypeError as error:
+            raise StsError(f"{error}.") from error
 
     def _given(self, param: Param[Any]) -> Any:
         return self.getOrDefault(param) if self.isDefined(param) else None

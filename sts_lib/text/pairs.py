@@ -1,12 +1,13 @@
 """A batch of pairs as users give it, checked and laid out for the kernels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
+from sts_lib.arguments import refuse_container
 from sts_lib.compiled import kernel, vector_kernel
 from sts_lib.compiled.arrays import read_only
 from sts_lib.errors import StsError
@@ -37,6 +38,8 @@ def text_columns(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
 
     A lone string pairs with each text of the other side.
     """
+    for side in (a, b):
+        refuse_container(side, set | frozenset)
     first, second = text_column(a), text_column(b)
     if isinstance(a, str | bytes):
         first = pa.chunked_array([pa.repeat(first[0], len(second))])
@@ -52,6 +55,7 @@ def text_columns(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
 
 def text_column(texts: Any) -> pa.ChunkedArray:
     """One list of texts, or a lone string, as Arrow bytes."""
+    refuse_container(texts, Mapping)
     if isinstance(texts, str | bytes):
         texts = [texts]
     if len(getattr(texts, "shape", ())) > 1:

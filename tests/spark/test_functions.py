@@ -100,7 +100,7 @@ def test_columns_are_taken_as_well_as_names(pairs):
     scored = sts_spark.score(padded, substring("a", 4, 999), col("sentence2"))
     assert scored.columns == ["id", "a", "sentence2", "score", "problem"]
     assert scores(scored) == expected()
-    for wrong, message in ((lit(1), "holds int"), (1, "a Column or a column's name")):
+    for wrong, message in ((lit(1), "holds int"), (1, "a takes Column or str")):
         with pytest.raises(StsError, match=message):
             sts_spark.score(pairs, wrong, "sentence2")
 
@@ -212,3 +212,20 @@ def test_a_stream_is_scored_in_all_three_ways(spark, pairs, tmp_path):
     sink.start(checkpointLocation=str(tmp_path / "checkpoint")).awaitTermination()
     for name in ("score", "stage_score", "in_sql"):
         assert scores(spark.table("scored"), name) == expected()
+
+
+def test_an_argument_of_a_wrong_type_is_named(spark, pairs):
+    frame, texts = PAIRS.to_pandas(), ("sentence1", "sentence2")
+    calls = {
+        "df takes DataFrame, and not pandas": lambda: sts_spark.score(frame, *texts),
+        "prefix takes": lambda: sts_spark.score(pairs, *texts, prefix=1),
+        "model takes": lambda: sts_spark.register(spark, model=3),
+        "spark takes": lambda: sts_spark.register(pairs),
+        "min_score takes": lambda: sts_spark.mine(pairs, texts[0], min_score="4"),
+        "reference takes": lambda: sts_spark.dedup(pairs, texts[0], reference=["A bus"]),
+        "inputCols": lambda: sts_spark.SimilarityScorer(inputCols="sentence1"),
+        "lexicon takes": lambda: sts_spark.SimilarityScorer(lexicon=3),
+    }
+    for message, call in calls.items():
+        with pytest.raises(StsError, match=message):
+            call()

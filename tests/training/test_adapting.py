@@ -198,3 +198,19 @@ def test_a_correction_of_the_wrong_shape_is_refused(adapted, shape):
     arrays = stored.arrays.arrays | {x: np.ones(size, np.float32) for x, size in changed.items()}
     with pytest.raises(StsError, match="correction"):
         Model(replace(stored, arrays=ArrayFile.of(arrays)))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("train", *QUICK, "-o", "m"), ("train", "--recipe", "jimenez-run3", "-o", "m"), ("evaluate",)],
+    ids=["adapt", "fit", "evaluate"],
+)
+def test_labelled_german_gets_the_warning_that_scoring_it_gives(command):
+    texts = ["Die Katze schläft draußen", "Wir kaufen morgen Gemüse", "Der Zug fährt pünktlich"]
+    rows = (f"{texts[n % 3]} {n},{texts[n % 2]} {n},{5 * (n % 3 == n % 2)}" for n in range(60))
+    Path("de.csv").write_text("\n".join(["s1,s2,label", *rows]), "utf-8")
+    model = ("--model", QUICK[1]) if "--from" in command else ()
+    scoring = sts("score", "de.csv", *model).stderr.splitlines()
+    warnings = [line for line in scoring if "reads English" in line]
+    assert len(warnings) == 2
+    assert set(warnings) <= set(sts(*command, "de.csv").stderr.splitlines())

@@ -153,9 +153,9 @@ def _write_sample(
     if path:
         refuse_inputs(str(path), [resolved(path)], pairs)
     malformed = MalformedLines()
-    rows = sampling.draw(engine, pairs, size, seed, malformed).rows
+    a, b = sampling.draw(engine, pairs, size, seed, malformed)
     malformed.tell("the draw")
-    content, guarded = file.content([row.a for row in rows], [row.b for row in rows])
+    content, guarded = file.content(a, b)
     if path:
         write_whole(path, content)
     else:
@@ -172,7 +172,7 @@ def _write_sample(
     log.info(
         "Drew %s pairs. Label them yes or no, from the top down, and then run "
         "`sts calibrate %s --precision P%s`.",
-        f"{len(rows):,}" if len(rows) == size else f"all {len(rows):,}",
+        f"{len(a):,}" if len(a) == size else f"all {len(a):,}",
         shlex.quote(str(path or "FILE")),
         recorded + _again(),
     )

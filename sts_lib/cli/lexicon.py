@@ -11,7 +11,7 @@ from sts_lib.errors import StsError
 from sts_lib.lexicon.folder import SUFFIX, part_files
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon_builders.concepts import Counts, build_concepts
-from sts_lib.lexicon_builders.distillation import Distillation, distill
+from sts_lib.lexicon_builders.distillation import distill
 from sts_lib.lexicon_builders.downloads import RESOURCES, fetch
 from sts_lib.lexicon_builders.ppdb import LEXICAL_RULES, PHRASAL_RULES, build_ppdb
 from sts_lib.lexicon_builders.stop_words import build_word_lists
@@ -163,9 +163,7 @@ def build(
     show_default=True,
     help="A sentence-transformers name or folder. Repeatable; the first gives the word pieces.",
 )
-@click.option(
-    "--dimensions", type=click.IntRange(1, 1024), default=Distillation.dimensions, show_default=True
-)
+@click.option("--dimensions", type=click.IntRange(1, 1024), default=256, show_default=True)
 def distill_vectors(
     texts: tuple[Path, ...],
     output: Path,
@@ -184,7 +182,7 @@ def distill_vectors(
     encoders = [Teacher(name) for name in teachers]
     credit = credit or ", ".join(path.name for path in texts)
     source = f"Distilled from {' and '.join(teachers)}, on {len(sentences):,} texts: {credit}"
-    part = distill(sentences, encoders, Credit(source, licence), Distillation(dimensions))
+    part = distill(sentences, encoders, Credit(source, licence), dimensions)
     _save(part, output, "vectors")
 
 

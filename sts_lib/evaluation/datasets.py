@@ -19,7 +19,7 @@ from sts_lib.storage.paths import AnyPath, local_path
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import NOTICE, Overrides, Skipped
-from sts_lib.tables.sources import InputTable
+from sts_lib.tables.sources import InputTable, Source
 
 log = logging.getLogger(__name__)
 
@@ -148,19 +148,7 @@ class SetReader:
 
     def _open(self, address: str) -> list[SetSource]:
         if public := public_sources(self.locate(address)):
-            schema, labelling = PublicLayout.schema, Labelling("label", SEMEVAL_SCALE)
-            tables = {
-                name: InputTable(
-                    (source,),
-                    schema,
-                    ("a", "b"),
-                    source.first_rows(schema),
-                    Overrides(),
-                    self.limit,
-                )
-                for name, source in public.items()
-            }
-            return [SetSource(name, pairs, "label", labelling) for name, pairs in tables.items()]
+            return [self._public_set(name, source) for name, source in public.items()]
         pairs = self.corpus([address])
         name = "standard input" if address == "-" else PurePath(address).name or address
         if self.labelling is None:
@@ -171,6 +159,11 @@ class SetReader:
             if not self.labelling.any_scale:
                 to_labels(pairs.first_rows[label], scale, self.labelling.label_map)  # fails early
         return [SetSource(name, pairs, label, self.labelling)]
+
+    def _public_set(self, name: str, source: Source) -> SetSource:
+        rows = source.first_rows(PublicLayout.schema)
+        pairs = InputTable((source,), rows.schema, ("a", "b"), rows, Overrides(), self.limit)
+        return SetSource(name, pairs, "label", Labelling("label", SEMEVAL_SCALE))
 
 
 def read_sets(paths: Iterable[Path]) -> list[LabelledSet]:

@@ -101,8 +101,8 @@ def parse_label_map(entries: Iterable[str]) -> LabelMap:
 
 def scale_of(column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()) -> Scale:
     """0-5, or 0-1 if no number in the column or the map is above 1."""
-    written = [*_written(_cells(column).unique(), label_map), *dict(label_map).values()]
-    numbers = _numbers(written)
+    written, _ = _distinct(column, label_map)
+    numbers = _numbers([*written, *dict(label_map).values()])
     if (numbers > 1).any() or not (numbers > 0).any():
         return SEMEVAL_SCALE
     log.info("No label is above 1, so 1 is read as 5 (--scale 0 5 leaves them as they are).")
@@ -111,10 +111,8 @@ def scale_of(column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()) -> Sc
 
 def spanned_scale(column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()) -> Scale | None:
     """From the lowest number to the highest, if they are not within 0-5."""
-    cells = _cells(column)
-    distinct = cells.unique()
-    numbers = _numbers(_written(distinct, label_map))
-    numbers = numbers[pc.index_in(cells, distinct).to_numpy()]
+    written, by_row = _distinct(column, label_map)
+    numbers = _numbers(written)[by_row]
     numbers = numbers[np.isfinite(numbers)]
     if not ((numbers < 0) | (numbers > 5)).any():
         return None
@@ -133,11 +131,9 @@ def to_labels(
     column: pa.Array | pa.ChunkedArray, scale: Scale | None, label_map: LabelMap = ()
 ) -> np.ndarray:
     """From 0 to 5, or NaN where there is no label. The map's numbers are on the `scale`."""
-    cells = _cells(column)
-    distinct = cells.unique()
-    written = _written(distinct, label_map)
+    written, by_row = _distinct(column, label_map)
     numbers = _numbers(written)
-    low, high = scale or scale_of(distinct, label_map)
+    low, high = scale or scale_of(column, label_map)
     outside = numbers[(numbers < min(low, high)) | (numbers > max(low, high))]
     if len(outside):
         raise StsError(
@@ -146,25 +142,25 @@ def to_labels(
         )
     labels = (numbers - low) * (5 / (high - low))
     labels = np.array([_WORDS.get(*each) for each in zip(written, labels, strict=True)], np.float64)
-    return labels[pc.index_in(cells, distinct).to_numpy()]
+    return labels[by_row]
 
 
-def _cells(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def _distinct(
+    column: pa.Array | pa.ChunkedArray, label_map: LabelMap = ()
+) -> tuple[list[str], np.ndarray]:
+    """List the distinct labels, after the map, and give each row's place in that list."""
     try:
-        return column.cast(pa.string()).fill_null("")
+        cells = column.cast(pa.string()).fill_null("")
     except pa.ArrowException as error:
         raise StsError(f"The labels are {column.type}, not numbers or yes and no.") from error
-
-
-def _written(cells: pa.Array, label_map: LabelMap = ()) -> list[str]:
-    numbers = dict(label_map)
-    words = (cell.strip().casefold() for cell in cells.to_pylist())
-    return [numbers.get(word, word) for word in words]
+    distinct, numbers = cells.unique(), dict(label_map)
+    words = (cell.strip().casefold() for cell in distinct.to_pylist())
+    return [numbers.get(word, word) for word in words], pc.index_in(cells, distinct).to_numpy()
 
 
 def _is_binary(column: pa.ChunkedArray) -> bool:
-    labels = set(_written(_cells(column).unique())) - {""}
-    return bool(labels) and labels <= {"0", "1"}
+    labels, _ = _distinct(column)
+    return any(labels) and set(labels) <= {"", "0", "1"}
 
 
 def _is_one_number(cell: str) -> bool:

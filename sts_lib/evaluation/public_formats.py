@@ -6,7 +6,8 @@ Each file is small, and gives one batch. `line` keeps its order, which Spark doe
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import BinaryIO
 from xml.etree import ElementTree
@@ -28,13 +29,17 @@ _ENTAILMENT = {
     **dict.fromkeys(("YES", "TRUE", "ENTAILMENT"), "3"),
     **dict.fromkeys(("NO", "FALSE", "UNKNOWN", "CONTRADICTION"), "2"),
 }
+_Rows = list[tuple[str, str, str]]
+"""A row has the two texts, and the label as it is written."""
 
 
+@dataclass(frozen=True)
 class PublicLayout:
+    rows: Callable[..., _Rows]
     schema = pa.schema(
         {"line": pa.int64(), "a": pa.string(), "b": pa.string(), "label": pa.float64()}
     )
-    notes: tuple[str, ...] = ()
+    notes = ()
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
         rows = self.rows(*streams)
@@ -44,49 +49,37 @@ class PublicLayout:
         labels = pa.array(to_labels(pa.array(gold), SEMEVAL_SCALE), from_pandas=True)
         yield Block(pa.table([range(1, len(a) + 1), a, b, labels], schema=self.schema))
 
-    def rows(self, *streams: BinaryIO) -> Sequence[tuple[str, str, str]]:
-        """The two texts, and the label as it is written."""
-        raise NotImplementedError
+
+def _semeval_rows(texts: BinaryIO, labels: BinaryIO | None = None) -> _Rows:
+    """Read an input file, and its gold file if there is one. A blank gold line is no label."""
+    pairs = _fields(texts, 2)
+    gold = _lines(labels) if labels else [""] * len(pairs)
+    if len(gold) < len(pairs) or "".join(gold[len(pairs) :]).strip():
+        raise StsError(f"they have {len(pairs):,} and {len(gold):,} lines, which must be equal.")
+    return [(a, b, label) for (a, b, *_), label in zip(pairs, gold, strict=False)]
 
 
-class SemEval(PublicLayout):
-    """An input file, and its gold file if there is one. A blank gold line is an unlabelled pair."""
-
-    def rows(self, *streams: BinaryIO) -> Sequence[tuple[str, str, str]]:
-        pairs = _fields(streams[0], 2)
-        gold = _lines(streams[1]) if len(streams) > 1 else [""] * len(pairs)
-        if len(gold) < len(pairs) or "".join(gold[len(pairs) :]).strip():
-            raise StsError(
-                f"they have {len(pairs):,} and {len(gold):,} lines, which must be equal."
-            )
-        return [(row[0], row[1], label) for row, label in zip(pairs, gold, strict=False)]
+def _benchmark_rows(stream: BinaryIO) -> _Rows:
+    """Read the STS benchmark. Some rows go on after the texts, with their sources."""
+    return [(a, b, label) for _genre, _file, _year, _id, label, a, b, *_ in _fields(stream, 7)]
 
 
-class Benchmark(PublicLayout):
-    """The STS benchmark. Some rows go on after the texts, with their sources."""
-
-    def rows(self, *streams: BinaryIO) -> Sequence[tuple[str, str, str]]:
-        return [(row[5], row[6], row[4]) for row in _fields(streams[0], 7)]
-
-
-class Rte(PublicLayout):
-    """An RTE challenge's XML file, or a zip of them."""
-
-    def rows(self, *streams: BinaryIO) -> Sequence[tuple[str, str, str]]:
-        documents = [streams[0].read()]
-        try:
-            if documents[0].startswith(b"PK"):
-                with zipfile.ZipFile(io.BytesIO(documents[0])) as archive:
-                    names = sorted(name for name in archive.namelist() if name.endswith(".xml"))
-                    documents = [archive.read(name) for name in names]
-            pairs = [pair for xml in documents for pair in ElementTree.XML(xml).iter("pair")]
-        except (ElementTree.ParseError, zipfile.BadZipFile, LookupError, RuntimeError) as error:
-            raise StsError(f"it is not RTE's XML ({error}).") from error
-        verdicts = (pair.get("entailment") or pair.get("value") or "" for pair in pairs)
-        return [
-            (pair.findtext("t", ""), pair.findtext("h", ""), _ENTAILMENT.get(said.upper(), said))
-            for pair, said in zip(pairs, verdicts, strict=True)
-        ]
+def _rte_rows(stream: BinaryIO) -> _Rows:
+    """Read an RTE challenge's XML file, or a zip of them."""
+    documents = [content := stream.read()]
+    try:
+        if content.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                names = sorted(name for name in archive.namelist() if name.endswith(".xml"))
+                documents = [archive.read(name) for name in names]
+        pairs = [pair for xml in documents for pair in ElementTree.XML(xml).iter("pair")]
+    except (ElementTree.ParseError, zipfile.BadZipFile, LookupError, RuntimeError) as error:
+        raise StsError(f"it is not RTE's XML ({error}).") from error
+    verdicts = (pair.get("entailment") or pair.get("value") or "" for pair in pairs)
+    return [
+        (pair.findtext("t", ""), pair.findtext("h", ""), _ENTAILMENT.get(said.upper(), said))
+        for pair, said in zip(pairs, verdicts, strict=True)
+    ]
 
 
 def public_sources(path: AnyPath) -> dict[str, Source]:
@@ -100,11 +93,11 @@ def public_sources(path: AnyPath) -> dict[str, Source]:
         file, name = File.at(path), PurePath(path.name.removesuffix(".gz")).stem
         head = file.head(4096)
         if _BENCHMARK_START.match(head):
-            return {name: Source((file,), Benchmark())}
+            return {name: Source((file,), PublicLayout(_benchmark_rows))}
         if re.match(rb"(?s).{0,3}\s*<.*entailment-corpus", head) or re.fullmatch(
             r"rte.*\.zip", path.name.lower()
         ):
-            return {name: Source((file,), Rte())}
+            return {name: Source((file,), PublicLayout(_rte_rows))}
     return {}
 
 
@@ -112,7 +105,7 @@ def _semeval(path: AnyPath) -> tuple[str, Source]:
     gold = path.parent / path.name.replace(".input.", ".gs.", 1)
     files = (File.at(path), File.at(gold)) if gold.exists() else (File.at(path),)
     name = path.name.partition(".input.")[2].removesuffix(".txt").removeprefix("surprise.")
-    return f"{path.parent.resolve().name}/{name}", Source(files, SemEval())
+    return f"{path.parent.resolve().name}/{name}", Source(files, PublicLayout(_semeval_rows))
 
 
 def _lines(stream: BinaryIO) -> list[str]:

@@ -1,10 +1,10 @@
-"""A few rows out of any number, the same on every engine."""
+"""A few pairs out of any number, the same on every engine."""
 
 import heapq
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -17,55 +17,30 @@ from sts_lib.text.duplicate_keys import mixed
 from sts_lib.text.pairs import Pairs, text_columns
 
 
-class Drawn(NamedTuple):
-    priority: float
-    position: int
-    a: str
-    b: str
-    values: tuple[float, ...]
-
-
 @dataclass(frozen=True)
-class Sample:
-    """The `size` rows of lowest priority, in that order."""
+class _Sample:
+    """This holds the `size` rows of lowest key, in that order. A row is a key and two texts."""
 
     size: int
-    rows: tuple[Drawn, ...] = ()
+    rows: tuple[tuple[int, bytes, bytes], ...] = ()
 
-    def __add__(self, other: Self) -> "Sample":
-        return Sample(self.size, tuple(heapq.nsmallest(self.size, self.rows + other.rows)))
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """A batch to draw from. `values` has a row a pair, with numbers to keep beside its texts."""
-
-    a: Any
-    b: Any
-    positions: np.ndarray
-    values: np.ndarray
-
-    def lowest(self, size: int, priorities: np.ndarray, among: np.ndarray) -> Sample:
-        """`among` must leave out the rows whose texts have a problem."""
-        rows = np.flatnonzero(among)
-        rows = rows[np.lexsort([self.positions[rows], priorities[rows]])[:size]]
-        a, b = (
-            [text.decode() for text in side.take(rows).to_pylist()] for side in (self.a, self.b)
-        )
-        numbers = (array[rows].tolist() for array in (priorities, self.positions))
-        return Sample(
-            size, tuple(map(Drawn, *numbers, a, b, map(tuple, self.values[rows].tolist())))
-        )
-
-    def at_random(self, size: int, among: np.ndarray, seed: int = 0) -> Sample:
-        salt = mixed(np.array([seed + 1], np.uint64))
-        return self.lowest(size, mixed(self.positions.astype(np.uint64) ^ salt), among)
+    def __add__(self, other: Self) -> "_Sample":
+        return _Sample(self.size, tuple(heapq.nsmallest(self.size, self.rows + other.rows)))
 
 
-def draw(engine: Engine, pairs: InputTable, size: int, seed: int, set_aside: SetAside) -> Sample:
-    """A uniform sample of the pairs that can be scored, in random order."""
+def random_keys(position: int, count: int, seed: int) -> np.ndarray:
+    """Give each of `count` rows, from that position on, a random number that no other row has."""
+    salt = mixed(np.array([seed + 1], np.uint64))
+    return mixed((position + np.arange(count)).astype(np.uint64) ^ salt)
+
+
+def draw(
+    engine: Engine, pairs: InputTable, size: int, seed: int, set_aside: SetAside
+) -> tuple[list[str], list[str]]:
+    """Draw a uniform sample of the pairs that can be scored, and give its two sides."""
     step = Step(None, partial(_draw, pairs.columns, size, seed))
-    return summarise(engine, pairs, step, set_aside, Sample(size))
+    rows = summarise(engine, pairs, step, set_aside, _Sample(size)).rows
+    return [a.decode() for _, a, _ in rows], [b.decode() for _, _, b in rows]
 
 
 def _draw(
@@ -76,7 +51,9 @@ def _draw(
     rows: pa.Table,
     position: int,
     _counts: Counter[str],
-) -> Sample:
+) -> _Sample:
     a, b = text_columns(*texts_of(rows, columns))
-    candidates = Candidates(a, b, position + np.arange(len(a)), np.empty((len(a), 0)))
-    return candidates.at_random(size, Pairs.of(a, b).problems == 0, seed)
+    keys, usable = random_keys(position, len(a), seed), np.flatnonzero(Pairs.of(a, b).problems == 0)
+    chosen = usable[np.argsort(keys[usable])[:size]]
+    texts = (side.take(chosen).to_pylist() for side in (a, b))
+    return _Sample(size, tuple(zip(keys[chosen].tolist(), *texts, strict=True)))

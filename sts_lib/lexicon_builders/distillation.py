@@ -5,8 +5,6 @@ frequent, and is then moved by stochastic gradient descent on the cosine.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -19,37 +17,25 @@ from sts_lib.features.senses import joined
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.strings import Strings
 from sts_lib.lexicon.vectors import Vectors, quantize, vectors_part
+from sts_lib.lexicon_builders.teacher import Teacher
 from sts_lib.text.pieces import PieceRows
 from sts_lib.text.plain import as_texts
 from sts_lib.text.vocabulary import Vocabulary
 
-
-class Encoder(Protocol):
-    def word_pieces(self) -> list[str]: ...
-
-    def embed(self, texts: Sequence[str]) -> np.ndarray: ...
-
-
-@dataclass(frozen=True)
-class Distillation:
-    dimensions: int = 256
-    epochs: int = 4
-    learning_rate: float = 0.2
-    frequency_weight: float = 5e-4
-    """A piece with a share p of the text starts at the length w / (w + p)."""
-    whitening: float = 0.5
-    """0 leaves the principal components as they are, and 1 gives them all the same variance."""
-    seed: int = 0
+EPOCHS, LEARNING_RATE = 4, 0.2
+FREQUENCY_WEIGHT = 5e-4
+"""A piece with a share p of the text starts at the length w / (w + p)."""
+WHITENING = 0.5
+"""0 leaves the principal components as they are, and 1 gives them all the same variance."""
 
 
 def distill(
-    texts: Sequence[str], teachers: Sequence[Encoder], credit: Credit, settings: Distillation
+    texts: Sequence[str], teachers: Sequence[Teacher], credit: Credit, dimensions: int
 ) -> Part:
     """The first teacher gives the word pieces. Columns come in falling order of variance."""
-    if len(texts) <= settings.dimensions:
+    if len(texts) <= dimensions:
         raise StsError(
-            f"{settings.dimensions} dimensions need more texts than that, but there are "
-            f"{len(texts)}."
+            f"{dimensions} dimensions need more texts than that, but there are {len(texts)}."
         )
     vocabulary, sentences = _words_of(texts)
     entries = teachers[0].word_pieces()
@@ -59,19 +45,19 @@ def distill(
     embeddings = _embed(teachers, texts)
     embeddings -= embeddings.mean(axis=0)
     variances, axes = np.linalg.eigh((embeddings.T @ embeddings).astype(np.float64))
-    axes /= np.maximum(variances, 1e-9) ** (settings.whitening / 2)
-    axes = axes[:, ::-1][:, : settings.dimensions].astype(np.float32)
+    axes /= np.maximum(variances, 1e-9) ** (WHITENING / 2)
+    axes = axes[:, ::-1][:, :dimensions].astype(np.float32)
     targets = _unit(embeddings @ axes)
 
     alone = _embed(teachers, [entry.removeprefix("##") for entry in entries])
     shares = np.bincount(pieces.values, minlength=len(entries)) / max(len(pieces.values), 1)
-    lengths = settings.frequency_weight / (settings.frequency_weight + shares)
+    lengths = FREQUENCY_WEIGHT / (FREQUENCY_WEIGHT + shares)
     rows = _unit((alone - alone.mean(axis=0)) @ axes) * lengths[:, None].astype(np.float32)
 
     squared_gradients = np.full(len(rows), 1e-2, np.float32)
-    random = np.random.default_rng(settings.seed)
-    for epoch in range(settings.epochs):
-        rate = np.float32(settings.learning_rate * (1 - epoch / settings.epochs))
+    random = np.random.default_rng(0)
+    for epoch in range(EPOCHS):
+        rate = np.float32(LEARNING_RATE * (1 - epoch / EPOCHS))
         _descend(
             pieces,
             targets,
@@ -88,7 +74,7 @@ def _unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
 
 
-def _embed(teachers: Sequence[Encoder], texts: Sequence[str]) -> np.ndarray:
+def _embed(teachers: Sequence[Teacher], texts: Sequence[str]) -> np.ndarray:
     """Each teacher's unit embedding, side by side."""
     return np.hstack([_unit(teacher.embed(texts).astype(np.float32)) for teacher in teachers])
 

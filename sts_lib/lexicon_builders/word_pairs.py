@@ -2,8 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from sts_lib.english import words as english
@@ -44,8 +44,10 @@ def build_word_pairs(
         raise StsError(
             "The pair list has no line of two different words or phrases with a tab between."
         )
-    opposites = _Opposites(wordnet)
-    kept = [pair for pair in pairs if not _has_fixed_meaning(*pair) and pair not in opposites]
+    opposes = partial(_opposes, cache(wordnet.synsets))
+    kept = [
+        (x, y) for x, y in pairs if not (_has_fixed_meaning(x, y) or opposes(x, y) or opposes(y, x))
+    ]
     log.info(
         "Of %d lines, %d are not two different phrases, %d change the meaning, and %d are kept.",
         len(rows),
@@ -72,22 +74,13 @@ def _has_fixed_meaning(one: Phrase, other: Phrase) -> bool:
     return any(word in _FIXED_MEANING or any(map(str.isdigit, word)) for word in changed)
 
 
-class _Opposites:
-    def __init__(self, wordnet: Any) -> None:
-        self._synsets = cache(lambda word: set(wordnet.synsets(word)))
-
-    def __contains__(self, pair: tuple[Phrase, Phrase]) -> bool:
-        one, other = ("_".join(phrase) for phrase in pair)
-        return self._opposes(one, other) or self._opposes(other, one)
-
-    def _opposes(self, word: str, other: str) -> bool:
-        if word.endswith(other) and word.removesuffix(other) in _NEGATIVE_PREFIXES:
-            return True
-        senses, others = self._synsets(word), self._synsets(other)
-        antonyms = (
-            antonym for sense in senses for lemma in sense.lemmas() for antonym in lemma.antonyms()
-        )
-        return not senses & others and any(antonym.synset() in others for antonym in antonyms)
+def _opposes(synsets: Callable[[str], list[Any]], phrase: Phrase, other_phrase: Phrase) -> bool:
+    word, other = "_".join(phrase), "_".join(other_phrase)
+    if word.endswith(other) and word.removesuffix(other) in _NEGATIVE_PREFIXES:
+        return True
+    senses, others = set(synsets(word)), set(synsets(other))
+    antonyms = (each for sense in senses for lemma in sense.lemmas() for each in lemma.antonyms())
+    return not senses & others and any(antonym.synset() in others for antonym in antonyms)
 
 
 def _count_phrases(text: Sequence[str], phrases: set[Phrase]) -> Counter[Phrase]:

@@ -6,7 +6,7 @@ from sts_lib import StsError
 from sts_lib.cli import main
 from sts_lib.lexicon.part import Credit, Part
 from sts_lib.lexicon.vectors import Vectors
-from sts_lib.lexicon_builders.distillation import Distillation, distill
+from sts_lib.lexicon_builders.distillation import distill
 from sts_lib.lexicon_builders.teacher import Teacher
 
 TOPICS = [["cat", "dog", "goat"], ["oak", "elm", "fir"], ["bus", "van", "cab"]]
@@ -40,13 +40,13 @@ def nearest(part):
 
 
 def test_words_that_the_teacher_treats_alike_get_close_vectors():
-    part = distill(TEXTS, [TopicEncoder()], Credit("", ""), Distillation(dimensions=4))
+    part = distill(TEXTS, [TopicEncoder()], Credit("", ""), 4)
     assert all(other in TOPICS[number // 3] for number, other in enumerate(nearest(part)))
 
 
 def test_too_little_text_is_refused():
     with pytest.raises(StsError, match="256 dimensions need more texts than that, but there are 3"):
-        distill(TEXTS[:3], [TopicEncoder()], Credit("", ""), Distillation())
+        distill(TEXTS[:3], [TopicEncoder()], Credit("", ""), 256)
 
 
 def test_the_command_builds_a_part_and_encodes_no_text_twice(tmp_path, monkeypatch):

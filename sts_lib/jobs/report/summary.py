@@ -15,6 +15,7 @@ from sts_lib.engine.protocol import Engine, Step
 from sts_lib.evaluation.datasets import decoded
 from sts_lib.evaluation.labels import are_good, to_labels
 from sts_lib.evaluation.overlap import pair_hashes
+from sts_lib.evaluation.sampling import random_keys
 from sts_lib.jobs.report.agreement import Agreement, Gold
 from sts_lib.jobs.report.grid import Grid
 from sts_lib.jobs.report.mined import origin_columns
@@ -26,7 +27,6 @@ from sts_lib.jobs.scoring.language import ENGLISH_COVERAGE
 from sts_lib.pair_model import PairModel, flags_among
 from sts_lib.tables.columns import texts_of
 from sts_lib.tables.sources import InputTable
-from sts_lib.text.duplicate_keys import mixed
 from sts_lib.text.pairs import text_columns
 
 CONFLICT_AXIS, LABEL_AXIS = -2, -1
@@ -104,8 +104,7 @@ class Summariser:
             ]
         )
 
-        salt = mixed(np.array([self.seed + 1], np.uint64))
-        keys = mixed((position + np.arange(len(table))).astype(np.uint64) ^ salt)
+        keys = random_keys(position, len(table), self.seed)
         texts = {"a": a, "b": b, **origin_columns(table, self.columns)}
         if self.gold:
             texts["written_label"] = table[self.gold.column].cast(pa.string())

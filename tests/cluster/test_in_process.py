@@ -89,7 +89,8 @@ def test_adapting_a_stored_model_in_place_never_removes_its_lexicon(on_s3):
     put_folder(released / "lexicon", model / "lexicon")
     job = ("train", ROOT / "examples/corpus.tsv", "--from", model, "-o", model, "--overwrite")
     assert "may need the lexicon" in refusal(*job)
-    score(EXAMPLES, "--model", model)
+    as_released = ("--model", released / "model", "--lexicon", released / "lexicon")
+    assert score(EXAMPLES, "--model", model).stdout == score(EXAMPLES, *as_released).stdout
 
 
 def test_a_model_and_a_calibration_are_saved_on_a_store(on_s3, tmp_path):
@@ -113,6 +114,11 @@ def test_a_model_and_a_calibration_are_saved_on_a_store(on_s3, tmp_path):
     sts("calibrate", "unseen.parquet", *goal, *model, "-o", saved)
     assert json.loads(content_of(saved))["model"] == sts_lib.load("model").signature
     sts("filter", "labelled.parquet", "--calibration", saved, *model, "-o", on_s3 / "kept")
+    scores = sts_lib.load("model").score(
+        *pq.read_table("labelled.parquet").select(["sentence1", "sentence2"])
+    )
+    kept = (scores >= json.loads(content_of(saved))["threshold"]).sum()
+    assert 0 < kept == json.loads(content_of(on_s3 / "kept/_run.json"))["kept"]
 
 
 def test_no_failure_of_a_save_loses_the_earlier_model(on_s3, monkeypatch):

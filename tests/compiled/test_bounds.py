@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -161,3 +162,4 @@ def test_kernels_stay_in_bounds():
         text=True,
     )
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[:4000]
+    assert int(re.search(r"(\d+) passed", done.stdout)[1]) >= 30, "Too few tests were chosen."

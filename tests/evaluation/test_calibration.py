@@ -135,7 +135,7 @@ def test_too_few_labels_give_a_table_and_the_number_that_it_takes():
     assert table[2][1:4] == ["40", "50%", "100%"]
     more = int(re.search(r"about (\d+) more labels", said)[1])
     assert calibrate(40 + more, status=0).startswith("Threshold")
-    calibrate(40 + more - 10, status=1)
+    assert calibrate(40 + more - 10, status=1).startswith("No threshold")
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,6 @@
+import json
+import re
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -30,12 +33,23 @@ def test_a_bad_map_is_refused(entries):
         parse_label_map(entries)
 
 
-@pytest.mark.parametrize("command", [["evaluate"], ["report", "-o", "page.html"]])
-def test_commands_take_the_map(command, tmp_path):
-    rows = "A dog runs.,A dog is running.,entailment\nIt rains.,A cat sits.,neutral\n"
-    write_files(tmp_path, {"in.csv": "s1,s2,label\n" + rows * 3})
-    words = ("--label-map", "entailment=5", "--label-map", "neutral=1")
-    sts(*command, "in.csv", "--label", "label", *words)
+def test_commands_take_the_map(tmp_path):
+    """Mapped words give all that their numbers give, and a reversed map reverses the figures."""
+    rows = "s1,s2,label\n" + "A dog runs.,A dog is running.,{0}\nIt rains.,A cat sits.,{1}\n" * 3
+
+    def figures(high, low, *options):
+        write_files(tmp_path, {"in.csv": rows.format(high, low)})
+        job = ("in.csv", "--label", "label", *options)
+        (found,) = json.loads(sts("evaluate", *job, "--json", "--resamples", 0).stdout)["sets"]
+        sts("report", *job, "-o", "page.html", "--overwrite")
+        page = (tmp_path / "page.html").read_text("utf-8")
+        return found["pearson"]["models"][0]["value"], re.findall(r">(-?\d\.\d{2,3})</td", page)
+
+    for high, low, sign in ((5, 1, 1), (1, 5, -1)):
+        words = ("--label-map", f"entailment={high}", "--label-map", f"neutral={low}")
+        pearson, cells = figures("entailment", "neutral", *words)
+        assert pearson == pytest.approx(sign) and f"{sign:.3f}" in cells
+        assert (pearson, cells) == figures(high, low)
 
 
 def test_a_last_column_of_0_and_1_is_the_label_where_there_is_no_header(tmp_path):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from sts_lib.lexicon.part import Part
+from sts_lib.lexicon.vectors import Vectors
 from sts_lib.lexicon_builders import downloads
 from sts_lib.lexicon_builders.downloads import Resource
 from tests.command import refusal, sts
@@ -56,6 +58,8 @@ def test_files_are_fetched_once_and_can_be_built(server):
     assert [Path(path).read_bytes() for path in paths] == [CONTENT] * 4
     assert len(server.requests) == 4
     sts("lexicon", "build", "--vectors", "glove", "files/glove.gz", "-o", "lexicon")
+    words = [line.split()[0] for line in gzip.decompress(CONTENT).decode().splitlines()]
+    assert Vectors.from_part(Part.open(Path("lexicon/glove.arrow"))).entries.texts() == words
 
 
 @pytest.mark.parametrize("name", ["glove", "ppdb-lexical"])

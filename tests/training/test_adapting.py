@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from scipy.stats import pearsonr
 
@@ -113,6 +114,9 @@ def test_from_labels_to_a_calibrated_filter(softalign_2):
     sts("calibrate", write_table("held.csv", held), *goal, "-o", "held.json")
     assert Path("c.json").read_text() == Path("held.json").read_text()
     sts("filter", "t.csv", *re.search("with: sts filter (.*)", told)[1].split(), "-o", "kept")
+    lowest = min(pq.read_table("kept")["score"].to_pylist())
+    assert lowest >= json.loads(Path("c.json").read_text())["threshold"]
+    assert json.loads(Path("kept/_run.json").read_text())["model"] == sts_lib.load("m").signature
 
 
 @pytest.mark.parametrize(("low", "step"), [(-1.5, 0.6), (0, 20), (0, 0.2)])

@@ -138,7 +138,11 @@ def test_the_warning_names_an_encoder_with_which_the_english_rules_are_off(libra
     job = ("filter", "in.parquet", "-o", "out", "--model", name)
     assert "gives no conflict flags" in refusal(*job, "--no-conflicts")
     sts(*job, "--max-overlap", 0.9)
-    sts("report", "in.parquet", "--model", name)
+    (kept,) = rows("out")
+    assert 0 < kept["overlap"] < 0.9 and "negation_conflict" not in kept
+    sts("report", "in.parquet", "--model", name, "-o", "page.html")
+    page = Path("page.html").read_text("utf-8")
+    assert "--max-overlap" in page and 'id="conflicts"' not in page
 
 
 @pytest.mark.parametrize(

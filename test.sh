@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Sets up .venv if need be, and runs the tests. Arguments go to pytest: -n 0 uses one process.
+# Sets up .venv if need be, and runs the tests. Arguments go to pytest: -n 0 uses one process,
+# and -m '' adds the slow tests.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -14,4 +15,5 @@ if [[ $(cat .venv/installed-for-tests 2>/dev/null) != "$wanted" ]]; then
   .venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[spark,dev]"
   echo "$wanted" >.venv/installed-for-tests
 fi
-exec .venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder "$@"
+exec .venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder \
+  -m "not slow" "$@"

@@ -150,6 +150,7 @@ def test_the_fuzzer_would_see_an_overflow():
     assert (done.stdout.split(), done.returncode < 0) == ([str(2**62)], True)
 
 
+@pytest.mark.slow
 def test_kernels_stay_in_bounds():
     folders = [TESTS / name for name in "compiled lexicon text english features released".split()]
     chosen = f"({FUZZED} or {PINNED}) and not ({ON_NLTK})"

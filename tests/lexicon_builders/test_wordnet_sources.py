@@ -20,10 +20,12 @@ from tests.reference.lexicon import read_rules, rows
 CREDIT = Credit("", "")
 
 
+@pytest.mark.slow
 def test_the_shipped_wordnet_is_what_its_builder_makes(nltk_wordnet, shipped_parts):
     assert build_wordnet(nltk_wordnet).hash == shipped_parts["wordnet"].hash
 
 
+@pytest.mark.slow
 def test_so_are_the_shipped_concepts(nltk_wordnet, shipped_parts):
     built = build_concepts(nltk_wordnet, shipped_parts["wordnet"])
     assert built.hash == shipped_parts["concepts"].hash

@@ -14,12 +14,18 @@ MEASURES = ("resnik", "lin", "jiang_conrath", "pirro_seco", "wu_palmer", "path",
 
 def intrinsic_counts(wordnet):
     """In the form of NLTK's IC files: a synset counts itself and its descendants once each."""
+
+    @cache
+    def ancestors(synset):
+        parents = synset.hypernyms() + synset.instance_hypernyms()
+        return {synset.offset()}.union(*map(ancestors, parents))
+
     counts = {"n": {0: 0}, "v": {0: 1}}  # The verbs' shared root is a concept too.
     for pos, table in counts.items():
         for synset in wordnet.all_synsets(pos):
             table[0] += 1
-            for ancestor in synset.common_hypernyms(synset):
-                table[ancestor.offset()] = table.get(ancestor.offset(), 0) + 1
+            for offset in ancestors(synset):
+                table[offset] = table.get(offset, 0) + 1
     return counts
 
 

@@ -32,6 +32,7 @@ print(json.dumps(scored.selectExpr("score", "stage_score", "sts_score(a, b)").fi
 """
 
 
+@pytest.mark.slow
 def test_the_job_and_the_functions_run_on_spark_connect(tmp_path):
     port = free_port()
     server = [SPARK_HOME / "bin/spark-submit", "--master", "local[2]"]

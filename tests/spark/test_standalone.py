@@ -34,6 +34,7 @@ def cluster(tmp_path):
         yield master, server("worker.Worker", "Successfully registered", *options)
 
 
+@pytest.mark.slow
 def test_the_documented_command_runs_on_the_packed_python(cluster, tmp_path):
     master, worker = cluster
     (tmp_path / "pairs").mkdir()

@@ -1,1 +1,1 @@
-"""What is particular to English: word lists, quantities, spelling, stems and translation."""
+"""Holds what is particular to English: word lists, quantities, spelling, stems and translation."""

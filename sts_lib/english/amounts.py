@@ -1,4 +1,4 @@
-"""The pieces of a quantity, read from a text's tokens: its amount, its unit and its bound."""
+"""Reads the pieces of a quantity from a text's tokens: its amount, its unit and its bound."""
 
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ from sts_lib.compiled import inline, int64
 from sts_lib.english import numerals as shapes
 from sts_lib.english import units
 from sts_lib.english.numbers import LARGEST, joined_number
-from sts_lib.english.numerals import NO_UNIT, Numerals, cue
+from sts_lib.english.numerals import NO_UNIT, UNIT_TABLE, Numerals, cue
 
 ARTICLE, AND, HYPHEN, POINT, MINUS, PER, CENT, SQUARE, CUBIC, FILLER = map(
     cue, "article and hyphen point minus per cent square cubic filler".split()
@@ -22,7 +22,7 @@ _SCALES = tuple(map(float, set(units.SCALES.values())))
 
 
 class Line(NamedTuple):
-    """One text's tokens, punctuation and all. Looking past either end finds nothing."""
+    """Holds one text's tokens, punctuation and all. Looking past either end finds nothing."""
 
     words: np.ndarray
     start: int
@@ -32,14 +32,12 @@ class Line(NamedTuple):
 
 @inline
 def cues_at(line: Line, at: int) -> int:
-    cues = line.numerals.cues
-    return int64(cues[min(line.words[at], len(cues) - 1)]) if line.start <= at < line.end else 0
+    return int64(line.numerals.cues[line.words[at]]) if line.start <= at < line.end else 0
 
 
 @inline
 def unit_at(line: Line, at: int) -> int:
-    of = line.numerals.unit_of
-    return int64(of[min(line.words[at], len(of) - 1)]) if line.start <= at < line.end else NO_UNIT
+    return int64(line.numerals.unit_of[line.words[at]]) if line.start <= at < line.end else NO_UNIT
 
 
 @inline
@@ -50,13 +48,14 @@ def shape_at(line: Line, at: int) -> int:
 
 @inline
 def value_at(line: Line, at: int) -> float:
-    """The number that the token at `at` spells. The token must have a numeral's shape."""
+    """Return the number that the token at `at` spells. It must have a numeral's shape."""
     return line.numerals.parts[line.words[at]].first
 
 
 @inline
 def past(line: Line, at: int, skipped: int) -> int:
-    return at + (cues_at(line, at) & skipped != 0)
+    """Step over the token at `at` if it has one of the `skipped` cues."""
+    return at + 1 if cues_at(line, at) & skipped else at
 
 
 @inline
@@ -67,7 +66,7 @@ def read_amount(line: Line, at: int, total: float, is_spelled: bool) -> tuple[fl
     """
     last, place = total, 0.0
     while True:
-        joint = at + (cues_at(line, at) & HYPHEN != 0 and cues_at(line, at + 1) & AND != 0)
+        joint = past(line, at, HYPHEN) if cues_at(line, at + 1) & AND else at
         link = cues_at(line, joint) & (HYPHEN | AND | POINT | ARTICLE)
         word = (
             past(line, past(line, past(line, joint + 1, HYPHEN), ARTICLE), HYPHEN) if link else at
@@ -115,7 +114,7 @@ def set_unit(quantity: Any, unit: Any, power: int) -> None:
 @inline
 def read_unit(line: Line, at: int, unit: int, currency: int, quantity: Any) -> int:
     """Give `quantity` its unit, and return where that ends. `unit` was written on to its digits."""
-    table, power = line.numerals.units, 1
+    table, power = UNIT_TABLE, 1
     for _ in range(2):  # a multiplier, as in 2bn, or degrees, comes before the unit itself
         word = past(line, at, HYPHEN)
         if quantity.amount < 1:  # a quarter of an hour
@@ -154,14 +153,11 @@ def read_unit(line: Line, at: int, unit: int, currency: int, quantity: Any) -> i
 
 @inline
 def read_rest(line: Line, at: int, quantity: Any) -> int:
-    """As in `an hour and a half`, `below zero` and `nine out of ten`. Returns the new end."""
+    """Read on, as in `an hour and a half`, `below zero` or `nine out of ten`; return the end."""
     cues = cues_at(line, at)
-    adds = (
-        cues & AND != 0
-        and cues_at(line, at + 1) & ARTICLE != 0
-        and quantity.dimension >= units.FIRST_MEASURE
-    )
-    if adds and shape_at(line, at + 2) == shapes.FRACTION_WORD:
+    adds = cues & AND and cues_at(line, at + 1) & ARTICLE
+    is_measure = quantity.dimension >= units.FIRST_MEASURE
+    if adds and is_measure and shape_at(line, at + 2) == shapes.FRACTION_WORD:
         quantity.amount += 1 / value_at(line, at + 2)
         quantity.value += quantity.size / value_at(line, at + 2)
         quantity.is_vague = False
@@ -183,12 +179,12 @@ def read_rest(line: Line, at: int, quantity: Any) -> int:
 @inline
 def read_bound(line: Line, first: int, end: int, quantity: Any) -> tuple[int, int]:
     """Read `more than`, `at most`, `or less` and `about` around a quantity; return their span."""
-    at = first - 1 - (cues_at(line, first - 1) & (_EQUALS | FILLER) != 0)
+    at = first - 2 if cues_at(line, first - 1) & (_EQUALS | FILLER) else first - 1
     last, before = cues_at(line, at), cues_at(line, at - 1)
     quantity.is_rough = cues_at(line, first - 1) & _ABOUT != 0
     if last & (_OVER | _UNDER):
         quantity.bound = 1 if last & _OVER else -1
-        first = at - (before & _AT != 0)
+        first = at - 1 if before & _AT else at
     elif last & _THAN and before & (_MORE | _LESS):
         quantity.bound, first = 1 if before & _MORE else -1, at - 1
     elif last & TO and before & _UP:

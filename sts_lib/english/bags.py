@@ -1,4 +1,4 @@
-"""Jimenez §2.2: each text as a bag of words, without stop words, and with negated words tagged."""
+"""Makes each text a bag of words with no stop words, and tags negated words (Jimenez §2.2)."""
 
 from typing import NamedTuple
 
@@ -30,7 +30,8 @@ class BagMaker:
         offsets, kept = np.zeros_like(tokens.offsets), np.empty_like(tokens.words)
         negated = np.empty(len(kept), np.bool_)
         is_word = self._vocabulary.is_word.take(tokens.words)
-        _select(tokens.offsets, is_word, self._classes.of(tokens.words), offsets, kept, negated)
+        classes = self._classes.take(tokens.words, mode="clip")
+        _select(tokens.offsets, is_word, classes, offsets, kept, negated)
         return Bags(tokens.select(offsets, kept), negated)
 
 
@@ -49,10 +50,10 @@ def _select(
             for text in (first, first + 1):
                 pending = False
                 for token in range(offsets[text], offsets[text + 1]):
-                    keep = is_word[token] & (classes[token] & dropped == 0)
-                    kept[count], negated[count] = token, pending
-                    count += keep
-                    pending = (pending & ~keep) | (classes[token] & _NEGATION != 0)
+                    if is_word[token] and not classes[token] & dropped:
+                        kept[count], negated[count] = token, pending
+                        count, pending = count + 1, False
+                    pending |= classes[token] & _NEGATION != 0
                 kept_offsets[text + 1] = count
             if kept_offsets[first] < kept_offsets[first + 1] < kept_offsets[first + 2]:
                 break

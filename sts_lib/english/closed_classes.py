@@ -1,4 +1,4 @@
-"""Closed classes of English words whose members rule each other out, and spelling's two habits."""
+"""Lists the classes of English words whose members rule each other out, and spelling habits."""
 
 from typing import NamedTuple
 
@@ -9,9 +9,9 @@ class ClosedClass(NamedTuple):
     members: list[str]
     """Each string lists words that mean the same."""
     anchors: int
-    """For a conflict, on how many sides two of them must have the same neighbour."""
-    in_questions: bool = True
-    """Whether they differ in a question too. `How do I` and `How can you` ask the same."""
+    """For a conflict, two of them must have the same neighbour on this many sides."""
+    in_questions: bool
+    """This says whether they differ in a question. `How do I` and `How can you` ask the same."""
 
 
 def _class(members: str, anchors: int, in_questions: bool = True) -> ClosedClass:
@@ -62,7 +62,7 @@ INFORMAL = {
     **{"gon": "going", "wan": "want", "na": "to", "ta": "to", "em": "them", "u": "you"},
     **{"ur": "your", "pls": "please", "plz": "please", "thx": "thanks", "thru": "through"},
 }
-"""What a piece of `gonna`, or a word of a text message, is read as."""
+"""These say how to read a piece of `gonna`, or a word of a text message."""
 
 PARTICLES = "up down out off away back over".split()
 """These may stand apart from their verb, as in `turn it off`."""
@@ -89,11 +89,11 @@ SPELLINGS = {
     "iu": "u",
     "ph": "f",
 }
-"""Where British spelling differs from American. They count only between words of one meaning."""
+"""British spelling differs from American in these. They count only between words of one meaning."""
 
 DENIALS = (
     "yet too scarce unaware except excluding cease ceases ceased quit forget forgets forgot "
     "forgotten miss misses missed ignore ignores ignored forbid forbids forbidden prohibited "
     "wrong hard difficult less lose lost out off unless neglect neglected secret"
 ).split()
-"""Beside `english.IMPLIED_NEGATORS`: words that can answer a negation on the other side."""
+"""Like `english.IMPLIED_NEGATORS`, these can answer a negation on the other side."""

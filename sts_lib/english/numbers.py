@@ -1,42 +1,30 @@
-"""The values of numbers, whether in digits or in words."""
+"""Works out the values of numbers, whether in digits or in words."""
 
 import numpy as np
 
-from sts_lib.compiled import inline, int64, kernel
-from sts_lib.compiled.arrays import grown
+from sts_lib.compiled import inline, kernel
 from sts_lib.english.words import CARDINALS, MULTIPLES, ORDINALS
-from sts_lib.lexicon.strings import Strings, hash_of
+from sts_lib.lexicon.strings import Strings, bytes_of, hash_of
 from sts_lib.text.characters import is_digit
-from sts_lib.text.vocabulary import Vocabulary
+from sts_lib.text.vocabulary import Vocabulary, WordRows
 
 _ZERO, _COMMA, _STOP, _MINUS, _K, _B, _N = b"0,.-kbn"
 LARGEST = 1e30
 """Values stop growing here. A date, time or range has a value beyond it, which only it equals."""
 
 
-class NumberRows:
-    """Each word's value, or NaN: 1,200 and 3.5, 5th, 15km and 2bn, fifteen and million."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._values = np.empty(0)
-        self._filled = 0
-        spelled = CARDINALS | ORDINALS | MULTIPLES
-        ids = vocabulary.ids(spelled)
-        self.update()[ids] = list(spelled.values())
-
-    def update(self) -> np.ndarray:
-        count = self._vocabulary.word_count
-        self._values = grown(self._values, count)
-        _parse_words(self._vocabulary.words, self._filled, count, self._values)
-        self._filled = count
-        return self._values
+def number_rows(vocabulary: Vocabulary) -> WordRows[np.ndarray]:
+    """Keep each word's value, or NaN. Numbers are like 1,200, 3.5, 5th, 15km, 2bn and fifteen."""
+    spelled = CARDINALS | ORDINALS | MULTIPLES
+    ids, numbers = vocabulary.ids(spelled), WordRows(vocabulary, _parse_words, np.empty(0))
+    numbers.update()[ids] = list(spelled.values())
+    return numbers
 
 
 @inline
-def _parse(data: np.ndarray, start: int, end: int) -> float:
-    at = start + (end - start > 1 and data[start] == _MINUS)
-    sign = -1.0 if at > start else 1.0
+def _parse(data: np.ndarray) -> float:
+    end = len(data)
+    at, sign = (1, -1.0) if end > 1 and data[0] == _MINUS else (0, 1.0)
     if not (is_digit(data[at]) or (data[at] == _STOP and at + 1 < end and is_digit(data[at + 1]))):
         return np.nan
     value, divisor, in_fraction = 0.0, 1.0, False
@@ -51,7 +39,7 @@ def _parse(data: np.ndarray, start: int, end: int) -> float:
         at += 1
     for rest in range(at, end):
         if is_digit(data[rest]):
-            return LARGEST * (2 + hash_of(data, start, end))
+            return LARGEST * (2 + hash_of(data))
     if at + 1 == end and data[at] == _K:
         value *= 1e3
     elif at + 2 == end and data[at] == _B and data[at + 1] == _N:
@@ -62,12 +50,12 @@ def _parse(data: np.ndarray, start: int, end: int) -> float:
 @kernel
 def _parse_words(words: Strings, first: int, count: int, out: np.ndarray) -> None:
     for word in range(first, count):
-        out[word] = _parse(words.data, int64(words.offsets[word]), int64(words.offsets[word + 1]))
+        out[word] = _parse(bytes_of(words, word))
 
 
 @inline
 def joined_number(total: float, last: float, value: float) -> float:
-    """What a number word makes of the number before it, or NaN if it starts a new one.
+    """Return what a number word makes of the number before it, or NaN if it starts a new one.
 
     `last` is the word before it. Twenty five, two hundred five and 1.5 million are each one number.
     """

@@ -1,16 +1,15 @@
-"""What each word can mean in a quantity, read once: 17:45, 2024-03-05, 3-9, 5kg, B4, third, km."""
+"""Works out what each word can mean in a quantity: 17:45, 2024-03-05, 3-9, 5kg, B4, third, km."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sts_lib.compiled import inline, int64, kernel
-from sts_lib.compiled.arrays import grown
 from sts_lib.english import units
 from sts_lib.english.numbers import LARGEST
-from sts_lib.lexicon.strings import ABSENT, Strings, find, hash_of
+from sts_lib.lexicon.strings import ABSENT, Strings, bytes_of, find, hash_of
 from sts_lib.text.characters import is_digit
-from sts_lib.text.vocabulary import Vocabulary
+from sts_lib.text.vocabulary import Vocabulary, WordRows
 
 # A word's shape. Each but the first may start a quantity.
 NO_NUMERAL, DIGITS, SPELLED, ORDINAL, FRACTION, FRACTION_WORD, RANGE = range(7)
@@ -31,7 +30,7 @@ NUMERAL = np.dtype(
 UNIT = np.dtype(
     [(name, np.int64 if "dimension" in name else np.float64) for name in units.Unit._fields]
 )
-_UNIT_TABLE = np.array([(units.NO_DIMENSION, 1, 0, 0, 0), *units.UNITS.values()], UNIT)
+UNIT_TABLE = np.array([(units.NO_DIMENSION, 1, 0, 0, 0), *units.UNITS.values()], UNIT)
 _ZERO, _COMMA, _STOP, _HYPHEN, _PLUS, _SLASH, _COLON, _V, _X, _H = b"0,.-+/:vxh"
 _ORDINAL_ENDINGS = tuple(int.from_bytes(ending) for ending in (b"st", b"nd", b"rd", b"th"))
 _SHORTEST_UNIT_WORD = 3
@@ -40,49 +39,38 @@ _SERIAL_DIGITS = 12
 
 
 class Numerals(NamedTuple):
-    """By word. The last entry of `cues` and of `unit_of`, 0, stands for every word met later."""
+    """Each array has an item for each word."""
 
     shapes: np.ndarray
     parts: np.ndarray  # NUMERAL, where there is a shape
     cues: np.ndarray
-    unit_of: np.ndarray
-    units: np.ndarray  # UNIT, by unit
+    unit_of: np.ndarray  # its row in UNIT_TABLE
 
 
 def cue(name: str) -> int:
     return 1 << list(units.CUES).index(name)
 
 
-class NumeralRows:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        listed: list[tuple[int, Any]] = [
-            (UNIT_WORD, {name: 1 for name in units.UNITS if len(name) >= _SHORTEST_UNIT_WORD}),
-            (SPELLED, units.NUMBER_WORDS),
-            (ORDINAL, units.ORDINAL_WORDS),
-            (FRACTION_WORD, units.FRACTION_WORDS),
-            (CLOCK_WORD, units.CLOCK_WORDS),
-            (DECADE_WORD, units.DECADE_WORDS),
-            (MONTH_WORD, units.MONTH_WORDS),
-        ]
-        ids, unit_ids = [vocabulary.ids(words) for _, words in listed], vocabulary.ids(units.UNITS)
-        cues = vocabulary.classes({cue(name): words.split() for name, words in units.CUES.items()})
-        unit_of = np.zeros_like(cues.flags)
-        unit_of[unit_ids] = 1 + np.arange(len(unit_ids))
-        self._rows = Numerals(
-            np.empty(0, np.uint8), np.empty(0, NUMERAL), cues.flags, unit_of, _UNIT_TABLE
-        )
-        self._filled = 0
-        rows = self.update()
-        for words, (shape, values) in zip(ids, listed, strict=True):
-            rows.shapes[words], rows.parts["first"][words] = shape, list(values.values())
-
-    def update(self) -> Numerals:
-        count, rows = self._vocabulary.word_count, self._rows
-        self._rows = rows._replace(shapes=grown(rows.shapes, count), parts=grown(rows.parts, count))
-        _parse_words(self._vocabulary.words, self._filled, count, self._rows)
-        self._filled = count
-        return self._rows
+def numeral_rows(vocabulary: Vocabulary) -> WordRows[Numerals]:
+    listed: dict[int, Any] = {
+        UNIT_WORD: {name: 1 for name in units.UNITS if len(name) >= _SHORTEST_UNIT_WORD},
+        SPELLED: units.NUMBER_WORDS,
+        ORDINAL: units.ORDINAL_WORDS,
+        FRACTION_WORD: units.FRACTION_WORDS,
+        CLOCK_WORD: units.CLOCK_WORDS,
+        DECADE_WORD: units.DECADE_WORDS,
+        MONTH_WORD: units.MONTH_WORDS,
+    }
+    ids = {shape: vocabulary.ids(words) for shape, words in listed.items()}
+    unit_ids = vocabulary.ids(units.UNITS)
+    cues = vocabulary.classes({cue(name): words.split() for name, words in units.CUES.items()})
+    unparsed = Numerals(np.empty(0, np.uint8), np.empty(0, NUMERAL), cues, np.zeros_like(cues))
+    unparsed.unit_of[unit_ids] = 1 + np.arange(len(unit_ids))
+    numerals = WordRows(vocabulary, _parse_words, unparsed)
+    rows = numerals.update()
+    for shape, values in listed.items():
+        rows.shapes[ids[shape]], rows.parts["first"][ids[shape]] = shape, list(values.values())
+    return numerals
 
 
 @inline
@@ -96,13 +84,13 @@ def _whole_number(data: np.ndarray, at: int, end: int) -> tuple[float, int]:
 
 @inline
 def _goes_on(data: np.ndarray, at: int, end: int) -> int:
-    """The mark at `at`, if a digit follows it; or else 0."""
+    """Return the mark at `at` if a digit follows it, or else 0."""
     return int64(data[at]) if at + 1 < end and is_digit(data[at + 1]) else 0
 
 
 @inline
 def _number(data: np.ndarray, at: int, end: int) -> tuple[float, int, int]:
-    """Its value, its end, and its count of decimals. 1,200, 1,00,000 and 1.000.000 have none."""
+    """Return a number's value, end and count of decimals. 1,200 and 1.000.000 have no decimals."""
     value, at = _whole_number(data, at, end)
     grouped_by = 0
     while _goes_on(data, at, end) in (_COMMA, _STOP):
@@ -125,7 +113,7 @@ def _number(data: np.ndarray, at: int, end: int) -> tuple[float, int, int]:
 
 @inline
 def _shape(numeral: Any, count: int, mark: int, second_digits: int) -> int:
-    """Of `count` numbers with `mark` between them."""
+    """Return the shape of `count` numbers with `mark` between them."""
     first, second = numeral.first, numeral.second
     if count == 1:
         return DIGITS
@@ -140,14 +128,14 @@ def _shape(numeral: Any, count: int, mark: int, second_digits: int) -> int:
 
 
 @inline
-def _parse(words: Strings, start: int, end: int, unit_of: np.ndarray, numeral: Any) -> int:
+def _parse(words: Strings, word: int, unit_of: np.ndarray, numeral: Any) -> int:
     """Fill `numeral` from a word that holds a digit, and return its shape."""
-    data = words.data
+    data, start, end = words.data, int64(words.offsets[word]), int64(words.offsets[word + 1])
     is_version = data[start] == _V and is_digit(data[start + 1])
-    numeral.code = hash_of(data, start + is_version, end)
+    numeral.code = hash_of(data[start + 1 : end] if is_version else data[start:end])
     numeral.second = numeral.third = 0.0
     numeral.unit = NO_UNIT
-    at = start + (data[start] in (_HYPHEN, _PLUS))
+    at = start + 1 if data[start] in (_HYPHEN, _PLUS) else start
     starts_with_number = is_digit(data[at]) or _goes_on(data, at, end) == _STOP
     while not starts_with_number and not is_digit(data[at]):
         at += 1
@@ -169,7 +157,8 @@ def _parse(words: Strings, start: int, end: int, unit_of: np.ndarray, numeral: A
             numeral.third, at = _whole_number(data, min(after + 1, end), end)
             count = 3
             break
-    is_serial = end - start >= _SERIAL_DIGITS and _whole_number(data, start, end)[1] == end
+    _, digits_end = _whole_number(data, start, end)
+    is_serial = end - start >= _SERIAL_DIGITS and digits_end == end
     if is_serial or not starts_with_number:
         return IDENTIFIER
     shape = _shape(numeral, count, mark, second_digits)
@@ -178,19 +167,16 @@ def _parse(words: Strings, start: int, end: int, unit_of: np.ndarray, numeral: A
         return shape
     if at + 2 == end and int64(data[at]) << 8 | data[at + 1] in _ORDINAL_ENDINGS:
         return ORDINAL if shape == DIGITS else shape
-    suffix = find(words, data, at, end)
+    suffix = find(words, data[at:end])
     if suffix != ABSENT:
-        numeral.unit = unit_of[min(suffix, len(unit_of) - 1)]
+        numeral.unit = unit_of[suffix]
     return IDENTIFIER if numeral.unit == NO_UNIT else shape
 
 
 @kernel
 def _parse_words(words: Strings, first: int, count: int, out: Numerals) -> None:
     for word in range(first, count):
-        start, end = int64(words.offsets[word]), int64(words.offsets[word + 1])
-        has_digit = False
-        for at in range(start, end):
-            has_digit |= is_digit(words.data[at])
-        out.shapes[word] = NO_NUMERAL
-        if has_digit:
-            out.shapes[word] = _parse(words, start, end, out.unit_of, out.parts[word])
+        for byte in bytes_of(words, word):
+            if is_digit(byte):
+                out.shapes[word] = _parse(words, word, out.unit_of, out.parts[word])
+                break

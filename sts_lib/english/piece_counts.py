@@ -1,4 +1,4 @@
-"""Texts as counts of word pieces, which is how vectors are distilled and tuned."""
+"""Counts the word pieces of texts, which is how vectors are distilled and tuned."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from sts_lib.text.vocabulary import Vocabulary
 
 
 def piece_counts(texts: Sequence[str], vectors: Vectors) -> Any:
-    """A sparse matrix of texts by pieces. Punctuation is left out, as it is in alignment."""
+    """Return a sparse matrix of texts by pieces. Punctuation is left out, as in alignment."""
     from scipy.sparse import csr_array
 
     vocabulary = Vocabulary(split_compounds=True, aliases=ALIASES)

@@ -1,10 +1,11 @@
-"""Porter's (1980) stemmer with NLTK's extensions, on a row of 16-bit characters."""
+"""Stems a row of 16-bit characters as Porter (1980) does, with NLTK's extensions."""
 
 import numpy as np
 
 from sts_lib.compiled import inline, int64
 from sts_lib.compiled.simd import count_bits
 
+_SUFFIX, _SUFFIX_LENGTH, _ENDING, _ENDING_LENGTH = range(4)
 _IS_VOWEL = np.isin(np.arange(129), list(b"aeiou"))
 _E, _I, _L, _S, _T, _W, _X, _Y, _Z = b"eilstwxyz"
 
@@ -14,13 +15,9 @@ def _pack(text: str) -> int:
 
 
 def _rules(rules: str) -> np.ndarray:
-    """One row a `suffix:ending`: each as its characters packed into an integer, and its length."""
-    return np.array(
-        [
-            [n for text in rule.split(":") for n in (_pack(text), len(text))]
-            for rule in rules.split()
-        ]
-    )
+    """Make a row of each `suffix:ending`. Characters are packed into an integer."""
+    pairs = [rule.split(":") for rule in rules.split()]
+    return np.array([(_pack(old), len(old), _pack(new), len(new)) for old, new in pairs])
 
 
 _IRREGULAR = _rules(
@@ -46,7 +43,7 @@ _NO_RULE = -1
 
 @inline
 def _tail(word: np.ndarray, length: int) -> int:
-    """The last eight characters, packed."""
+    """Pack the last eight characters into an integer."""
     packed = 0
     for position in range(max(length - 8, 0), length):
         packed = packed << 8 | min(word[position], 127)
@@ -61,22 +58,22 @@ def _ends_with(tail: int, suffix: int, length: int) -> bool:
 @inline
 def _first_rule(rules: np.ndarray, tail: int) -> int:
     for rule in range(len(rules)):
-        if _ends_with(tail, rules[rule, 0], rules[rule, 1]):
+        if _ends_with(tail, rules[rule, _SUFFIX], rules[rule, _SUFFIX_LENGTH]):
             return rule
     return _NO_RULE
 
 
 @inline
 def _apply(rules: np.ndarray, rule: int, word: np.ndarray, length: int) -> int:
-    length += rules[rule, 3] - rules[rule, 1]
-    for back in range(rules[rule, 3]):
-        word[length - 1 - back] = rules[rule, 2] >> 8 * back & 0xFF
+    length += rules[rule, _ENDING_LENGTH] - rules[rule, _SUFFIX_LENGTH]
+    for back in range(rules[rule, _ENDING_LENGTH]):
+        word[length - 1 - back] = rules[rule, _ENDING] >> 8 * back & 0xFF
     return length
 
 
 @inline
 def _vowels(word: np.ndarray, length: int) -> int:
-    """Bit i is set if character i is a vowel, which y is after a consonant."""
+    """Return a mask with bit i set if character i is a vowel, which y is after a consonant."""
     vowels, after_consonant = 0, False
     for position in range(length):
         is_vowel = _IS_VOWEL[min(word[position], 128)] | ((word[position] == _Y) & after_consonant)
@@ -87,7 +84,7 @@ def _vowels(word: np.ndarray, length: int) -> int:
 
 @inline
 def _measure(word: np.ndarray, length: int) -> int:
-    """Porter's m: how often a consonant follows a vowel."""
+    """Count how often a consonant follows a vowel, which is Porter's m."""
     vowels = _vowels(word, length)
     return count_bits(vowels << 1 & ~vowels & (1 << length) - 1)
 
@@ -103,7 +100,7 @@ def _ends_in_short_syllable(word: np.ndarray, length: int) -> bool:
 @inline
 def _replace_suffix(rules: np.ndarray, word: np.ndarray, length: int, measure_over: int) -> int:
     rule = _first_rule(rules, _tail(word, length))
-    if rule != _NO_RULE and _measure(word, length - rules[rule, 1]) > measure_over:
+    if rule != _NO_RULE and _measure(word, length - rules[rule, _SUFFIX_LENGTH]) > measure_over:
         return _apply(rules, rule, word, length)
     return length
 
@@ -114,15 +111,15 @@ def _strip_participle(word: np.ndarray, length: int) -> int:
     if _ends_with(tail, _IED, 3):
         return length - (1 if length == 4 else 2)
     if _ends_with(tail, _EED, 3):
-        return length - int(_measure(word, length - 3) > 0)
+        return length - 1 if _measure(word, length - 3) > 0 else length
     rule = _first_rule(_PARTICIPLES, tail)
-    if rule == _NO_RULE or _vowels(word, length - _PARTICIPLES[rule, 1]) == 0:
+    if rule == _NO_RULE or _vowels(word, length - _PARTICIPLES[rule, _SUFFIX_LENGTH]) == 0:
         return length
-    length -= _PARTICIPLES[rule, 1]
+    length -= _PARTICIPLES[rule, _SUFFIX_LENGTH]
     last = word[length - 1]
     if _first_rule(_RESTORED_E, _tail(word, length)) == _NO_RULE:
         if length > 1 and last == word[length - 2] and _vowels(word, length) >> (length - 1) == 0:
-            return length - int(last != _L and last != _S and last != _Z)
+            return length if int64(last) in (_L, _S, _Z) else length - 1
         if _measure(word, length) != 1 or not _ends_in_short_syllable(word, length):
             return length
     word[length] = _E
@@ -136,7 +133,7 @@ def stem(word: np.ndarray, length: int) -> int:
         return length
     tail = _tail(word, length)
     rule = _first_rule(_IRREGULAR, tail)
-    if rule != _NO_RULE and _IRREGULAR[rule, 1] == length:
+    if rule != _NO_RULE and _IRREGULAR[rule, _SUFFIX_LENGTH] == length:
         return _apply(_IRREGULAR, rule, word, length)
 
     if length == 4 and _ends_with(tail, _IES, 3):
@@ -150,7 +147,8 @@ def stem(word: np.ndarray, length: int) -> int:
     if _ends_with(_tail(word, length), _ALLI, 4) and _measure(word, length - 4) > 0:
         length -= 2
     if _ends_with(_tail(word, length), _LOGI, 4):
-        length -= int(_measure(word, length - 3) > 0)
+        if _measure(word, length - 3) > 0:
+            length -= 1
     else:
         length = _replace_suffix(_STEP_2, word, length, 0)
     length = _replace_suffix(_STEP_3, word, length, 0)

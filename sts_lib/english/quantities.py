@@ -1,4 +1,4 @@
-"""The quantities of each text, by value: measures, money, shares, times, dates and identifiers.
+"""Reads the value of each quantity in a text: measures, money, shares, times, dates and codes.
 
 A date or a range is several quantities, so that its parts may come in any order.
 """
@@ -28,7 +28,7 @@ from sts_lib.english.amounts import (
     unit_at,
     value_at,
 )
-from sts_lib.english.numerals import NO_UNIT, Numerals, cue
+from sts_lib.english.numerals import NO_UNIT, UNIT_TABLE, Numerals, cue
 from sts_lib.english.sentences import CAPITALISED, NEGATED, NEGATOR, NUMBER, STOP, Sentences
 from sts_lib.english.units import CLOCK, CODE, NO_DIMENSION, PLAIN
 from sts_lib.text.vocabulary import Tokens
@@ -37,7 +37,7 @@ _VAGUE, _RANGE, _OCLOCK, _PAST, _MORNING, _AFTERNOON, _VERSION, _BEFORE = map(
     cue, "vague range o'clock past morning afternoon version before".split()
 )
 CONVERSION_SLACK, ROUGH_SLACK = 0.025, 0.06
-"""How far apart equal values may be: across systems of units, and after a word like `about`."""
+"""Equal values may be this far apart across systems of units, and after a word like `about`."""
 _MOST_A_TOKEN = 3
 
 QUANTITY = np.dtype(
@@ -71,7 +71,7 @@ class Quantities(NamedTuple):
 
 
 def read_quantities(tokens: Tokens, sentences: Sentences, numerals: Numerals) -> Quantities:
-    """The words of each become a NUMBER of `sentences`, with a value that equals no other."""
+    """Find the quantities. Their words become a NUMBER of `sentences`, equal to no other."""
     room = _MOST_A_TOKEN * np.count_nonzero(numerals.shapes.take(tokens.words))
     found = Quantities(np.zeros_like(tokens.offsets), np.empty(room, QUANTITY))
     _read_quantities(tokens, sentences, numerals, found)
@@ -85,7 +85,7 @@ def _is_near(x: float, y: float, slack: float) -> bool:
 
 @inline
 def _says(x: Any, y: Any, slack: float) -> bool:
-    """Whether x's usual reading is one of y's."""
+    """Say whether x's usual reading is one of y's."""
     if x.dimension == y.other_dimension and _is_near(x.value, y.other_value, slack):
         return True
     return x.dimension == PLAIN and (
@@ -96,7 +96,7 @@ def _says(x: Any, y: Any, slack: float) -> bool:
 
 @inline
 def are_equal(x: Any, y: Any) -> bool:
-    """Whatever their bounds. A bare number equals the same amount of any unit."""
+    """Compare two quantities, bounds aside. A bare number equals the same amount of any unit."""
     slack = 1e-12 if x.size == y.size else 1e-6
     if (x.is_rough or y.is_rough) and CODE not in (x.dimension, y.dimension):
         # 1990 is not about 1995, but 2,000 is about 2,050.
@@ -122,7 +122,7 @@ def _begin(quantity: Any, amount: float, dimension: int, first: int, end: int) -
 @inline
 def _read_clock(line: Line, at: int, hour: float, minutes: float, unit: int, quantity: Any) -> int:
     """Make `quantity` a time of day, with what follows of: o'clock, pm, in the morning."""
-    table, at = line.numerals.units, past(line, at, _OCLOCK)
+    table, at = UNIT_TABLE, past(line, at, _OCLOCK)
     if unit == NO_UNIT and table[unit_at(line, at)].dimension == CLOCK:
         unit, at = unit_at(line, at), at + 1
     daytime = past(line, past(line, at, FILLER), FILLER)
@@ -140,7 +140,7 @@ def _read_clock(line: Line, at: int, hour: float, minutes: float, unit: int, qua
 
 @inline
 def _read_date(numeral: Any, at: int, items: np.ndarray, count: int) -> None:
-    """Only a date that starts with its year says which part is the month."""
+    """Add a date's three parts. Only one that starts with its year says which is the month."""
     parts = (numeral.first, numeral.second, numeral.third)
     for k in range(3):
         dimension = (PLAIN, units.MONTH, units.DAY)[k] if numeral.first >= 1000 else PLAIN
@@ -153,9 +153,9 @@ def _read_date(numeral: Any, at: int, items: np.ndarray, count: int) -> None:
 
 @inline
 def _read_measure(line: Line, at: int, amount: float, follows_name: bool, quantity: Any) -> int:
-    """A quantity that starts with the number at `at`. Returns its end."""
+    """Read a quantity that starts with the number at `at`, and return its end."""
     shape, numeral = shape_at(line, at), line.numerals.parts[line.words[at]]
-    table, first, end = line.numerals.units, at, at + 1
+    table, first, end = UNIT_TABLE, at, at + 1
     in_digits = shape in (shapes.DIGITS, shapes.FRACTION, shapes.RANGE, shapes.TIME_OF_DAY)
     unit = int64(numeral.unit) if in_digits else NO_UNIT
     if shape == shapes.UNIT_WORD:
@@ -170,15 +170,13 @@ def _read_measure(line: Line, at: int, amount: float, follows_name: bool, quanti
     if before & (_BEFORE | MINUS) or (before & ARTICLE and takes_article):
         first -= 1
     _begin(quantity, -amount if before & MINUS else amount, PLAIN, first, end)
-    quantity.figure_first += currency != NO_UNIT
+    if currency != NO_UNIT:
+        quantity.figure_first += 1
     quantity.is_vague = shape == shapes.UNIT_WORD or cues_at(line, at) & _VAGUE != 0
     if shape == shapes.ORDINAL:
         if before & ARTICLE and 3 <= amount <= 10:  # a third of it, or a third time
-            quantity.value, quantity.other_dimension, quantity.other_value = (
-                1 / amount,
-                PLAIN,
-                amount,
-            )
+            quantity.value = 1 / amount
+            quantity.other_dimension, quantity.other_value = PLAIN, amount
         return end
 
     hour, minutes, following = np.floor(amount), np.rint(100 * (amount % 1)), cues_at(line, end)
@@ -224,7 +222,7 @@ def _read_measure(line: Line, at: int, amount: float, follows_name: bool, quanti
 
 @inline
 def _join(line: Line, earlier: Any, later: Any, figure: float) -> bool:
-    """Whether two are one: 2 hours 30 minutes, six thirty. A range's start gets its unit."""
+    """Merge two that are one, as 2 hours 30 minutes, and say so. Give a range's start its unit."""
     gap = later.first - earlier.end
     between = cues_at(line, int64(earlier.end)) if gap == 1 else 0
     is_next = gap == 0 or between & AND != 0
@@ -252,10 +250,8 @@ def _join(line: Line, earlier: Any, later: Any, figure: float) -> bool:
 
 
 @inline
-def _read_line(
-    line: Line, sentences: Sentences, word: int, items: np.ndarray, count: int
-) -> tuple[int, int]:
-    """Add a text's quantities, by token. `word` is its first word in `sentences`."""
+def _read_line(line: Line, sentences: Sentences, word: int, items: np.ndarray, count: int) -> int:
+    """Add a text's quantities, and return the new count. `word` is its first in `sentences`."""
     at, first_item, first_word = line.start, count, word
     while at < line.end:
         shape = shape_at(line, at)
@@ -282,7 +278,7 @@ def _read_line(
             items[count].value = 60 * numeral.first
             count += 1
         elif shape == shapes.MONTH_WORD:
-            before = at - 1 - (cues_at(line, at - 1) & (FILLER | HYPHEN) != 0)
+            before = at - 2 if cues_at(line, at - 1) & (FILLER | HYPHEN) else at - 1
             beside = (shape_at(line, before), shape_at(line, past(line, end, FILLER | HYPHEN)))
             for neighbour in beside:
                 if neighbour in (shapes.DIGITS, shapes.ORDINAL, shapes.RANGE):
@@ -308,14 +304,18 @@ def _read_line(
             quantity.bound_first, quantity.bound_end = read_bound(
                 line, int64(quantity.first), end, quantity
             )
-            count += not (count > first_item and _join(line, items[count - 1], quantity, figure))
+            joined = False
+            if count > first_item:
+                joined = _join(line, items[count - 1], quantity, figure)
+            if not joined:
+                count += 1
         at = end
-    return first_item, count
+    return count
 
 
 @inline
 def _word_at(sentences: Sentences, token: int, start: int, end: int) -> int:
-    """The first of the words start to end - 1 that is this token, or a later one."""
+    """Return the first of the words start to end - 1 that is this token, or a later one."""
     while start < end:
         middle = (start + end) // 2
         start, end = (middle + 1, end) if sentences.positions[middle] < token else (start, middle)
@@ -326,18 +326,14 @@ def _word_at(sentences: Sentences, token: int, start: int, end: int) -> int:
 def _read_quantities(
     tokens: Tokens, sentences: Sentences, numerals: Numerals, out: Quantities
 ) -> None:
-    count, roles = 0, sentences.roles
+    roles, word_offsets = sentences.roles, sentences.tokens.offsets
     for text in range(len(tokens.offsets) - 1):
-        line = Line(
-            tokens.words, int64(tokens.offsets[text]), int64(tokens.offsets[text + 1]), numerals
-        )
-        start, end = (
-            int64(sentences.tokens.offsets[text]),
-            int64(sentences.tokens.offsets[text + 1]),
-        )
-        first, count = _read_line(line, sentences, start, out.items, count)
-        out.offsets[text + 1] = count
-        for item in range(first, count):
+        first_token, end_token = int64(tokens.offsets[text]), int64(tokens.offsets[text + 1])
+        line = Line(tokens.words, first_token, end_token, numerals)
+        start, end = int64(word_offsets[text]), int64(word_offsets[text + 1])
+        first = int64(out.offsets[text])
+        out.offsets[text + 1] = _read_line(line, sentences, start, out.items, first)
+        for item in range(first, out.offsets[text + 1]):
             quantity = out.items[item]
             quantity.first = _word_at(sentences, quantity.first, start, end)
             quantity.end = _word_at(sentences, quantity.end, start, end)
@@ -346,7 +342,8 @@ def _read_quantities(
             quantity.bound_first = _word_at(sentences, quantity.bound_first, start, end)
             quantity.bound_end = _word_at(sentences, quantity.bound_end, start, end)
             for word in range(quantity.first, quantity.end):
-                roles[word] |= 0 if quantity.is_vague else NUMBER
+                if not quantity.is_vague:
+                    roles[word] |= NUMBER
                 sentences.values[word] = np.nan
             if roles[quantity.bound_first] & NEGATOR:  # `no more than` denies nothing
                 for word in range(quantity.bound_first, quantity.bound_end):

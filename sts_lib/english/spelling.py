@@ -1,24 +1,22 @@
-"""Words compared by their characters: typing slips, and British against American spelling."""
+"""Compares words by their characters, for typing slips and British against American spelling."""
 
 import numpy as np
 
 from sts_lib.compiled import inline, int64
+from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.english.closed_classes import SPELLINGS
+from sts_lib.lexicon.strings import are_same, common_start
 
 LONGEST_SLIP = 32
-"""The most letters that a word can have to be compared for a slip."""
+"""A word with more letters than this is not compared for a slip."""
 SLIP_SCRATCH = (3, LONGEST_SLIP + 1)
-# One row a habit: the length and the letters of the British way, and then of the American.
-_HABITS = np.array(
-    [[n for way in ways for n in (len(way), *way.encode().ljust(4))] for ways in SPELLINGS.items()],
-    np.uint8,
-)
-_BRITISH, _AMERICAN = 0, 5
+_BRITISH = Ragged.of([way.encode() for way in SPELLINGS])
+_AMERICAN = Ragged.of([way.encode() for way in SPELLINGS.values()])
 
 
 @inline
 def edit_distance(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> int:
-    """Letters added, dropped, changed or exchanged with the next (optimal string alignment)."""
+    """Count the letters added, dropped, changed or exchanged with the next (the OSA distance)."""
     for j in range(len(y) + 1):
         rows[0, j] = j
     for i in range(1, len(x) + 1):
@@ -33,26 +31,16 @@ def edit_distance(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> int:
 
 
 @inline
-def _has(word: np.ndarray, at: int, habit: np.ndarray, way: int) -> bool:
-    matches = at >= 0 and at + habit[way] <= len(word)
-    for k in range(habit[way] if matches else 0):
-        matches &= word[at + k] == habit[way + 1 + k]
-    return matches
-
-
-@inline
 def is_british_for(british: np.ndarray, american: np.ndarray) -> bool:
-    """Whether the two differ, and by one of `SPELLINGS` alone."""
-    same = 0
-    while same < min(len(british), len(american)) and british[same] == american[same]:
-        same += 1
-    for habit in _HABITS:
-        if len(british) - habit[_BRITISH] == len(american) - habit[_AMERICAN]:
-            for at in range(max(same - 3, 0), same + 1):
-                if _has(british, at, habit, _BRITISH) and _has(american, at, habit, _AMERICAN):
-                    matches = True
-                    for k in range(1, len(british) - at - habit[_BRITISH] + 1):
-                        matches &= british[len(british) - k] == american[len(american) - k]
-                    if matches:
-                        return True
+    """Say whether the two differ, and by one of `SPELLINGS` alone."""
+    same = common_start(british, american)
+    for habit in range(len(_BRITISH.offsets) - 1):
+        old, new = row_of(_BRITISH, habit), row_of(_AMERICAN, habit)
+        if len(british) - len(old) != len(american) - len(new):
+            continue
+        for at in range(max(same - 3, 0), same + 1):
+            old_end, new_end = at + len(old), at + len(new)
+            has_both = are_same(british[at:old_end], old) and are_same(american[at:new_end], new)
+            if has_both and are_same(british[old_end:], american[new_end:]):
+                return True
     return False

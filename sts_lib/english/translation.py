@@ -1,4 +1,4 @@
-"""Jimenez §9: Spanish texts are translated by an outside program, and then scored as English."""
+"""An outside program translates Spanish texts, which are then scored as English (Jimenez §9)."""
 
 import re
 import shlex
@@ -23,7 +23,7 @@ _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 
 
 def _apertium(mode: str) -> tuple[list[str], str]:
-    """Its rules reach across a line's end, and stop at a blank line. -u leaves no * on names."""
+    """End texts with a blank line, since rules reach across a line's end. -u puts no * on names."""
     if not re.fullmatch(r"(spa-eng|es-en)\w*", mode):
         raise StsError(f"Apertium's mode for Spanish to English is spa-eng, not {mode!r}.")
     return ["apertium", "-u", mode], "\n\n"
@@ -45,7 +45,7 @@ TRANSLATORS: dict[str, Callable[[str], tuple[list[str], str]]] = {
 
 @dataclass(frozen=True)
 class Translator:
-    """A program that is run once a batch, with no shell. Texts reach it on standard input alone."""
+    """Runs a program once a batch, with no shell. Texts reach it on standard input alone."""
 
     spec: str
     arguments: tuple[str, ...]
@@ -66,7 +66,7 @@ class Translator:
     def in_english(
         self, a: Any, b: Any, counts: Counter[str] | None = None
     ) -> tuple[pa.Array, pa.Array]:
-        """The two columns, with every text that is Spanish translated, whichever side it is on.
+        """Return the two columns, with every Spanish text translated, whichever side it is on.
 
         The `texts` and the `translated_texts` are added to `counts`.
         """
@@ -114,7 +114,8 @@ class Translator:
         return done.stdout
 
     def _missing(self, reason: str) -> StsError:
-        packages = " (on Debian: apertium and apertium-eng-spa)" * ("apertium" in self.arguments)
+        is_apertium = "apertium" in self.arguments
+        packages = " (on Debian: apertium and apertium-eng-spa)" if is_apertium else ""
         return StsError(
             f"Cannot run the translator {self.arguments[0]}: {reason}. "
             f"Install it{packages} wherever the job runs, on Spark's executors too."
@@ -122,7 +123,7 @@ class Translator:
 
 
 def _spanish_line(raw: bytes | None) -> str | None:
-    """The text as one line, if it is Spanish. One that cannot be scored keeps its problem."""
+    """Return the text as one line if it is Spanish. One that cannot be scored keeps its problem."""
     if not raw or len(raw) > MAX_BYTES:
         return None
     try:

@@ -1,4 +1,4 @@
-"""Units of measure, and the other words that quantities are written with."""
+"""Lists the units of measure, and the other words that quantities are written with."""
 
 from typing import NamedTuple
 
@@ -88,17 +88,8 @@ _SIZES: dict[str, dict[str, float]] = {
     "clock": {"am a.m": 0, "pm p.m": 12},
 }
 _ZEROS = {"f °f fahrenheit": 32, "kelvin+": 273.15}
-_CURRENCIES = (
-    "dollars",
-    "euros",
-    "sterling",
-    "yen",
-    "yuan",
-    "rupees",
-    "roubles",
-    "francs",
-    "pesos",
-)
+_KINDS = list(_SIZES)
+_CURRENCIES = _KINDS[_KINDS.index("dollars") : _KINDS.index("number")]
 
 DIMENSIONS: tuple[str, ...] = ("number", "code", "month", "day", "decade", "clock", *_CURRENCIES)
 DIMENSIONS += tuple(name for name in _SIZES if name not in DIMENSIONS and "/" not in name)

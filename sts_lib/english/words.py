@@ -1,4 +1,4 @@
-"""Closed classes of English words that no lexicon source provides."""
+"""Lists the closed classes of English words that no lexicon source provides."""
 
 CONTRACTIONS = {
     "n't": "not",
@@ -14,10 +14,10 @@ CONTRACTIONS = {
     "&": "and",
     "%": "percent",
 }
-"""The token that a fragment of a contraction, or a sign, is read as."""
+"""These say which token a fragment of a contraction, or a sign, is read as."""
 
 ALIASES = CONTRACTIONS | {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]"}
-"""Those, and what is left of a bracket that a Treebank tokenizer wrote as -LRB-."""
+"""This adds what is left of a bracket that a Treebank tokenizer wrote as -LRB-."""
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -61,7 +61,7 @@ NEGATORS = (
     "non noone dont doesnt didnt isnt arent wasnt werent cant couldnt wont wouldnt shouldnt hasnt "
     "havent hadnt"
 ).split()
-"""Beside the lexicon's list: a prefix split off at its hyphen, and contractions typed in haste."""
+"""The lexicon's list lacks these: a prefix split off at its hyphen, and hasty contractions."""
 IMPLIED_NEGATORS = (
     "fail fails failed failing failure refuse refuses refused deny denies denied lack lacks lacked "
     "lacking unable avoid avoids avoided prevent prevents prevented stop stops stopped reject "
@@ -91,7 +91,7 @@ SAME_PRONOUN = [
 
 
 def _inflected(words: str) -> list[str]:
-    """A word that ends in + also takes the regular endings. Forms that are not words do no harm."""
+    """Give a word that ends in + the regular endings too. Forms that are no words do no harm."""
     forms = []
     for word in words.split():
         base = word.removesuffix("+")
@@ -137,7 +137,7 @@ OPPOSITES = [
         "shrank sink+ sank slump+ worsen+",
     )
 ]
-"""Common opposites that WordNet lacks. It has no prepositions, and gives a word few antonyms."""
+"""WordNet lacks these common opposites. It has no prepositions, and gives a word few antonyms."""
 EXCLUSIVE_KINDS = [
     DAYS,
     [month for month in MONTHS if month not in ("may", "march")],

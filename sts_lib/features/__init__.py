@@ -1,4 +1,4 @@
-"""Word similarities, cardinalities and alignment, and the feature sets made of them."""
+"""Holds word similarities, cardinalities and alignment, and the feature sets made of them."""
 
 from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.feature_set import FeatureSet

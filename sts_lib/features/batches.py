@@ -14,11 +14,11 @@ from sts_lib.text.pairs import Pairs
 from sts_lib.text.vocabulary import Vocabulary
 
 SLICE_ROWS = 4096
-"""The most pairs that a thread takes at a time."""
+"""A thread takes at most this many pairs at a time."""
 _LEAST_ROWS = 512
-"""The fewest pairs that are worth a thread."""
+"""Fewer pairs than this are not worth a thread."""
 _KEPT_BYTES = 60 << 20
-"""The freed memory that malloc should keep, which is more than one block's arrays take."""
+"""malloc should keep this much freed memory, which is more than one block's arrays take."""
 
 
 class _HasVocabulary(Protocol):
@@ -55,7 +55,7 @@ _POOLS: WeakSet[Pool[Any]] = WeakSet()
 
 
 def retire_idle_extractors() -> None:
-    """Frees the words that they have met, once a job has done its scoring."""
+    """Free the words that the extractors have met, once a job has done its scoring."""
     for pool in list(_POOLS):
         pool._idle.clear()
 
@@ -63,7 +63,7 @@ def retire_idle_extractors() -> None:
 def map_slices(
     function: Callable[[Pairs], Result], a: pa.ChunkedArray, b: pa.ChunkedArray, threads: int = 1
 ) -> list[Result]:
-    """`function` of each slice of the pairs, in order. No pairs are one empty slice."""
+    """Apply `function` to each slice of the pairs, in order. No pairs are one empty slice."""
     return map_rows(lambda rows: function(Pairs.of(a[rows], b[rows])), len(a), threads)
 
 
@@ -78,7 +78,7 @@ def map_rows(function: Callable[[slice], Result], count: int, threads: int) -> l
 
 
 def _slices(count: int, threads: int) -> Iterator[slice]:
-    """They shrink toward the end, so that the threads finish together."""
+    """Cut the rows into slices that shrink toward the end, so that threads finish together."""
     start = 0
     while start < count:
         size = min(SLICE_ROWS, max(_LEAST_ROWS, (count - start) // threads))

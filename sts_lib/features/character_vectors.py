@@ -1,4 +1,4 @@
-"""A vector for a word that the lexicon lacks, from its characters.
+"""Makes a vector for a word that the lexicon lacks, from its characters.
 
 Each n-gram adds ±1 to a few columns that its hash picks. Two such words then have a cosine near
 the share of n-grams that they have in common, and near 0 with any other word.
@@ -15,7 +15,7 @@ COLUMNS_A_GRAM = 4
 FIRST_OTHER_SCRIPT, FIRST_IDEOGRAPH = 0x370, 0x2E80
 """The pieces of other scripts are single letters, whose vectors all say just `foreign`."""
 WORD_WEIGHT, FULL_WORD = 1.2, 5
-"""What a word of that many letters weighs, or two ideographs, or one symbol."""
+"""A word of that many letters has that weight. So do two ideographs, and one symbol."""
 _F = np.float32
 
 
@@ -29,11 +29,11 @@ def _add_gram(gram: int, total: np.ndarray, size: np.float32) -> None:
 
 
 @inline
-def add_characters(data: np.ndarray, start: int, end: int, total: np.ndarray) -> None:
-    """`total` holds the sum of the word's pieces. Of a Latin word, half of that stays."""
-    at, count, highest = start, 0, 0
-    while at < end:
-        code, size = decode(data, at)
+def add_characters(word: np.ndarray, total: np.ndarray) -> None:
+    """Mix the word's n-grams into `total`, the sum of its pieces. Half of a Latin word's stays."""
+    at, count, highest = 0, 0, 0
+    while at < len(word):
+        code, size = decode(word, at)
         at, count, highest = at + size, count + 1, max(highest, code)
     has_no_spaces = highest >= FIRST_IDEOGRAPH or is_symbol(highest)
     weight, kept = np.sqrt(dot(total, total)), _F(np.sqrt(0.5))
@@ -44,9 +44,9 @@ def add_characters(data: np.ndarray, start: int, end: int, total: np.ndarray) ->
         total[k] *= kept
     grams = 2 * count - 1 if has_no_spaces else count
     size = weight * np.sqrt((_F(1) - kept * kept) / _F(grams * COLUMNS_A_GRAM))
-    at, earlier, previous = start, 0, 0
+    at, earlier, previous = 0, 0, 0
     for place in range(count + 1):
-        code, length = decode(data, at) if place < count else (0, 0)
+        code, length = decode(word, at) if place < count else (0, 0)
         if not has_no_spaces and place > 0:
             _add_gram(earlier << 42 | previous << 21 | code, total, size)
         elif has_no_spaces and place < count:

@@ -1,4 +1,4 @@
-"""What a feature set must offer to be named in a recipe."""
+"""Says what a feature set must offer to be named in a recipe."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -15,28 +15,28 @@ class Extractor(Protocol):
     vocabulary: Vocabulary
 
     def extract(self, tokens: Tokens) -> np.ndarray:
-        """One float32 row a pair, from tokens of its own vocabulary."""
+        """Return one float32 row a pair, from tokens of its own vocabulary."""
         ...
 
 
 class Extractors(Protocol):
-    """A feature set joined to a lexicon. Threads share it."""
+    """This is a feature set joined to a lexicon. Threads share it."""
 
     def __call__(self, names: Sequence[str]) -> Extractor: ...
 
 
 class FeatureSet(Protocol):
-    """A frozen dataclass whose fields are the keys of a recipe's `[features]` table.
+    """This is a frozen dataclass whose fields are the keys of a recipe's `[features]` table.
 
     It may also have `rules()`: its version and its tables as plain data, which signatures cover.
     """
 
     def names(self) -> tuple[str, ...]:
-        """Every feature that it can compute."""
+        """List every feature that it can compute."""
         ...
 
     def part_names(self) -> set[str]:
-        """The lexicon parts that it reads."""
+        """Name the lexicon parts that it reads."""
         ...
 
     def prepare(self, parts: Mapping[str, Part]) -> Extractors: ...

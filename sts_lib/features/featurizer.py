@@ -1,4 +1,4 @@
-"""A feature set, run over columns of text."""
+"""Runs a feature set over columns of text."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -13,7 +13,7 @@ from sts_lib.text.pairs import Pairs, text_columns
 
 
 class Featurizer:
-    """Named features of pairs: one float32 row each, of NaN for a pair with a problem."""
+    """Computes named features: one float32 row a pair, which is NaN for a pair with a problem."""
 
     def __init__(
         self, features: FeatureSet, parts: Mapping[str, Part], names: Sequence[str]

@@ -1,14 +1,14 @@
-"""Each word's vector, summed from its pieces once and rounded to int8, for exact cosines."""
+"""Sums each word's vector from its pieces once, and rounds it to int8 for exact cosines."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.compiled import floats, inline, int64, vector_kernel
+from sts_lib.compiled import floats, inline, vector_kernel
 from sts_lib.compiled.arrays import CACHE_LINE, Ragged, all_grown, row_of
 from sts_lib.compiled.simd import bits_of, dot_int8, float_with, padded, prefetch
 from sts_lib.features.character_vectors import add_characters
-from sts_lib.lexicon.strings import Strings
+from sts_lib.lexicon.strings import Strings, bytes_of
 from sts_lib.lexicon.vectors import Vectors
 from sts_lib.text.pieces import PieceRows
 
@@ -29,35 +29,22 @@ class Lacking(NamedTuple):
 
 
 class VectorRows:
-    """The vectors of the words in `pieces`, cut to their first `dimensions`."""
+    """Keeps the vectors of the words in `pieces`, cut to their first `dimensions`."""
 
     def __init__(self, pieces: PieceRows, vectors: Vectors, dimensions: int | None = None) -> None:
         self.pieces = pieces
         self._vectors = vectors
-        self._sum = np.empty(
-            min(dimensions or vectors.rows.shape[1], vectors.rows.shape[1]), np.float32
-        )
+        self.width = vectors.rows[:, :dimensions].shape[1]
         none = np.empty(0, np.float32)
-        self._words = WordVectors(np.empty((0, padded(len(self._sum))), np.int8), none, none)
+        self._words = WordVectors(np.empty((0, padded(self.width)), np.int8), none, none)
         self._filled = 0
-
-    @property
-    def width(self) -> int:
-        return len(self._sum)
 
     def update(self, lacking: Lacking | None = None) -> WordVectors:
         lists, count = self.pieces.update(), self.pieces.count
         self._words = all_grown(self._words, count)
-        _sum_pieces(
-            self._vectors.rows,
-            self._vectors.scales,
-            lists,
-            self._filled,
-            count,
-            lacking or Lacking(Strings.of(), np.empty(0, np.bool_)),
-            self._sum,
-            self._words,
-        )
+        lacking = lacking or Lacking(Strings.of(), np.empty(0, np.bool_))
+        total = np.empty(self.width, np.float32)
+        _sum_pieces(self._vectors, lists, self._filled, count, lacking, total, self._words)
         self._filled = count
         return self._words
 
@@ -77,8 +64,7 @@ def round_to_int8(vector: np.ndarray, out: np.ndarray) -> np.float32:
 
 @vector_kernel
 def _sum_pieces(
-    table: np.ndarray,
-    scales: np.ndarray,
+    table: Vectors,
     pieces: Ragged,
     first: int,
     count: int,
@@ -89,14 +75,13 @@ def _sum_pieces(
     for word in range(first, count):
         total[:] = 0
         for piece in row_of(pieces, word):
-            row, scale = table[piece], scales[piece]
+            row, scale = table.rows[piece], table.scales[piece]
             for k in range(len(total)):
                 total[k] += scale * np.float32(row[k])
         if word < len(lacking.in_wordnet) and not lacking.in_wordnet[word]:
-            data, offsets = lacking.words.data, lacking.words.offsets
-            start, end = int64(offsets[word]), int64(offsets[word + 1])
-            if len(row_of(pieces, word)) != 1 or data[start] >= 0x80:
-                add_characters(data, start, end, total)
+            spelled = bytes_of(lacking.words, word)
+            if len(row_of(pieces, word)) != 1 or spelled[0] >= 0x80:
+                add_characters(spelled, total)
         scale = round_to_int8(total, out.rows[word])
         norm = np.sqrt(np.float64(dot_int8(out.rows[word], out.rows[word])))
         out.inverse_norms[word] = 1 / norm if norm > 0 else 0.0
@@ -105,7 +90,7 @@ def _sum_pieces(
 
 @inline
 def cosine(vectors: WordVectors, x: int, y: int) -> np.float32:
-    """The cosine of rows x and y, or 0 if either word has no vector."""
+    """Return the cosine of rows x and y, or 0 if either word has no vector."""
     dot = np.float32(dot_int8(vectors.rows[x], vectors.rows[y]))
     return dot * (vectors.inverse_norms[x] * vectors.inverse_norms[y])
 

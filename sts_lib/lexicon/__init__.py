@@ -1,1 +1,1 @@
-"""Everything known about words, as flat arrays: the stored format, and look-ups in it."""
+"""Stores everything known about words as flat arrays, and looks words up in them."""

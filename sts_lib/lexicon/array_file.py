@@ -1,4 +1,4 @@
-"""Named arrays in one file that can be memory-mapped: the container of lexicon parts and models.
+"""Lexicon parts and models are stored as named arrays, in one file that can be memory-mapped.
 
 It is an Arrow IPC file with one row, in which each column is one flattened array. A JSON header in
 the schema's metadata has the format's version, each array's shape and SHA-256, and its own hash.
@@ -14,13 +14,14 @@ from typing import Any, NoReturn, Self
 import numpy as np
 import pyarrow as pa
 
-from sts_lib.compiled.arrays import Ragged
+from sts_lib.compiled.arrays import Ragged, read_only
 from sts_lib.errors import StsError
 from sts_lib.lexicon.strings import Strings
 
 VERSION = 1
 LARGEST_CHECKED_ARRAY = 32 << 20
-"""Bytes. Hashing a larger array on opening would read the whole of a big lexicon."""
+"""This is in bytes. Hashing a larger array on opening would read the whole of a big lexicon."""
+_SIGNS_OF_DAMAGE = (OSError, pa.ArrowException, ValueError, LookupError, TypeError, AttributeError)
 
 
 def content_hash(content: Any) -> str:
@@ -42,9 +43,7 @@ class ArrayFile:
 
     @classmethod
     def of(cls, arrays: Mapping[str, np.ndarray], **header: Any) -> Self:
-        arrays = {name: np.ascontiguousarray(array).view() for name, array in arrays.items()}
-        for array in arrays.values():
-            array.flags.writeable = False
+        arrays = {name: read_only(np.ascontiguousarray(array)) for name, array in arrays.items()}
         header["version"] = VERSION
         header["arrays"] = {name: _describe(array) for name, array in arrays.items()}
         return cls(header, dict(arrays))
@@ -61,21 +60,13 @@ class ArrayFile:
             arrays = {}
             for name, described in header["arrays"].items():
                 array = table[name].chunk(0).values.to_numpy().reshape(described["shape"])
-                if (check_all or array.nbytes <= LARGEST_CHECKED_ARRAY) and _describe(
-                    array
-                ) != described:
+                is_checked = check_all or array.nbytes <= LARGEST_CHECKED_ARRAY
+                if is_checked and _describe(array) != described:
                     raise ValueError(f"{name} does not match its checksum")
                 arrays[name] = array
         except StsError:
             raise
-        except (
-            OSError,
-            pa.ArrowException,
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-        ) as error:
+        except _SIGNS_OF_DAMAGE as error:
             raise StsError(
                 f"{path} is missing or damaged ({error}). Copy or build it again."
             ) from error
@@ -106,7 +97,7 @@ class ArrayFile:
     # Kernels check no bounds, so whatever they will use as an index is checked here, once.
 
     def array(self, name: str, dtype: Any, *shape: int | None) -> np.ndarray:
-        """An array of that type and shape, in which None stands for any length."""
+        """Return an array that must have this type and shape. None stands for any length."""
         array = self.arrays.get(name)
         if array is None or array.dtype != dtype or array.ndim != len(shape):
             self.refuse(f"{name} is missing or has the wrong type")
@@ -146,12 +137,8 @@ class ArrayFile:
 
     def _offsets(self, name: str, rows: int | None, values: int) -> np.ndarray:
         offsets = self.array(f"{name}.offsets", np.int32, None if rows is None else rows + 1)
-        if (
-            len(offsets) == 0
-            or offsets[0] != 0
-            or offsets[-1] != values
-            or (offsets[1:] < offsets[:-1]).any()
-        ):
+        spans_values = len(offsets) > 0 and offsets[0] == 0 and offsets[-1] == values
+        if not spans_values or (offsets[1:] < offsets[:-1]).any():
             self.refuse(f"the offsets of {name} are out of order")
         return offsets
 
@@ -164,6 +151,4 @@ def _describe(array: np.ndarray) -> dict[str, Any]:
 def _unpickled(
     cls: type[ArrayFile], header: dict[str, Any], arrays: dict[str, np.ndarray]
 ) -> ArrayFile:
-    for array in arrays.values():
-        array.flags.writeable = False
-    return cls(header, arrays)
+    return cls(header, {name: read_only(array) for name, array in arrays.items()})

@@ -1,11 +1,10 @@
-"""WordNet's synsets as concepts: their ancestors, information content and glosses."""
+"""Describes WordNet's synsets as concepts, with ancestors, information content and glosses."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from sts_lib.compiled.arrays import Ragged
-from sts_lib.errors import StsError
 from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.wordnet import WordNet
 
@@ -16,7 +15,7 @@ NOUN, VERB, NO_TAXONOMY = range(3)
 
 
 class Concepts(NamedTuple):
-    """Numbered as in the `wordnet` part. The last concept is a root that joins all verbs.
+    """Concepts are numbered as in the `wordnet` part. The last is a root that joins all verbs.
 
     A concept's ancestors include itself, and are in the order in which Wu-Palmer prefers them.
     Information content is scaled to lie from 0, at a root, to 1.
@@ -36,11 +35,7 @@ class Concepts(NamedTuple):
     @classmethod
     def from_parts(cls, part: Part, wordnet_part: Part) -> Self:
         part.require_kind(KIND)
-        if part.settings.get("wordnet") != wordnet_part.hash:
-            raise StsError(
-                f"The lexicon's concepts were built for another WordNet than {wordnet_part.hash}. "
-                "`sts lexicon build --wordnet` makes the two parts together."
-            )
+        part.require_built_for(wordnet_part)
         wordnet = WordNet.from_part(wordnet_part)
         taxonomy = part.array("taxonomy", np.uint8, None)
         count = len(taxonomy)

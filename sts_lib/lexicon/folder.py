@@ -11,7 +11,7 @@ SUFFIX = ".arrow"
 
 
 def part_files(folder: Path | None = None) -> dict[str, Path]:
-    """The parts by name: those of `folder`, and the shipped ones that it does not replace."""
+    """Find each part's file: those of `folder`, and the shipped ones that it does not replace."""
     files = {path.stem: path for path in sorted(SHIPPED_LEXICON.glob(f"*{SUFFIX}"))}
     if folder is not None:
         own = {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}

@@ -1,11 +1,11 @@
-"""Paraphrase rules over words and phrases, with the phrases in a trie."""
+"""Holds paraphrase rules over words and phrases, with the phrases in a trie."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from sts_lib.compiled import int64, kernel
+from sts_lib.compiled import kernel
 from sts_lib.compiled.arrays import Ragged
 from sts_lib.compiled.simd import prefetch
 from sts_lib.lexicon.part import Credit, Part
@@ -13,7 +13,7 @@ from sts_lib.lexicon.strings import ABSENT, Strings
 
 KIND = "paraphrases"
 LONGEST_PHRASE = 6
-"""The most words that a phrase can have, as in PPDB."""
+"""A phrase has at most this many words, as in PPDB."""
 
 Phrase = tuple[str, ...]
 
@@ -40,7 +40,7 @@ class ParaphraseTable(NamedTuple):
 
 
 def paraphrases_part(rules: Iterable[tuple[Phrase, Phrase]], credit: Credit) -> Part:
-    """Each rule is a phrase and the one that replaces it, in plain form."""
+    """Build the part. Each rule is a phrase and the one that replaces it, in plain form."""
     phrases = [phrase for rule in rules for phrase in rule]
     words = sorted({word for phrase in phrases for word in phrase})
     ids = {word: number for number, word in enumerate(words)}
@@ -51,7 +51,7 @@ def paraphrases_part(rules: Iterable[tuple[Phrase, Phrase]], credit: Credit) -> 
 
 
 def compile_rules(words: list[str], spelled: np.ndarray, credit: Credit) -> Part:
-    """`words` is sorted. Rows 2i and 2i + 1 of `spelled` are rule i, as ids padded with ABSENT."""
+    """Build the part. Rows 2i and 2i + 1 of `spelled` are rule i: ids of sorted `words`, padded."""
     numbers = spelled[:, 0].astype(np.int64)
     count, edges = len(words), []
     for column in spelled.T[1:]:
@@ -70,13 +70,13 @@ def compile_rules(words: list[str], spelled: np.ndarray, credit: Credit) -> Part
 
 
 def _grouped(pairs: np.ndarray, rows: int) -> Ragged:
-    """Sorted `row << 32 | value` as one list a row."""
+    """Turn sorted numbers of the form `row << 32 | value` into one list a row."""
     offsets = np.searchsorted(pairs >> 32, np.arange(rows + 1))
     return Ragged(offsets.astype(np.int32), pairs.astype(np.int32))
 
 
 def find_phrases(table: ParaphraseTable, offsets: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """`[n, i]` is the phrase of n + 1 words that starts at token i of some texts, or ABSENT."""
+    """Return a table whose `[n, i]` is the phrase of n + 1 words from token i on, or ABSENT."""
     phrases = np.full((LONGEST_PHRASE, len(words)), ABSENT, np.int32)
     phrases[0] = words
     _find_phrases(table, offsets, phrases, _Searches(*np.empty((3, len(words)), np.int32)))
@@ -84,7 +84,7 @@ def find_phrases(table: ParaphraseTable, offsets: np.ndarray, words: np.ndarray)
 
 
 class _Searches(NamedTuple):
-    """Binary searches for a token's next word, among `sizes` extensions from `lows` on."""
+    """Each is a binary search for a token's next word, among `sizes` extensions from `lows` on."""
 
     tokens: np.ndarray
     lows: np.ndarray
@@ -95,23 +95,25 @@ class _Searches(NamedTuple):
 def _find_phrases(
     table: ParaphraseTable, offsets: np.ndarray, phrases: np.ndarray, searches: _Searches
 ) -> None:
-    """All searches take a step in turn, with no branch, so that their cache misses overlap."""
+    """Let all searches take a step in turn, so that their cache misses overlap."""
     (starts, followers), (tokens, lows, sizes) = table.extensions, searches
     for length in range(1, LONGEST_PHRASE):
         count = 0
         for text in range(len(offsets) - 1):
             for token in range(offsets[text], offsets[text + 1] - length):
-                tokens[count] = token
                 phrase, word = phrases[length - 1, token], phrases[0, token + length]
-                prefetch(starts, phrase)
-                count += (phrase != ABSENT) & (word != ABSENT)
+                if phrase != ABSENT and word != ABSENT:
+                    prefetch(starts, phrase)
+                    tokens[count] = token
+                    count += 1
         found, count = count, 0
         for token in tokens[:found]:
             phrase = phrases[length - 1, token]
             tokens[count], lows[count] = token, starts[phrase]
             sizes[count] = starts[phrase + 1] - starts[phrase]
             prefetch(followers, lows[count] + (sizes[count] >> 1))
-            count += sizes[count] > 0
+            if sizes[count] > 0:
+                count += 1
         if count == 0:
             return
         while count:
@@ -122,9 +124,9 @@ def _find_phrases(
                 follower = followers[low + half]
                 phrase = low + half + len(table.words.offsets) - 1
                 phrases[length, token] = phrase if follower == word else ABSENT
-                is_later = int64(follower < word)
-                low, size = low + is_later * (half + 1), half + is_later * (size - 2 * half - 1)
+                low, size = (low + half + 1, size - half - 1) if follower < word else (low, half)
                 prefetch(followers, low + (size >> 1))
                 tokens[going_on], lows[going_on], sizes[going_on] = token, low, size
-                going_on += (follower != word) & (size > 0)
+                if follower != word and size > 0:
+                    going_on += 1
             count = going_on

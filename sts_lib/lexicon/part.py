@@ -1,4 +1,4 @@
-"""One source's share of a lexicon."""
+"""A part is one source's share of a lexicon."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -18,7 +18,7 @@ class Credit:
 
 
 class Part(ArrayFile):
-    """Arrays of one kind (vectors, wordnet, ...), with the credit and licence of their source."""
+    """Holds arrays of one kind (vectors, wordnet, ...), with their source's credit and licence."""
 
     @classmethod
     def build(
@@ -48,11 +48,18 @@ class Part(ArrayFile):
 
     @property
     def hash(self) -> str:
-        """Of the content alone: rewording a credit disturbs no model."""
+        """Hash the content alone, so that rewording a credit disturbs no model."""
         return content_hash([self.header[key] for key in ("kind", "settings", "arrays")])[:16]
 
     def require_kind(self, kind: str) -> None:
         if self.kind != kind:
             raise StsError(
                 f"{self.path or 'The lexicon part'} holds {self.kind}, where {kind} is needed."
+            )
+
+    def require_built_for(self, wordnet: "Part") -> None:
+        if self.settings.get("wordnet") != wordnet.hash:
+            raise StsError(
+                f"The lexicon's part {self.kind} was built for another WordNet than "
+                f"{wordnet.hash}. `sts lexicon build --wordnet` makes the two parts together."
             )

@@ -1,4 +1,4 @@
-"""A set of UTF-8 strings as three flat arrays, in which a string's id is its position."""
+"""Keeps a set of UTF-8 strings as three flat arrays, in which a string's id is its position."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -11,7 +11,7 @@ from sts_lib.compiled.arrays import grown
 
 ABSENT = -1
 MIXER = uint64(0x2545F4914F6CDD1D)
-"""An odd multiplier, which spreads a number's low bits over the high ones."""
+"""This odd multiplier spreads a number's low bits over the high ones."""
 
 
 class Strings(NamedTuple):
@@ -28,7 +28,7 @@ class Strings(NamedTuple):
 
     @classmethod
     def of(cls, strings: Sequence[str] | pa.Array = ()) -> Self:
-        """Of strings that repeat, the first is the one found."""
+        """Make a table of these strings. Of those that repeat, the first is the one found."""
         array = pa.array(strings, pa.string())
         _, offsets, data = array.buffers()
         offsets = np.frombuffer(offsets, np.int32)[array.offset :][: len(array) + 1]
@@ -38,7 +38,7 @@ class Strings(NamedTuple):
         return table
 
     def with_room(self, count: int, more_strings: int, more_bytes: int) -> "Strings":
-        """This table of `count` strings, with room to `add` more."""
+        """Return this table of `count` strings, with room to `add` more."""
         used = int(self.offsets[count])
         offsets = grown(self.offsets, count + more_strings + 1)
         table = Strings(self.slots, offsets, grown(self.data, used + more_bytes, keep=used))
@@ -62,66 +62,83 @@ def _empty_slots(count: int) -> np.ndarray:
 
 
 @inline
-def hash_of(data: np.ndarray, start: int, end: int) -> int:
-    """32 bits of a polynomial over the bytes, mixed by a multiplication."""
+def bytes_of(table: Strings, string: int) -> np.ndarray:
+    return table.data[table.offsets[string] : table.offsets[string + 1]]
+
+
+@inline
+def common_start(x: np.ndarray, y: np.ndarray) -> int:
+    """Count the items that two arrays share before they first differ."""
+    count, most = 0, min(len(x), len(y))
+    while count < most and x[count] == y[count]:
+        count += 1
+    return count
+
+
+@inline
+def are_same(x: np.ndarray, y: np.ndarray) -> bool:
+    return len(x) == len(y) and common_start(x, y) == len(x)
+
+
+@inline
+def hash_of(text: np.ndarray) -> int:
+    """Return 32 bits of a polynomial over the bytes, mixed by a multiplication."""
     state = uint64(0)
-    for position in range(start, end):
-        state = state * uint64(257) + uint64(data[position])
+    for position in range(len(text)):
+        state = state * uint64(257) + uint64(text[position])
     return int64((state ^ state >> uint64(29)) * MIXER >> uint64(32))
 
 
 @inline
-def _probe(table: Strings, code: int, data: np.ndarray, start: int, end: int) -> tuple[int, int]:
-    """The string's id and slot; or ABSENT and the free slot where it belongs."""
+def _claim_slot(table: Strings, text: np.ndarray, new_id: int) -> int:
+    """Return the text's id. If it has none, enter it in `slots` under `new_id`."""
+    code = hash_of(text)
+    string, slot = _probe(table, code, text)
+    if string != ABSENT:
+        return string
+    table.slots[slot] = code & -len(table.slots) | (new_id + 1)
+    return new_id
+
+
+@inline
+def copy_items(text: np.ndarray, out: np.ndarray, at: int) -> int:
+    """Write the text to `out` from `at` on, and return where it ends."""
+    for position in range(len(text)):
+        out[at + position] = text[position]
+    return at + len(text)
+
+
+@inline
+def _probe(table: Strings, code: int, text: np.ndarray) -> tuple[int, int]:
+    """Return the text's id and slot, or else ABSENT and the free slot where it belongs."""
     mask = len(table.slots) - 1
     slot = code & mask
     while table.slots[slot] != 0:
         entry = int64(table.slots[slot])
-        if (entry ^ code) <= mask:
-            string = (entry & mask) - 1
-            stored = table.offsets[string]
-            if table.offsets[string + 1] - stored == end - start:
-                position = start
-                while position < end and data[position] == table.data[stored + position - start]:
-                    position += 1
-                if position == end:
-                    return string, slot
+        string = (entry & mask) - 1
+        if (entry ^ code) <= mask and are_same(bytes_of(table, string), text):
+            return string, slot
         slot = (slot + 1) & mask
     return ABSENT, slot
 
 
 @inline
-def find(table: Strings, data: np.ndarray, start: int, end: int) -> int:
-    """The id of `data[start:end]`, or ABSENT."""
-    return _probe(table, hash_of(data, start, end), data, start, end)[0]
+def find(table: Strings, text: np.ndarray) -> int:
+    """Return the id of the string with these bytes, or ABSENT."""
+    string, _ = _probe(table, hash_of(text), text)
+    return string
 
 
 @inline
-def find_from(table: Strings, other: Strings, string: int) -> int:
-    """The id in `table` of a string of `other`, or ABSENT."""
-    return find(table, other.data, other.offsets[string], other.offsets[string + 1])
-
-
-@inline
-def add(table: Strings, count: int, data: np.ndarray, start: int, end: int) -> int:
-    """The id of `data[start:end]`, which is `count` if the string is new."""
-    code = hash_of(data, start, end)
-    string, slot = _probe(table, code, data, start, end)
-    if string != ABSENT:
-        return string
-    stored = table.offsets[count]
-    for position in range(end - start):
-        table.data[stored + position] = data[start + position]
-    table.offsets[count + 1] = stored + end - start
-    table.slots[slot] = code & -len(table.slots) | (count + 1)
-    return count
+def add(table: Strings, count: int, text: np.ndarray) -> int:
+    """Add the text to a table of `count` strings, unless it is there, and return its id."""
+    string = _claim_slot(table, text, count)
+    if string == count:
+        table.offsets[count + 1] = copy_items(text, table.data, table.offsets[count])
+    return string
 
 
 @kernel
 def _fill_slots(table: Strings, count: int) -> None:
     for string in range(count):
-        start, end = table.offsets[string], table.offsets[string + 1]
-        code = hash_of(table.data, start, end)
-        found, slot = _probe(table, code, table.data, start, end)
-        if found == ABSENT:
-            table.slots[slot] = code & -len(table.slots) | (string + 1)
+        _claim_slot(table, bytes_of(table, string), string)

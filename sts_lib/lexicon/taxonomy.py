@@ -1,4 +1,4 @@
-"""WordNet as one tree of senses, cut into kinds; and its entries of several words."""
+"""Holds WordNet as one tree of senses that is cut into kinds, and its entries of several words."""
 
 from typing import NamedTuple, Self
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from sts_lib.compiled import inline, int64, uint64
 from sts_lib.compiled.arrays import Ragged
-from sts_lib.errors import StsError
 from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.strings import MIXER, Strings
 from sts_lib.lexicon.wordnet import WordNet
@@ -14,9 +13,9 @@ from sts_lib.lexicon.wordnet import WordNet
 KIND = "taxonomy"
 NO_SENSE = 0
 PROPER, FAMILIAR = 1, 2
-"""A lemma's traits: it is mostly a name; it is a common word that WordNet's corpus has met."""
+"""A PROPER lemma is mostly a name. A FAMILIAR one is a common word that WordNet's corpus has."""
 LONGEST_PHRASE = 4
-"""The most words that a phrase can have."""
+"""A phrase has at most this many words."""
 FILTER_BITS = 16
 
 NODE_FIELDS = ("first", "end", "parent", "small_kind", "kind", "category", "is_concrete")
@@ -37,11 +36,7 @@ class Taxonomy(NamedTuple):
     @classmethod
     def from_parts(cls, part: Part, wordnet_part: Part) -> Self:
         part.require_kind(KIND)
-        if part.settings.get("wordnet") != wordnet_part.hash:
-            raise StsError(
-                f"The lexicon's taxonomy was built for another WordNet than {wordnet_part.hash}. "
-                "`sts lexicon build --wordnet` makes the two parts together."
-            )
+        part.require_built_for(wordnet_part)
         lemmas = len(WordNet.from_part(wordnet_part).part_of_speech)
         nodes = part.array("nodes", np.int32, None, len(NODE_FIELDS))
         if len(nodes) == 0:
@@ -60,13 +55,13 @@ class Taxonomy(NamedTuple):
 
 @inline
 def extended(state: int, word_hash: int) -> int:
-    """The hash of some words, from that of those before the last, which starts as 0."""
+    """Extend the hash of some words by one more word. The hash of no words is 0."""
     return int64((uint64(state) ^ uint64(state) >> uint64(29)) * MIXER + uint64(word_hash))
 
 
 @inline
 def filter_bits(state: int) -> tuple[int, int, int]:
-    """Where the Bloom filter has those words: its cell, and its bits for a phrase and a start."""
+    """Return the words' cell in the Bloom filter, and their bits as a phrase and as a start."""
     mixed = uint64(state) * MIXER
     one, two = int64(mixed >> uint64(40)) & 31, int64(mixed >> uint64(35)) & 31
     bits = 1 << one | 1 << two

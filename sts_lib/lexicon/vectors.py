@@ -1,4 +1,4 @@
-"""Word vectors at one byte a dimension, by whole word or by word piece."""
+"""Holds word vectors at one byte a dimension, by whole word or by word piece."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -7,16 +7,16 @@ import numpy as np
 
 from sts_lib.compiled import inline
 from sts_lib.lexicon.part import Credit, Part
-from sts_lib.lexicon.strings import ABSENT, Strings, find
+from sts_lib.lexicon.strings import ABSENT, Strings, copy_items, find
 
 KIND = "vectors"
 MAX_WIDTH = 4096
+_HASH, _MARK_LENGTH = ord("#"), len("##")
 MAX_PIECES = 32
 """Of a longer word, the first pieces stand for the whole."""
 LONGEST_PIECE = 48
-"""The most bytes that a piece can have."""
-PIECE_SCRATCH = LONGEST_PIECE + 2
-_HASH = ord("#")
+"""A piece has at most this many bytes."""
+PIECE_SCRATCH = LONGEST_PIECE + _MARK_LENGTH
 
 
 class Vectors(NamedTuple):
@@ -44,7 +44,7 @@ class Vectors(NamedTuple):
 
 
 def quantize(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row as int8 that reach ±127, and the scale that restores it."""
+    """Return each row as int8 that reach ±127, and the scale that restores it."""
     scales = (np.abs(vectors).max(axis=1) / 127).astype(np.float32)
     return np.rint(vectors / np.where(scales > 0, scales, 1)[:, None]).astype(np.int8), scales
 
@@ -52,7 +52,7 @@ def quantize(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def vectors_part(
     entries: Sequence[str], rows: np.ndarray, scales: np.ndarray, credit: Credit, by_pieces: bool
 ) -> Part:
-    """`rows` and `scales` come from `quantize`, which a big file can call a slice at a time."""
+    """Build the part from what `quantize` gives, which a big file can call a slice at a time."""
     arrays = Strings.of(entries).stored_as("entries") | {"rows": rows, "scales": scales}
     return Part.build(KIND, arrays, credit, by_pieces=by_pieces)
 
@@ -64,28 +64,27 @@ def _is_ascii_mark(byte: int) -> bool:
 
 @inline
 def split_into_pieces(
-    entries: Strings, data: np.ndarray, start: int, end: int, scratch: np.ndarray, out: np.ndarray
+    entries: Strings, word: np.ndarray, scratch: np.ndarray, out: np.ndarray
 ) -> int:
     """Write a lower-case word's pieces to `out`, longest match first, and return their number.
 
     As in BERT, punctuation inside a word is a piece and starts a new word, and a stretch with a
     character that no piece covers has no pieces.
     """
-    count = 0
-    scratch[0] = scratch[1] = _HASH
+    count, start, end = 0, 0, len(word)
+    scratch[:_MARK_LENGTH] = _HASH
     while start < end:
         stop = start + 1
-        if not _is_ascii_mark(data[start]):
-            while stop < end and not _is_ascii_mark(data[stop]):
+        if not _is_ascii_mark(word[start]):
+            while stop < end and not _is_ascii_mark(word[stop]):
                 stop += 1
         count_before, position = count, start
         while position < stop and count < MAX_PIECES:
             length = min(stop - position, LONGEST_PIECE)
-            for k in range(length):
-                scratch[2 + k] = data[position + k]
-            piece = ABSENT
+            copy_items(word[position : position + length], scratch, _MARK_LENGTH)
+            marked_from, piece = _MARK_LENGTH if position == start else 0, ABSENT
             while length > 0:
-                piece = find(entries, scratch, 2 if position == start else 0, 2 + length)
+                piece = find(entries, scratch[marked_from : _MARK_LENGTH + length])
                 if piece != ABSENT:
                     break
                 length -= 1

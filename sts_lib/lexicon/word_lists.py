@@ -1,4 +1,4 @@
-"""The stop and negation lists."""
+"""Holds the lists of stop words and of negations."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self

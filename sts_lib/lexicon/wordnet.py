@@ -1,4 +1,4 @@
-"""WordNet's one-word lemmas with their synsets and antonyms, and its own lemmatiser, morphy."""
+"""Holds WordNet's one-word lemmas with their synsets and antonyms, and its lemmatiser, morphy."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
@@ -8,7 +8,7 @@ import numpy as np
 from sts_lib.compiled import inline
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.lexicon.part import Credit, Part
-from sts_lib.lexicon.strings import ABSENT, Strings, find
+from sts_lib.lexicon.strings import ABSENT, Strings, are_same, copy_items, find
 
 KIND = "wordnet"
 PARTS_OF_SPEECH = "nvar"
@@ -24,19 +24,16 @@ _DETACHMENTS = {
     "v": "s: ies:y es:e es: ed:e ed: ing:e ing:",
     "a": "er: est: er:e est:e",
 }
-# One row a rule: the part of speech, then the length and bytes of the suffix and of its ending.
-_RULES = np.array(
+_RULES = [(pos, *rule.split(":")) for pos, rules in _DETACHMENTS.items() for rule in rules.split()]
+_RULE_PARTS = np.array([PARTS_OF_SPEECH.index(pos) for pos, _, _ in _RULES])
+_RULES_BY_LAST_BYTE = Ragged.of(
     [
-        [
-            PARTS_OF_SPEECH.index(pos),
-            *(n for text in rule.split(":") for n in (len(text), *text.encode().ljust(4))),
-        ]
-        for pos, rules in _DETACHMENTS.items()
-        for rule in rules.split()
-    ],
-    np.uint8,
+        [k for k, (_, suffix, _) in enumerate(_RULES) if ord(suffix[-1]) == byte]
+        for byte in range(256)
+    ]
 )
-_SUFFIX, _ENDING = 1, 6
+_SUFFIXES = Ragged.of([suffix.encode() for _, suffix, _ in _RULES])
+_ENDINGS = Ragged.of([ending.encode() for _, _, ending in _RULES])
 
 
 class WordNet(NamedTuple):
@@ -49,9 +46,7 @@ class WordNet(NamedTuple):
     bases: Ragged  # by form: the lemmas that it irregularly inflects
     synsets: Ragged  # by lemma, the commonest sense first
     antonyms: Ragged  # by lemma: the synsets of its antonyms
-    poles: (
-        Ragged  # by lemma: the synsets with antonyms that it means or is a shade of (huge: large)
-    )
+    poles: Ragged  # by lemma: synsets with antonyms that it means or is a shade of (huge: large)
     opposite_poles: Ragged  # by lemma: the antonyms of those (huge: small)
 
     @classmethod
@@ -71,11 +66,11 @@ class WordNet(NamedTuple):
 
 
 Lemma = tuple[str, str]
-"""A spelling, and a letter of PARTS_OF_SPEECH."""
+"""This is a spelling, and a letter of PARTS_OF_SPEECH."""
 
 
 class Senses(NamedTuple):
-    """One lemma's rows of the WordNet fields with these names."""
+    """Holds one lemma's rows of the WordNet fields with these names."""
 
     synsets: Sequence[int]
     antonyms: Sequence[int] = ()
@@ -128,37 +123,28 @@ def _append_new(out: np.ndarray, count: int, lemma: int) -> int:
 
 
 @inline
-def lemmatize(
-    wordnet: WordNet, data: np.ndarray, start: int, end: int, scratch: np.ndarray, out: np.ndarray
-) -> int:
+def lemmatize(wordnet: WordNet, word: np.ndarray, scratch: np.ndarray, out: np.ndarray) -> int:
     """Write a lower-case word's lemmas to `out`, as NLTK's morphy finds them; return how many."""
-    length = end - start
-    if length > LONGEST_FORM:
+    if not 0 < len(word) <= LONGEST_FORM:
         return 0
     count, irregular = 0, 0
-    form = find(wordnet.forms, data, start, end)
+    form = find(wordnet.forms, word)
     if form != ABSENT:
         irregular = wordnet.irregular[form]
         for lemma in range(wordnet.first_lemma[form], wordnet.first_lemma[form + 1]):
             count = _append_new(out, count, lemma)
         for lemma in row_of(wordnet.bases, form):
             count = _append_new(out, count, lemma)
-    for rule in _RULES:
-        kept = length - rule[_SUFFIX]
-        if kept < 0 or data[end - 1] != rule[_SUFFIX + rule[_SUFFIX]] or irregular >> rule[0] & 1:
+    for rule in row_of(_RULES_BY_LAST_BYTE, word[len(word) - 1]):
+        part_of_speech, suffix = _RULE_PARTS[rule], row_of(_SUFFIXES, rule)
+        kept = len(word) - len(suffix)
+        if kept < 0 or not are_same(word[kept:], suffix) or irregular >> part_of_speech & 1:
             continue
-        matches = True
-        for k in range(rule[_SUFFIX]):
-            matches &= data[start + kept + k] == rule[_SUFFIX + 1 + k]
-        if not matches:
-            continue
-        for k in range(kept):
-            scratch[k] = data[start + k]
-        for k in range(4):
-            scratch[kept + k] = rule[_ENDING + 1 + k]
-        form = find(wordnet.forms, scratch, 0, kept + rule[_ENDING])
+        copy_items(word[:kept], scratch, 0)
+        length = copy_items(row_of(_ENDINGS, rule), scratch, kept)
+        form = find(wordnet.forms, scratch[:length])
         if form != ABSENT:
             for lemma in range(wordnet.first_lemma[form], wordnet.first_lemma[form + 1]):
-                if wordnet.part_of_speech[lemma] == rule[0]:
+                if wordnet.part_of_speech[lemma] == part_of_speech:
                     count = _append_new(out, count, lemma)
     return count

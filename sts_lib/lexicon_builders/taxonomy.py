@@ -12,7 +12,7 @@ import numpy as np
 from sts_lib.compiled import kernel
 from sts_lib.compiled.arrays import Ragged
 from sts_lib.lexicon.part import Part
-from sts_lib.lexicon.strings import Strings, hash_of
+from sts_lib.lexicon.strings import Strings, bytes_of, hash_of
 from sts_lib.lexicon.taxonomy import (
     FAMILIAR,
     FILTER_BITS,
@@ -177,9 +177,7 @@ def _fill_filter(words: Strings, lengths: np.ndarray, out: np.ndarray) -> None:
     for length in lengths:
         state = 0
         for place in range(length):
-            state = extended(
-                state, hash_of(words.data, words.offsets[word], words.offsets[word + 1])
-            )
+            state = extended(state, hash_of(bytes_of(words, word)))
             cell, as_phrase, as_start = filter_bits(state)
             out[cell] |= as_phrase if place == length - 1 else as_start * (place > 0)
             word += 1

@@ -1,1 +1,1 @@
-"""From bytes to word ids, in any language: checking, normalising and tokens."""
+"""Turns bytes into word ids, in any language: it checks, normalises and splits them."""

@@ -1,4 +1,4 @@
-"""Unicode: one spelling for what looks alike, and a word's plain form."""
+"""Gives characters that look alike one spelling, and a word its plain form."""
 
 import re
 import unicodedata
@@ -21,12 +21,12 @@ _STOP = ord(".")
 
 
 def normalize(text: str) -> str:
-    """NFKC, with straight quotes, plain spaces and no invisible characters."""
+    """Return the text in NFKC, with straight quotes, plain spaces and no invisible characters."""
     return unicodedata.normalize("NFKC", _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], text))
 
 
 def _plain_code(code: int) -> int:
-    """Lower case with no accent, where that is one character and no longer in UTF-8."""
+    """Put it in lower case with no accent, if that is one character and no longer in UTF-8."""
     parts = unicodedata.normalize("NFD", chr(code).lower())
     plain = "".join(part for part in parts if ord(part) not in _DIACRITICS)
     fits = len(plain) == 1 and len(plain.encode()) <= len(chr(code).encode())
@@ -40,7 +40,7 @@ _IS_ALPHANUMERIC = np.char.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"
 
 @inline
 def decode(data: np.ndarray, at: int) -> tuple[int, int]:
-    """The code point that starts at `at` in valid UTF-8, and its length in bytes."""
+    """Return the code point that starts at `at` in valid UTF-8, and its length in bytes."""
     code = int64(data[at])
     if code < 0x80:
         return code, 1
@@ -70,19 +70,19 @@ def is_digit(byte: int) -> bool:
 
 @inline
 def is_letter(byte: int) -> bool:
-    """Every byte of a character beyond ASCII counts."""
+    """Say whether a byte is part of a letter. Every byte beyond ASCII counts."""
     return 97 <= byte | 32 <= 122 or byte >= 128
 
 
 @inline
 def is_alphanumeric(code: int) -> bool:
-    """Whether a code point is a letter, a digit or an emoji."""
+    """Say whether a code point is a letter, a digit or an emoji."""
     return code >= len(_IS_ALPHANUMERIC) or _IS_ALPHANUMERIC[code]
 
 
 @inline
 def is_symbol(code: int) -> bool:
-    """An emoji, or one of the older pictures such as ✓ and ★."""
+    """Say whether a code point is an emoji, or one of the older pictures such as ✓ and ★."""
     return 0x2600 <= code < 0x27C0 or 0x2B00 <= code < 0x2C00 or 0x1F000 <= code < 0x1FB00
 
 
@@ -92,15 +92,15 @@ def plain_character(code: int) -> int:
 
 
 @inline
-def plain_form(data: np.ndarray, start: int, end: int, out: np.ndarray) -> tuple[int, bool]:
+def plain_form(token: np.ndarray, out: np.ndarray) -> tuple[int, bool]:
     """Write a token in lower case, with no accents and no closing full stop.
 
     Returns the length written, and whether the token is a word: it has a letter, digit or emoji.
     """
-    length, is_word = 0, False
-    while start < end:
-        code, size = decode(data, start)
-        start += size
+    at, length, is_word = 0, 0, False
+    while at < len(token):
+        code, size = decode(token, at)
+        at += size
         is_word |= is_alphanumeric(code)
         length = encode(plain_character(code), out, length)
     if is_word and out[length - 1] == _STOP:

@@ -1,4 +1,4 @@
-"""Keys that are equal for pairs, or for texts, that are duplicates of each other."""
+"""Makes keys that are equal for pairs, or for texts, that are duplicates of each other."""
 
 import unicodedata
 
@@ -18,12 +18,13 @@ _IS_SIGN = np.isin(_CATEGORIES, ("Sc", "Sm", "So", "Mn", "Mc"))
 _IS_SIGN[list(b"%#")] = True
 _IS_SIGN[0x300:0x370] = _IS_SIGN[0xFE00:0xFE10] = False  # accents, and variation selectors
 # Two hashes with unrelated odd multipliers. With one, a billion pairs would collide at times.
-_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93], np.uint64)
+_FIRST, _SECOND = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+_FIRST_HASH, _SECOND_HASH = range(2)
 _HALF = np.uint64(32)
 
 
 def duplicate_keys(pairs: Pairs) -> np.ndarray:
-    """Two 64-bit integers an input row, or zeros where it has a problem.
+    """Return two 64-bit integers an input row, or zeros where the row has a problem.
 
     They are equal for pairs that differ only in order, case, accents, spacing or punctuation.
     Symbols and vowel signs count. So do a number's minus sign and leading point, and a break
@@ -38,15 +39,16 @@ def duplicate_keys(pairs: Pairs) -> np.ndarray:
 
 
 def exact_keys(column: pa.ChunkedArray) -> np.ndarray:
-    """Two 64-bit integers a text of a `text_column`, which are equal for the very same bytes."""
+    """Return two 64-bit integers a text of a `text_column`, equal for the very same bytes."""
     hashes = np.empty((len(column), 2), np.uint64)
-    _hash_bytes(raw_texts(column)[1], hashes)
+    _, texts = raw_texts(column)
+    _hash_bytes(texts, hashes)
     return mixed(hashes).view(np.int64)
 
 
 def mixed(values: np.ndarray) -> np.ndarray:
-    """A one-to-one scrambling of 64-bit integers."""
-    for multiplier in (*_MULTIPLIERS, *_MULTIPLIERS):
+    """Scramble 64-bit integers, one to one."""
+    for multiplier in (_FIRST, _SECOND, _FIRST, _SECOND):
         values = (values ^ values >> _HALF) * multiplier
     return values
 
@@ -58,7 +60,7 @@ def _is_currency(code: int) -> bool:
 
 @inline
 def _starts_amount(data: np.ndarray, at: int, end: int) -> bool:
-    """Whether a digit comes next, perhaps after a currency sign and a point."""
+    """Say whether a digit comes next, perhaps after a currency sign and a point."""
     sign = at + 1 if at < end and data[at] == _SPACE else at  # Normalising sets £ and € apart.
     if sign < end:
         code, size = decode(data, sign)
@@ -71,15 +73,20 @@ def _starts_amount(data: np.ndarray, at: int, end: int) -> bool:
     return at < end and is_digit(data[at])
 
 
+@inline
+def _hash_on(state: np.uint64, value: np.uint64, multiplier: np.uint64) -> np.uint64:
+    state = (state ^ value) * multiplier
+    return state ^ state >> _HALF
+
+
 @kernel
 def _hash_bytes(texts: Texts, hashes: np.ndarray) -> None:
     for text in range(len(hashes)):
-        first, second = _MULTIPLIERS[1], _MULTIPLIERS[0]
+        first, second = _SECOND, _FIRST
         for at in range(texts.starts[text], texts.ends[text]):
             value = np.uint64(texts.data[at])
-            first, second = (first ^ value) * _MULTIPLIERS[0], (second ^ value) * _MULTIPLIERS[1]
-            first, second = first ^ first >> _HALF, second ^ second >> _HALF
-        hashes[text, 0], hashes[text, 1] = first, second
+            first, second = _hash_on(first, value, _FIRST), _hash_on(second, value, _SECOND)
+        hashes[text, _FIRST_HASH], hashes[text, _SECOND_HASH] = first, second
 
 
 @kernel
@@ -87,7 +94,7 @@ def _hash_texts(texts: Texts, hashes: np.ndarray) -> None:
     for text in range(len(hashes)):
         at, end = texts.starts[text], texts.ends[text]
         after_digit, after_break, previous = False, True, _SPACE
-        first, second = _MULTIPLIERS[1], _MULTIPLIERS[0]
+        first, second = _SECOND, _FIRST
         while at < end:
             code, size = decode(texts.data, at)
             at += size
@@ -105,7 +112,6 @@ def _hash_texts(texts: Texts, hashes: np.ndarray) -> None:
                 continue
             parts_digits = is_digit(code) and after_digit and after_break
             value = np.uint64(plain_character(code) << 1 | parts_digits)
-            first, second = (first ^ value) * _MULTIPLIERS[0], (second ^ value) * _MULTIPLIERS[1]
-            first, second = first ^ first >> _HALF, second ^ second >> _HALF
+            first, second = _hash_on(first, value, _FIRST), _hash_on(second, value, _SECOND)
             after_digit, after_break = is_digit(code), False
-        hashes[text, 0], hashes[text, 1] = first, second
+        hashes[text, _FIRST_HASH], hashes[text, _SECOND_HASH] = first, second

@@ -10,7 +10,7 @@ import numpy as np
 
 from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import read_only
-from sts_lib.lexicon.strings import ABSENT, Strings, find
+from sts_lib.lexicon.strings import ABSENT, Strings, bytes_of, copy_items, find
 from sts_lib.text.characters import encode, is_digit, is_letter, normalize
 from sts_lib.text.tokenizer import Texts, is_clitic
 
@@ -53,7 +53,7 @@ def _meaning(escape: str) -> str:
 
 @cache
 def _escape_table() -> _Escapes:
-    """HTML 4's names, and the numbers of characters that are normalised or that Windows misnames.
+    """List HTML 4's names, and the numbers of characters that we normalise or Windows misnames.
 
     No meaning is longer than the shortest way to escape it.
     """
@@ -78,18 +78,23 @@ def mended(texts: Texts) -> Texts:
 
 @inline
 def _byte(data: np.ndarray, at: int, start: int, end: int) -> int:
-    """A space stands for what lies outside the text."""
+    """Return the byte at `at`, or a space if that lies outside the text."""
     return int64(data[at]) if start <= at < end else _SPACE
 
 
 @inline
+def _past_space(data: np.ndarray, at: int, start: int, end: int) -> int:
+    return at + 1 if _byte(data, at, start, end) == _SPACE else at
+
+
+@inline
 def _numbered_character(data: np.ndarray, start: int, end: int) -> int:
-    """The code point of `#39` or `#x27`, or 0."""
+    """Return the code point that `#39` or `#x27` stands for, or 0."""
     if end - start < 2 or data[start] != _HASH:
         return 0
-    base = 16 if data[start + 1] | 32 == _X else 10
+    base, first_digit = (16, start + 2) if data[start + 1] | 32 == _X else (10, start + 1)
     code = 0
-    for at in range(start + (2 if base == 16 else 1), end):
+    for at in range(first_digit, end):
         digit = data[at] - _ZERO if is_digit(data[at]) else (data[at] | 32) - _A + 10
         if not 0 <= digit < base:
             return 0
@@ -99,7 +104,7 @@ def _numbered_character(data: np.ndarray, start: int, end: int) -> int:
 
 @inline
 def _digits(data: np.ndarray, at: int, start: int, end: int, direction: int) -> int:
-    """How many follow each other from `at`, up to five."""
+    """Count the digits that follow each other from `at` in that direction, up to five."""
     count = 0
     while count < 5 and is_digit(_byte(data, at + direction * count, start, end)):
         count += 1
@@ -113,32 +118,29 @@ def _unescape(table: _Escapes, data: np.ndarray, start: int, end: int) -> int:
     while at < end:
         name = stop = after = at
         if data[at] == _AMPERSAND:
-            name = stop = at + 1 + (_byte(data, at + 1, start, end) == _SPACE)
+            name = stop = _past_space(data, at + 1, start, end)
             while stop < min(end, name + _LONGEST_NAME) and data[stop] not in (_SEMICOLON, _SPACE):
                 stop += 1
-            after = stop + 1 + (_byte(data, stop, start, end) == _SPACE)
+            after = _past_space(data, stop, start, end) + 1
             if _byte(data, after - 1, start, end) != _SEMICOLON:
                 stop = name
         elif data[at] == _THREE_BYTES and at + 3 <= end:
             stop = after = at + 3
-        known = find(table.names, data, name, stop) if stop > name else ABSENT
+        known = find(table.names, data[name:stop]) if stop > name else ABSENT
         code = _numbered_character(data, name, stop)
         if code:
             known = int64(table.by_number[min(code, len(table.by_number) - 1)])
         if known != ABSENT:
-            first, last = table.meanings.offsets[known], table.meanings.offsets[known + 1]
-            if last - first == 1 and table.meanings.data[first] == _AMPERSAND:
+            meaning = bytes_of(table.meanings, known)
+            if len(meaning) == 1 and meaning[0] == _AMPERSAND:
                 at = after - 1
                 data[at] = _AMPERSAND
                 continue
-            is_bar = data[at] == _THREE_BYTES and table.meanings.data[first] == _SLASH
+            is_bar = data[at] == _THREE_BYTES and meaning[0] == _SLASH
             if is_bar and _digits(data, out - 1, start, out, -1) > 1:  # NFKC made 11⁄2 of 1½
                 data[out], data[out - 1] = data[out - 1], _SPACE
                 out += 1
-            for position in range(first, last):
-                data[out] = table.meanings.data[position]
-                out += 1
-            at = after
+            out, at = copy_items(meaning, data, out), after
         elif code:
             out, at = encode(code, data, out), after
         else:
@@ -149,7 +151,7 @@ def _unescape(table: _Escapes, data: np.ndarray, start: int, end: int) -> int:
 
 @inline
 def _joins_digits(data: np.ndarray, start: int, out: int, mark: int, right: int, end: int) -> bool:
-    """As in `3 : 31`, `2 . 5`, `4 , 000` and `4 000`."""
+    """Say whether the mark is inside a number, as in `3 : 31`, `2 . 5`, `4 , 000` and `4 000`."""
     before, after = _digits(data, out - 1, start, out, -1), _digits(data, right, start, end, 1)
     if before == 0 or before > 3 or after == 0:
         return False
@@ -170,16 +172,14 @@ def _close_gaps(data: np.ndarray, start: int, end: int) -> int:
         byte, size = int64(data[at]), 1
         before, mark = _byte(data, out - 1, start, out), _byte(data, at + 1, start, end)
         if byte == _SPACE:
-            right = at + 2 + (_byte(data, at + 2, start, end) == _SPACE)
+            right = _past_space(data, at + 2, start, end)
             if mark == _QUOTE:
                 if is_letter(before) and is_clitic(data, right, end):
                     byte, size = _QUOTE, right - at
             elif mark == _AT:  # Moses writes `well @-@ known`
-                if (
-                    _byte(data, at + 3, start, end) == _AT
-                    and _byte(data, at + 4, start, end) == _SPACE
-                    and data[at + 2] in (_HYPHEN, _COMMA, _STOP)
-                ):
+                is_closed = _byte(data, at + 3, start, end) == _AT
+                is_closed &= _byte(data, at + 4, start, end) == _SPACE
+                if is_closed and data[at + 2] in (_HYPHEN, _COMMA, _STOP):
                     byte, size = int64(data[at + 2]), min(5, end - at)
             elif is_digit(before):
                 if is_digit(mark):

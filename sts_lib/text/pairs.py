@@ -1,4 +1,4 @@
-"""A batch of pairs as users give it, checked and laid out for the kernels."""
+"""Checks a batch of pairs as users give it, and lays it out for the kernels."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from sts_lib.arguments import refuse_container
 from sts_lib.compiled import kernel, vector_kernel
 from sts_lib.compiled.arrays import read_only
 from sts_lib.errors import StsError
+from sts_lib.lexicon.strings import common_start
 from sts_lib.text.characters import normalize
 from sts_lib.text.tokenizer import Texts, split
 
@@ -18,7 +19,7 @@ MAX_TOKENS = 2048
 MAX_BYTES = 32768
 """A text over either limit is `too_long`: a pair's cost grows with the square of its length."""
 BLOCK_BYTES = 1 << 20
-"""The text that goes through the kernels at once. Less costs time in Python, and more memory."""
+"""This much text goes through the kernels at once. Less costs time in Python, and more memory."""
 
 PROBLEMS = (None, "missing", "too_long", "invalid_utf8")
 _MISSING, _TOO_LONG, _INVALID = 1, 2, 3
@@ -34,7 +35,7 @@ _TEXT_TYPES = (
 
 
 def text_columns(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
-    """Two lists, NumPy arrays, pandas Series or Arrow arrays of texts, as Arrow bytes.
+    """Turn two lists, NumPy arrays, pandas Series or Arrow arrays of texts into Arrow bytes.
 
     A lone string pairs with each text of the other side.
     """
@@ -54,7 +55,7 @@ def text_columns(a: Any, b: Any) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
 
 
 def text_column(texts: Any) -> pa.ChunkedArray:
-    """One list of texts, or a lone string, as Arrow bytes."""
+    """Turn one list of texts, or a lone string, into Arrow bytes."""
     refuse_container(texts, Mapping)
     if isinstance(texts, str | bytes):
         texts = [texts]
@@ -90,7 +91,7 @@ def _from_python(texts: Any) -> pa.Array | pa.ChunkedArray:
 
 @dataclass(frozen=True)
 class Pairs:
-    """The rows that can be scored, as normalised texts 2i and 2i + 1.
+    """Holds the rows that can be scored, as normalised texts 2i and 2i + 1.
 
     Each pair is put in byte order, so that (a, b) and (b, a) are one computation.
     """
@@ -102,8 +103,8 @@ class Pairs:
     @classmethod
     def of(cls, a: pa.ChunkedArray, b: pa.ChunkedArray) -> Self:
         texts, faults = checked_texts(pa.chunked_array([*a.chunks, *b.chunks], a.type))
-        faults = faults.reshape(2, -1)
-        problems = np.where(faults[0] > 0, faults[0], faults[1])
+        of_a, of_b = faults[: len(a)], faults[len(a) :]
+        problems = np.where(of_a > 0, of_a, of_b)
         rows = np.flatnonzero(problems == 0)
         order = np.stack([rows, rows + len(a)], axis=1).ravel()
         texts = Texts(texts.data, texts.starts[order], texts.ends[order])
@@ -112,7 +113,7 @@ class Pairs:
         return cls(problems, swapped, texts)
 
     def by_input_row(self, values: np.ndarray) -> np.ndarray:
-        """One row of `values` a pair, put back among NaN for the rows with a problem."""
+        """Spread one row of `values` a pair over the input rows. A row with a problem gets NaN."""
         if len(values) == len(self.problems):
             return values
         spread = np.full((len(self.problems), *values.shape[1:]), np.nan, values.dtype)
@@ -120,7 +121,7 @@ class Pairs:
         return spread
 
     def blocks(self) -> Iterator[Texts]:
-        """Runs of whole pairs, each about BLOCK_BYTES long."""
+        """Cut the texts into runs of whole pairs, each about BLOCK_BYTES long."""
         data, starts, ends = self.texts
         sizes = np.cumsum(ends - starts)[1::2]
         cuts = 2 * (np.flatnonzero(np.diff(sizes // BLOCK_BYTES)) + 1)
@@ -129,7 +130,7 @@ class Pairs:
 
 
 def raw_texts(chunks: pa.ChunkedArray) -> tuple[pa.Array, Texts]:
-    """A `text_column` in one piece, and its bytes as they are. Null is empty."""
+    """Return a `text_column` in one piece, and its bytes as they are. A null is empty."""
     column = pa.concat_arrays([*chunks.chunks, pa.array([], chunks.type)])
     _, offsets, data = column.buffers()
     offsets = np.frombuffer(offsets, np.int64)[: len(column) + 1]
@@ -143,7 +144,7 @@ def raw_texts(chunks: pa.ChunkedArray) -> tuple[pa.Array, Texts]:
 
 
 def checked_texts(chunks: pa.ChunkedArray) -> tuple[Texts, np.ndarray]:
-    """Every text of a `text_column` normalised, and its problem, as an index into PROBLEMS.
+    """Normalise each text of a `text_column`, and give its problem as an index into PROBLEMS.
 
     Only a text that is not ASCII passes through Python.
     """
@@ -193,9 +194,8 @@ def _put_in_order(texts: Texts, swapped: np.ndarray) -> None:
     data, starts, ends = texts
     for pair in range(len(swapped)):
         a, b = 2 * pair, 2 * pair + 1
-        x, y = starts[a], starts[b]
-        while x < ends[a] and y < ends[b] and data[x] == data[y]:
-            x, y = x + 1, y + 1
-        swapped[pair] = x < ends[a] and (y == ends[b] or data[x] > data[y])
+        x, y = data[starts[a] : ends[a]], data[starts[b] : ends[b]]
+        same = common_start(x, y)
+        swapped[pair] = same < len(x) and (same == len(y) or x[same] > y[same])
         if swapped[pair]:
             starts[a], starts[b], ends[a], ends[b] = starts[b], starts[a], ends[b], ends[a]

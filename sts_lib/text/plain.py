@@ -1,4 +1,4 @@
-"""Tokens as Python strings, for the builders and checks that are not on the scoring path."""
+"""Gives tokens as Python strings, for the builders and checks that are not on the scoring path."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ def as_texts(strings: Sequence[str]) -> Texts:
 
 
 def plain_words(strings: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each string's tokens, in plain form."""
+    """Return each string's tokens, in plain form."""
     vocabulary = Vocabulary()
     tokens = vocabulary.tokenize(as_texts(strings))
     spelled = [vocabulary.words.text(word) for word in range(vocabulary.word_count)]
@@ -32,5 +32,5 @@ def plain_words(strings: Sequence[str]) -> list[tuple[str, ...]]:
 
 
 def sentence_key(text: str) -> str:
-    """Equal for texts that differ only in case, accents, spacing or punctuation."""
+    """Return a key that is equal for texts that differ in case, accents, spacing or punctuation."""
     return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKD", text).casefold())

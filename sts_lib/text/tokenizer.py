@@ -1,19 +1,20 @@
-"""NLTK's Treebank tokenizer, in one pass over UTF-8 bytes. docs/methods.md has the differences."""
+"""Splits UTF-8 in one pass, as NLTK's Treebank tokenizer does. docs/methods.md has the changes."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from sts_lib.compiled import inline, kernel
-from sts_lib.text.characters import is_letter
+from sts_lib.text.characters import is_digit, is_letter
 
+START, END = range(2)
 _LETTER, _SPACE, _ALONE, _OTHER = range(4)
 _CLASSES = np.full(256, _LETTER, np.uint8)
 _CLASSES[[*range(33), 127]] = _SPACE
 _CLASSES[list(b';@#$%&?!*()[]{}<>"')] = _ALONE
 _CLASSES[list(b"`',:.-/+=^|~\\")] = _OTHER
 _CLOSING = np.isin(np.arange(256), list(b")]}>\"'")) | (_CLASSES == _SPACE)
-_QUOTE, _DOUBLE_QUOTE, _BACKTICK, _COMMA, _COLON, _STOP, _HYPHEN, _SLASH = b"'\"`,:.-/"
+_QUOTE, _DOUBLE_QUOTE, _BACKTICK, _COMMA, _COLON, _STOP, _HYPHEN, _SLASH, _BLANK = b"'\"`,:.-/ "
 
 
 def _packed(*words: str) -> tuple[int, ...]:
@@ -36,7 +37,7 @@ class Texts(NamedTuple):
 
     @property
     def size(self) -> int:
-        """The length of all the texts, in bytes."""
+        """Add up the lengths of all the texts, in bytes."""
         return int((self.ends - self.starts).sum())
 
 
@@ -44,11 +45,11 @@ class Spans(NamedTuple):
     """Text i has the tokens `offsets[i]` to `offsets[i + 1] - 1`."""
 
     offsets: np.ndarray
-    bounds: np.ndarray  # by token: where it starts and ends in the texts' data
+    bounds: np.ndarray  # by token: its START and END in the texts' data
 
 
 def split(texts: Texts, split_compounds: bool = False) -> Spans:
-    """With `split_compounds`, a hyphen or slash next to a letter is a token, unlike in NLTK."""
+    """Find the tokens. With `split_compounds`, a hyphen or slash next to a letter is one too."""
     spans = Spans(np.empty(len(texts.starts) + 1, np.int32), np.empty((texts.size, 2), np.int32))
     _split(texts, split_compounds, spans)
     return Spans(spans.offsets, spans.bounds[: spans.offsets[-1]])
@@ -63,19 +64,11 @@ def _lower_packed(data: np.ndarray, start: int, end: int) -> int:
 
 
 @inline
-def _is_among(packed: int, choices: tuple[int, ...]) -> bool:
-    found = False
-    for choice in choices:
-        found |= packed == choice
-    return found
-
-
-@inline
 def _final_stop(data: np.ndarray, start: int, end: int) -> int:
-    """Where the full stop that ends the text is, or -1. Only that one leaves its word."""
+    """Return where the full stop that ends the text is, or -1. Only that one leaves its word."""
     while end > start and _CLOSING[data[end - 1]]:
         end -= 1
-        if data[end] == _DOUBLE_QUOTE and end > start and data[end - 1] == 32:
+        if data[end] == _DOUBLE_QUOTE and end > start and data[end - 1] == _BLANK:
             return -1  # NLTK reads a quote after a space as opening a quotation.
     return end - 1 if end > start and data[end - 1] == _STOP else -1
 
@@ -84,13 +77,13 @@ def _final_stop(data: np.ndarray, start: int, end: int) -> int:
 def _mark_length(
     data: np.ndarray, at: int, start: int, end: int, final_stop: int, split_compounds: bool
 ) -> int:
-    """The length of the punctuation token that starts at `at`, or 0 if a word goes on there."""
+    """Return the length of the punctuation token that starts at `at`, or 0 if a word goes on."""
     byte = data[at]
-    following = data[at + 1] if at + 1 < end else 32
+    following = data[at + 1] if at + 1 < end else _BLANK
     if _CLASSES[byte] == _ALONE:
         return 1
     if byte in (_COMMA, _COLON):
-        return 0 if 48 <= following <= 57 else 1
+        return 0 if is_digit(following) else 1
     if byte == _STOP:
         length = 1
         while at + length < end and data[at + length] == _STOP:
@@ -105,16 +98,16 @@ def _mark_length(
 
 @inline
 def is_clitic(data: np.ndarray, start: int, end: int) -> bool:
-    """Whether the word at `start` is one that follows an apostrophe, such as `t` or `ve`."""
+    """Say whether the word at `start` is one that follows an apostrophe, such as `t` or `ve`."""
     stop = start
     while stop < end and stop < start + 3 and _CLASSES[data[stop]] == _LETTER:
         stop += 1
-    return _is_among(_lower_packed(data, start, stop), _AFTER_APOSTROPHE)
+    return _lower_packed(data, start, stop) in _AFTER_APOSTROPHE
 
 
 @inline
 def _opens_quotation(data: np.ndarray, at: int, end: int) -> bool:
-    """Whether the apostrophe that starts a word is a quotation mark, and not part of `'s`."""
+    """Say whether the apostrophe that starts a word is a quotation mark, and not part of `'s`."""
     return at + 1 < end and _CLASSES[data[at + 1]] == _LETTER and not is_clitic(data, at + 1, end)
 
 
@@ -122,7 +115,7 @@ def _opens_quotation(data: np.ndarray, at: int, end: int) -> bool:
 def _emit(bounds: np.ndarray, count: int, start: int, end: int) -> int:
     if start == end:
         return count
-    bounds[count, 0], bounds[count, 1] = start, end
+    bounds[count, START], bounds[count, END] = start, end
     return count + 1
 
 
@@ -133,10 +126,10 @@ def _emit_with_clitics(
     """Split `shouldn't've`, `Ann's` and `dogs'`."""
     quote = end - 1 if end - start > 1 and data[end - 1] == _QUOTE else end
     short = quote
-    if quote - start > 2 and _is_among(_lower_packed(data, quote - 2, quote), _SHORT_CLITICS):
+    if quote - start > 2 and _lower_packed(data, quote - 2, quote) in _SHORT_CLITICS:
         short -= 2
     long = short
-    if short - start > 3 and _is_among(_lower_packed(data, short - 3, short), _LONG_CLITICS):
+    if short - start > 3 and _lower_packed(data, short - 3, short) in _LONG_CLITICS:
         long -= 3
     for cut in (long, short, quote, end):
         count = _emit(bounds, count, start, cut)
@@ -170,7 +163,7 @@ def _split(texts: Texts, split_compounds: bool, out: Spans) -> None:
                 count = _emit_with_clitics(data, start, at, bounds, count)
             else:
                 fusible = (at - start >= 5) & (at - start <= 6) & _FUSED_INITIALS[data[start]]
-                if fusible and _is_among(_lower_packed(data, start, at), _FUSED):
+                if fusible and _lower_packed(data, start, at) in _FUSED:
                     count = _emit(bounds, count, start, start + 3)
                     start += 3
                 count = _emit(bounds, count, start, at)

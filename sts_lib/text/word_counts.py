@@ -1,4 +1,4 @@
-"""How many words each side of a pair has."""
+"""Counts the words on each side of a pair."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _SPACE = ord(" ")
 
 
 def word_counts(pairs: Pairs) -> np.ndarray:
-    """Two counts an input row, for its sides in either order, or zeros where it has a problem.
+    """Return two counts an input row, in either order, or zeros where the row has a problem.
 
     A word is a run between spaces that holds a letter or a digit.
     """
@@ -29,8 +29,8 @@ def _count_words(texts: Texts, counts: np.ndarray) -> None:
         while at < texts.ends[text]:
             code, size = decode(texts.data, at)
             at += size
-            if is_alphanumeric(code):
-                count += not in_word
+            if is_alphanumeric(code) and not in_word:
+                count += 1
                 in_word = True
             elif code <= _SPACE:
                 in_word = False

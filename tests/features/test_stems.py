@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk.stem import PorterStemmer
 
-from sts_lib.features.stems import LENGTH, StemRows
+from sts_lib.features.stems import LENGTH, stem_rows
 from sts_lib.lexicon.wordnet import WordNet
 from sts_lib.text.vocabulary import Vocabulary
 
@@ -13,7 +13,7 @@ SUFFIXES = "s ies ied eed ed ing y alli logi ational tion ion ness ful ize e ll 
 def stems_of(words):
     vocabulary = Vocabulary()
     ids = vocabulary.ids(words)
-    stems = StemRows(vocabulary).update()
+    stems = stem_rows(vocabulary).update()
     return ["".join(map(chr, stems.letters[i, : stems.facts[i, LENGTH]])) for i in ids]
 
 

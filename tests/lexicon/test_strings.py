@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 
 from sts_lib.compiled import kernel
-from sts_lib.lexicon.strings import Strings, find_from, hash_of
+from sts_lib.lexicon.strings import Strings, bytes_of, find, hash_of
 
 
 @kernel
 def hashes(table, out):
     for string in range(len(out)):
-        out[string] = hash_of(table.data, table.offsets[string], table.offsets[string + 1])
+        out[string] = hash_of(bytes_of(table, string))
 
 
 @kernel
 def own_ids(table, out):
     for string in range(len(out)):
-        out[string] = find_from(table, table, string)
+        out[string] = find(table, bytes_of(table, string))
 
 
 def plain_hash(text):

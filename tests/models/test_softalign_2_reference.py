@@ -25,9 +25,9 @@ TRAITS = "familiar known proper symbol".split()
 def sides_of(alignment, vocabulary):
     """Turn the arrays of one pair's alignment into the reference's two lists of words."""
     tokens, links, vectors = alignment.sentences.tokens, alignment.links, alignment.vectors
-    found, words = alignment.evidence.counterparts, []
+    found, words = alignment.evidence, []
     for token, word in enumerate(tokens.words):
-        known, role = alignment.evidence.traits[word], alignment.sentences.roles[token]
+        known, role = found.traits.words[word], alignment.sentences.roles[token]
         facts = {name: role & getattr(sentences, name.upper()) for name in ROLES}
         facts |= {name: known["flags"] & getattr(traits, name.upper()) for name in TRAITS}
         facts |= {
@@ -45,7 +45,7 @@ def sides_of(alignment, vocabulary):
                 vector=vectors.rows[word] * scale,
                 reason=REASONS[links.reasons[token]],
                 strength=links.strengths[token],
-                kinship=found.kin[token] % reference.KINSHIPS,  # It is unset in a loose pair.
+                kinship=found.kin[token],
             )
         )
     for word, partner in zip(words, links.partners, strict=True):

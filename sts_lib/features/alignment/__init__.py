@@ -1,1 +1,1 @@
-"""Word alignment: which word answers which, the conflicts between them, and features of both."""
+"""Aligns words: finds which answers which, the conflicts between them, and features of both."""

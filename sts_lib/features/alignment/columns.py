@@ -1,6 +1,9 @@
-"""The names of the columns that `measures` fills, in order."""
+"""Names the conflicts, and the columns that `measures` fills, in order."""
 
-from sts_lib.features.alignment import conflicts
+CONFLICTS = ("negation", "antonym", "number", "swap", "detail")
+NEGATION_CONFLICT, ANTONYM_CONFLICT, NUMBER_CONFLICT, SWAP_CONFLICT, DETAIL_CONFLICT = (
+    1 << bit for bit in range(len(CONFLICTS))
+)
 
 # Sums over a side's words, each divided by the side's weight.
 SHARES = ("same_word", "related", "aligned", "strong", "opposed")
@@ -45,7 +48,7 @@ _PAIR = (
     "displacement",
     "overlap",
 )
-FLAGS = tuple(f"{name}_conflict" for name in conflicts.CONFLICTS[:-1])
+FLAGS = tuple(f"{name}_conflict" for name in CONFLICTS[:-1])
 DETAIL_FLAG = "detail_conflict"
 _UNLEARNED = ("coverage", "shorter_length", "a_in_b", "b_in_a")
 CLOSE_FEATURES = (
@@ -53,7 +56,7 @@ CLOSE_FEATURES = (
     "closeness",
     *(f"familiar_{name}_{end}" for name in ("share", "weight") for end in ("low", "high")),
 )
-"""Those that close reading adds. Shared names say that two texts have one topic, and shared
+"""Close reading adds these. Shared names say that two texts have one topic, and shared
 familiar words that they say one thing about it."""
 
 COLUMNS = (

@@ -1,4 +1,4 @@
-"""Where two aligned texts contradict each other: negation, antonyms, numbers or swapped roles."""
+"""Marks where two aligned texts contradict each other, by negation, antonym, number or swap."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from sts_lib.english.sentences import (
     STOP,
     Sentences,
 )
+from sts_lib.features.alignment.columns import ANTONYM_CONFLICT, NEGATION_CONFLICT, NUMBER_CONFLICT
 from sts_lib.features.alignment.links import (
     ANTONYM,
     Links,
@@ -20,23 +21,17 @@ from sts_lib.features.alignment.slots import LEAST_CLOSENESS
 from sts_lib.features.alignment.swaps import Order, mark_swaps
 from sts_lib.text.vocabulary import pair_bounds
 
-CONFLICTS = ("negation", "antonym", "number", "swap", "detail")
-NEGATION_CONFLICT, ANTONYM_CONFLICT, NUMBER_CONFLICT, SWAP_CONFLICT, DETAIL_CONFLICT = (
-    1 << bit for bit in range(len(CONFLICTS))
-)
 SAME_CLAIM = np.float32(0.5)
 """A negated word contradicts its partner if their link is at least this strong."""
 SWAP_CLOSENESS, LOOSE_SWAP_CLOSENESS = np.float32(0.7), np.float32(0.9)
 
 
-def find_conflicts(
-    sentences: Sentences, links: Links, closeness: np.ndarray | None = None
-) -> np.ndarray:
-    """By token, the conflicts that it takes part in.
+def find_conflicts(sentences: Sentences, links: Links, closeness: np.ndarray) -> np.ndarray:
+    """Return, for each token, the conflicts that it takes part in.
 
     Close reading gives each pair's `closeness`, which a swap then needs, and marks numbers itself.
+    Without it, `closeness` is empty.
     """
-    closeness = np.empty(0, np.float32) if closeness is None else closeness
     marks = np.zeros(len(links.partners), np.uint8)
     order = Order.with_room(sentences.tokens.longest_pair())
     _find_conflicts(sentences, links, closeness, order, marks)
@@ -44,18 +39,11 @@ def find_conflicts(
 
 
 @inline
-def _mark_negations(
-    roles: np.ndarray,
-    links: Links,
-    start: int,
-    end: int,
-    other_start: int,
-    other_end: int,
-    marks: np.ndarray,
-) -> None:
-    """A negation conflicts if the other side says the negated thing, and does not negate it."""
-    other_negates = other_implies = False
-    for token in range(other_start, other_end):
+def _mark_negations(sentences: Sentences, links: Links, text: int, marks: np.ndarray) -> None:
+    """Mark a negator if the other side says the negated thing, and does not negate it."""
+    offsets, roles = sentences.tokens.offsets, sentences.roles
+    start, end, other_negates, other_implies = offsets[text], offsets[text + 1], False, False
+    for token in range(offsets[text ^ 1], offsets[(text ^ 1) + 1]):
         other_negates |= roles[token] & NEGATOR != 0
         other_implies |= roles[token] & IMPLIED_NEGATOR != 0 and links.strengths[token] < SAME_CLAIM
     for negator in range(start, end):
@@ -66,13 +54,14 @@ def _mark_negations(
         for token in range(negator + 1, end):
             if not roles[token] & NEGATED or roles[token] & STARTS_CLAUSE:
                 break
-            content += not roles[token] & STOP
+            if not roles[token] & STOP:
+                content += 1
             if links.reasons[token] == ANTONYM:  # "not open" and "closed"
                 answered = True
             elif links.strengths[token] >= SAME_CLAIM and not roles[token] & STOP:
                 shared += 1
                 answered |= roles[links.partners[token]] & NEGATED != 0
-        if not answered and (shared > 0 if other_negates else shared > 0 or content <= 1):
+        if not answered and (shared > 0 or (content <= 1 and not other_negates)):
             marks[negator] |= NEGATION_CONFLICT
 
 
@@ -82,38 +71,37 @@ def _mark_antonyms(
 ) -> None:
     for token in range(start, middle):
         partner = links.partners[token]
-        if (
-            links.reasons[token] == ANTONYM
-            and links.reasons[partner] == ANTONYM
-            and not (roles[token] ^ roles[partner]) & NEGATED
-        ):
+        are_opposed = links.reasons[token] == ANTONYM and links.reasons[partner] == ANTONYM
+        if are_opposed and not (roles[token] ^ roles[partner]) & NEGATED:
             marks[token] |= ANTONYM_CONFLICT
             marks[partner] |= ANTONYM_CONFLICT
 
 
 @inline
-def _lone_numbers(
-    sentences: Sentences,
-    start: int,
-    end: int,
-    other_start: int,
-    other_end: int,
-    mark: int,
-    marks: np.ndarray,
-) -> int:
-    """Count, and mark, the numbers whose value the other side lacks."""
-    count = 0
+def _is_lone_number(sentences: Sentences, token: int, start: int, middle: int, end: int) -> bool:
+    """Say whether the token is a number whose value the other side lacks."""
+    if not sentences.roles[token] & NUMBER:
+        return False
+    other_start, other_end = (middle, end) if token < middle else (start, middle)
+    for other in range(other_start, other_end):
+        if sentences.roles[other] & NUMBER and sentences.values[other] == sentences.values[token]:
+            return False
+    return True
+
+
+@inline
+def _mark_numbers(
+    sentences: Sentences, start: int, middle: int, end: int, marks: np.ndarray
+) -> None:
+    """Mark the numbers whose value the other side lacks, if both sides have one."""
+    first, last = end, start
     for token in range(start, end):
-        if sentences.roles[token] & NUMBER:
-            found = False
-            for other in range(other_start, other_end):
-                found |= (
-                    sentences.roles[other] & NUMBER != 0
-                    and sentences.values[other] == sentences.values[token]
-                )
-            count += not found
-            marks[token] |= 0 if found else mark
-    return count
+        if _is_lone_number(sentences, token, start, middle, end):
+            first, last = min(first, token), token
+    if first < middle <= last:
+        for token in range(first, last + 1):
+            if _is_lone_number(sentences, token, start, middle, end):
+                marks[token] |= NUMBER_CONFLICT
 
 
 @kernel
@@ -128,19 +116,12 @@ def _find_conflicts(
         seen = 0
         for token in range(start, end):
             seen |= roles[token]
-        sides = ((start, middle, middle, end), (middle, end, start, middle))
         if seen & NEGATOR:
-            for side in sides:
-                _mark_negations(roles, links, *side, marks)
+            for text in range(2 * pair, 2 * pair + 2):
+                _mark_negations(sentences, links, text, marks)
         _mark_antonyms(roles, links, start, middle, marks)
-        if (
-            seen & NUMBER
-            and not closely
-            and _lone_numbers(sentences, *sides[0], 0, marks)
-            and _lone_numbers(sentences, *sides[1], NUMBER_CONFLICT, marks)
-        ):
-            _lone_numbers(sentences, *sides[0], NUMBER_CONFLICT, marks)
+        if seen & NUMBER and not closely:
+            _mark_numbers(sentences, start, middle, end, marks)
         if not closely or closeness[pair] >= SWAP_CLOSENESS:
             loosely = closely and closeness[pair] >= LOOSE_SWAP_CLOSENESS
-            bounds = (start, middle, end)
-            mark_swaps(sentences, links, bounds, (closely, loosely), order, SWAP_CONFLICT, marks)
+            mark_swaps(sentences, links, pair, closely, loosely, order, marks)

@@ -1,9 +1,9 @@
-"""Links between two ways to write one thing, made after equal words and before similar ones.
+"""Links two ways to write one thing, after equal words are linked and before similar ones.
 
 Such words count as the same word from then on, and `notes` keeps the true reason.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,70 +17,65 @@ from sts_lib.english.sentences import (
     PRONOUN,
     QUESTION_WORD,
     STOP,
-    Sentences,
 )
 from sts_lib.english.spelling import LONGEST_SLIP, SLIP_SCRATCH, edit_distance
 from sts_lib.english.units import FIRST_CURRENCY, PLAIN
-from sts_lib.features.alignment.links import SAME_WORD, UNMATCHED, Leftovers, Links, set_link
+from sts_lib.features.alignment.evidence import Evidence, text_at, traits_at
+from sts_lib.features.alignment.links import (
+    SAME_WORD,
+    UNMATCHED,
+    Leftovers,
+    left_in,
+    set_link,
+)
 from sts_lib.features.alignment.traits import ALPHABETIC, FAMILIAR, KNOWN
-from sts_lib.lexicon.strings import Strings
+from sts_lib.lexicon.strings import are_same
 from sts_lib.text.vocabulary import pair_bounds
 
 NOTES = (None, "same quantity", "typing slip", "other spelling", "acronym", "phrase")
 SAME_QUANTITY, TYPING_SLIP, OTHER_SPELLING, ACRONYM, PHRASE = range(1, len(NOTES))
 SHORTEST_SLIP, SHORTEST_NAME_SLIP, SHORTEST_DOUBLE_SLIP = 4, 6, 8
-"""Letters of the longer word: for one slip, for one in a name or between two unknown words, and
-for two slips."""
+"""The longer word needs this many letters for one slip, for one in a name or between two unknown
+words, and for two slips."""
 LONGEST_ACRONYM = 8
 FEW_WORDS, MOST_UNEQUAL = 12, 0.5
 _STOP_BYTE, _S = b".s"
 
 
-class _Pairs(NamedTuple):
-    sentences: Sentences
-    spelled: Strings
-    traits: np.ndarray
-    links: Links
-    notes: np.ndarray
-
-
-def link_equivalents(
-    sentences: Sentences,
-    spelled: Strings,
-    traits: np.ndarray,
-    quantities: Quantities,
-    links: Links,
-    left: Leftovers,
-) -> np.ndarray:
-    """Add to `links`, and return the note of each token."""
-    pairs = _Pairs(sentences, spelled, traits, links, np.zeros(len(links.reasons), np.uint8))
-    _link_equivalents(pairs, quantities, left, np.empty(SLIP_SCRATCH, np.uint8))
-    return pairs.notes
+def link_equivalents(evidence: Evidence, quantities: Quantities) -> None:
+    """Link equal quantities, joined words, slips and acronyms, and note the reason of each."""
+    _link_equivalents(evidence, quantities, np.empty(SLIP_SCRATCH, np.uint8))
 
 
 @inline
 def is_worth_reading(offsets: np.ndarray, left: Leftovers, pair: int) -> bool:
-    """Not where long texts share few words: a slip or a phrase would change nothing there."""
+    """Say no to long texts that share few words, where a slip or a phrase would change nothing."""
     unequal = left.offsets[2 * pair + 2] - left.offsets[2 * pair]
     return unequal <= max(FEW_WORDS, MOST_UNEQUAL * (offsets[2 * pair + 2] - offsets[2 * pair]))
 
 
 @inline
-def _link_spans(pairs: _Pairs, first: int, end: int, other: int, other_end: int, note: int) -> None:
+def _link_spans(
+    evidence: Evidence, first: int, end: int, other: int, other_end: int, note: int
+) -> None:
     """Link the words of two spans that have no link yet, in order."""
+    if first >= end or other >= other_end:
+        return
     for own, own_end, target, target_end in (
         (first, end, other, other_end),
         (other, other_end, first, end),
     ):
-        for token in range(own, own_end if target < target_end else own):
-            if pairs.links.reasons[token] == UNMATCHED:
-                set_link(pairs.links, token, min(target + token - own, target_end - 1), SAME_WORD)
-                pairs.notes[token] = note
+        for token in range(own, own_end):
+            if evidence.links.reasons[token] == UNMATCHED:
+                set_link(
+                    evidence.links, token, min(target + token - own, target_end - 1), SAME_WORD
+                )
+                evidence.notes[token] = note
 
 
 @inline
 def _words_to_link(quantity: Any, other: Any) -> tuple[int, int]:
-    """Of two equal quantities. A unit or a bound that only one has stays a difference."""
+    """Return the words to link of two equal quantities. A lone unit or bound stays a difference."""
     if other.dimension == PLAIN and quantity.dimension >= FIRST_CURRENCY:
         return int64(quantity.figure_first), int64(quantity.figure_end)
     if quantity.bound == other.bound:
@@ -89,8 +84,8 @@ def _words_to_link(quantity: Any, other: Any) -> tuple[int, int]:
 
 
 @inline
-def _link_quantities(pairs: _Pairs, quantities: Quantities, pair: int) -> None:
-    """One to one. One that only repeats a value of the other side stays lone, and turns vague."""
+def _link_quantities(evidence: Evidence, quantities: Quantities, pair: int) -> None:
+    """Link them one to one. One that only repeats a value stays lone, and turns vague."""
     start, middle, end = pair_bounds(quantities.offsets, pair)
     for lone in (2, 1):
         for i in range(start, middle):
@@ -102,67 +97,49 @@ def _link_quantities(pairs: _Pairs, quantities: Quantities, pair: int) -> None:
                     x.is_vague, y.is_vague = x.is_lone, y.is_lone
                     first, last = _words_to_link(x, y)
                     other, other_last = _words_to_link(y, x)
-                    _link_spans(pairs, first, last, other, other_last, SAME_QUANTITY)
+                    _link_spans(evidence, first, last, other, other_last, SAME_QUANTITY)
 
 
 @inline
-def _is_joined(pairs: _Pairs, token: int, first: int) -> bool:
-    """Whether a word is the word at `first` and the next, written as one."""
-    data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
-    at, end, same = offsets[words[token]], offsets[words[token] + 1], True
-    for part in (first, first + 1):
-        for position in range(offsets[words[part]], offsets[words[part] + 1]):
-            same &= at < end and data[at] == data[position]
-            at += 1
-    return same and at == end
+def _shape_bit(length: int, initial: int) -> int:
+    return 1 << (length + 5 * initial) % 63
 
 
 @inline
-def _link_joined_words(pairs: _Pairs, own: np.ndarray, other: np.ndarray) -> None:
-    """`website` and `web site`; `F16` and `F-16`; but not `notable` and `not able`."""
-    words, roles, reasons = pairs.sentences.tokens.words, pairs.sentences.roles, pairs.links.reasons
-    shapes = 0  # a bit for the length and the initial of each word
+def _link_joined_words(evidence: Evidence, own: np.ndarray, other: np.ndarray) -> None:
+    """Link `website` to `web site`, and `F16` to `F-16`, but not `notable` to `not able`."""
+    roles, shapes = evidence.sentences.roles, 0
     for token in own:
-        shapes |= (
-            1 << (pairs.traits[words[token]].length + 5 * pairs.traits[words[token]].initial) % 63
-        )
+        shapes |= _shape_bit(traits_at(evidence, token).length, traits_at(evidence, token).initial)
     for k in range(len(other) - 1):
         first = int64(other[k])
-        one, two = pairs.traits[words[first]], pairs.traits[words[first + 1]]
-        is_possible = shapes >> (one.length + two.length + 5 * one.initial) % 63 & 1 != 0
-        if (
-            not (is_possible & (other[k + 1] == first + 1))
-            or roles[first] & roles[first + 1] & NUMBER
-        ):
+        one, two = traits_at(evidence, first), traits_at(evidence, first + 1)
+        is_possible = shapes & _shape_bit(one.length + two.length, one.initial) != 0
+        if not is_possible or other[k + 1] != first + 1 or roles[first] & roles[first + 1] & NUMBER:
             continue
+        head, tail = text_at(evidence, first), text_at(evidence, first + 1)
         for token in own:
-            whole = pairs.traits[words[token]]
-            if (whole.length == one.length + two.length) & (whole.initial == one.initial):
-                is_plain = one.length == 1 or not (roles[first] ^ roles[token]) & STOP
-                if (
-                    is_plain
-                    and reasons[token] == UNMATCHED
-                    and _is_joined(pairs, int64(token), first)
-                ):
-                    word = int64(token)
-                    _link_spans(pairs, word, word + 1, first, first + 2, OTHER_SPELLING)
+            word, whole = int64(token), text_at(evidence, token)
+            is_joined = are_same(whole[: len(head)], head) and are_same(whole[len(head) :], tail)
+            fits = traits_at(evidence, word).length == one.length + two.length
+            is_plain = one.length == 1 or not (roles[first] ^ roles[word]) & STOP
+            if is_joined and fits and is_plain and evidence.links.reasons[word] == UNMATCHED:
+                _link_spans(evidence, word, word + 1, first, first + 2, OTHER_SPELLING)
 
 
 @inline
-def _link_slip(pairs: _Pairs, token: int, other: np.ndarray, scratch: np.ndarray) -> None:
-    """`token` is no word that the lexicon knows. Two real words are never a slip."""
-    data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
-    roles, slip = pairs.sentences.roles, pairs.traits[words[token]]
+def _link_slip(evidence: Evidence, token: int, other: np.ndarray, scratch: np.ndarray) -> None:
+    """Link a word that the lexicon lacks to the one that was meant. Two real words are no slip."""
+    roles, slip = evidence.sentences.roles, traits_at(evidence, token)
     for k in range(len(other)):
         candidate = int64(other[k])
-        meant = pairs.traits[words[candidate]]
+        meant = traits_at(evidence, candidate)
         length = int64(max(slip.length, meant.length))
-        if (count_bits(int64(slip.letters ^ meant.letters)) > 3) | (
-            length - min(slip.length, meant.length) > 2
-        ):
+        unshared = count_bits(int64(slip.letters ^ meant.letters))
+        if unshared > 3 or length - min(slip.length, meant.length) > 2:
             continue
         if (
-            pairs.links.reasons[candidate] != UNMATCHED
+            evidence.links.reasons[candidate] != UNMATCHED
             or not meant.flags & ALPHABETIC
             or length > LONGEST_SLIP
             or roles[token] & roles[candidate] & CAPITALS
@@ -170,70 +147,73 @@ def _link_slip(pairs: _Pairs, token: int, other: np.ndarray, scratch: np.ndarray
             continue
         is_name = roles[candidate] & CAPITALISED and not meant.flags & FAMILIAR
         shortest = SHORTEST_NAME_SLIP if is_name or not meant.flags & KNOWN else SHORTEST_SLIP
-        allowed = int(length >= shortest or slip.letters == meant.letters)
+        allowed = 1 if length >= shortest or slip.letters == meant.letters else 0
         if length >= SHORTEST_DOUBLE_SLIP and meant.flags & KNOWN and slip.initial == meant.initial:
             allowed = 2
-        x, y = words[token], words[candidate]
-        x_text, y_text = data[offsets[x] : offsets[x + 1]], data[offsets[y] : offsets[y + 1]]
-        if allowed and edit_distance(x_text, y_text, scratch) <= allowed:
-            _link_spans(pairs, token, token + 1, candidate, candidate + 1, TYPING_SLIP)
+        x, y = text_at(evidence, token), text_at(evidence, candidate)
+        if allowed and edit_distance(x, y, scratch) <= allowed:
+            _link_spans(evidence, token, token + 1, candidate, candidate + 1, TYPING_SLIP)
             return
 
 
 @inline
-def _expansion_end(pairs: _Pairs, token: int, first: int, end: int) -> int:
-    """Where the words from `first` end whose initials spell the token, or else `first`."""
-    data, offsets, words = pairs.spelled.data, pairs.spelled.offsets, pairs.sentences.tokens.words
-    roles, at, last = pairs.sentences.roles, offsets[words[token]], offsets[words[token] + 1]
-    place, spelled, unmatched, content = first, 0, 0, 0
+def _expansion_end(evidence: Evidence, token: int, first: int, end: int) -> int:
+    """Return the end of the words from `first` whose initials spell the token, or else `first`."""
+    roles, acronym = evidence.sentences.roles, text_at(evidence, token)
+    at, last, place, spelled, unmatched, content = 0, len(acronym), first, 0, 0, 0
     while at < last and place < end:
-        if data[at] == _STOP_BYTE:
+        if acronym[at] == _STOP_BYTE:
             at += 1
-        elif data[at] == pairs.traits[words[place]].initial:
-            unmatched += pairs.links.reasons[place] == UNMATCHED
-            content += not roles[place] & STOP
+        elif acronym[at] == traits_at(evidence, place).initial:
+            if evidence.links.reasons[place] == UNMATCHED:
+                unmatched += 1
+            if not roles[place] & STOP:
+                content += 1
             at, place, spelled = at + 1, place + 1, spelled + 1
         elif roles[place] & STOP and place - first < 2 * spelled:
             place += 1
         else:
             break
-    is_whole = at == last or (at + 1 == last and data[at] == _S and spelled > 2)
+    is_whole = at == last or (at + 1 == last and acronym[at] == _S and spelled > 2)
     enough = 2 if roles[token] & CAPITALS else 3
     is_new = content >= 2 and unmatched >= max(2, spelled - 1)
     return place if is_whole and spelled >= enough and is_new else first
 
 
 @inline
-def _link_acronym(pairs: _Pairs, token: int, other: np.ndarray, end: int) -> None:
-    words, roles = pairs.sentences.tokens.words, pairs.sentences.roles
-    initial = pairs.traits[words[token]].initial
+def _link_acronym(evidence: Evidence, token: int, other: np.ndarray, end: int) -> None:
+    roles, initial = evidence.sentences.roles, traits_at(evidence, token).initial
     for first in other:
-        if pairs.traits[words[first]].initial == initial:
-            last = _expansion_end(pairs, token, int64(first), end)
+        if traits_at(evidence, first).initial == initial:
+            last = _expansion_end(evidence, token, int64(first), end)
             if last > first:
-                _link_spans(pairs, token, token + 1, int64(first), last, ACRONYM)
+                _link_spans(evidence, token, token + 1, int64(first), last, ACRONYM)
                 roles[token] &= ~(STOP | QUESTION_WORD | PRONOUN)  # WHO, US
                 return
 
 
+@inline
+def _link_spellings(evidence: Evidence, text: int, scratch: np.ndarray) -> None:
+    """Link the joined words, slips and acronyms of one text to the words of the other."""
+    roles, reasons = evidence.sentences.roles, evidence.links.reasons
+    own, other = left_in(evidence.left, text), left_in(evidence.left, text ^ 1)
+    other_end = int64(evidence.sentences.tokens.offsets[(text ^ 1) + 1])
+    _link_joined_words(evidence, own, other)
+    for token in own:
+        word = traits_at(evidence, token)
+        is_odd = not word.flags & FAMILIAR and not roles[token] & (STOP | NUMBER)
+        if not (is_odd or roles[token] & CAPITALS) or reasons[token] != UNMATCHED:
+            continue
+        if word.flags & (KNOWN | ALPHABETIC) == ALPHABETIC:
+            _link_slip(evidence, int64(token), other, scratch)
+        if word.length <= LONGEST_ACRONYM and reasons[token] == UNMATCHED:
+            _link_acronym(evidence, int64(token), other, other_end)
+
+
 @kernel
-def _link_equivalents(
-    pairs: _Pairs, quantities: Quantities, left: Leftovers, scratch: np.ndarray
-) -> None:
-    tokens, roles, reasons = pairs.sentences.tokens, pairs.sentences.roles, pairs.links.reasons
-    for pair in range(len(tokens.offsets) // 2):
-        texts = 2 if is_worth_reading(tokens.offsets, left, pair) else 0
-        for text in range(2 * pair, 2 * pair + texts):
-            own = left.tokens[left.offsets[text] : left.offsets[text + 1]]
-            other = left.tokens[left.offsets[text ^ 1] : left.offsets[(text ^ 1) + 1]]
-            _link_joined_words(pairs, own, other)
-            for token in own:
-                word = pairs.traits[tokens.words[token]]
-                is_odd = not word.flags & FAMILIAR and not roles[token] & (STOP | NUMBER)
-                if not (is_odd or roles[token] & CAPITALS) or reasons[token] != UNMATCHED:
-                    continue
-                if word.flags & (KNOWN | ALPHABETIC) == ALPHABETIC:
-                    _link_slip(pairs, int64(token), other, scratch)
-                if word.length <= LONGEST_ACRONYM and reasons[token] == UNMATCHED:
-                    _link_acronym(pairs, int64(token), other, int64(tokens.offsets[(text ^ 1) + 1]))
-        _link_quantities(pairs, quantities, pair)
+def _link_equivalents(evidence: Evidence, quantities: Quantities, scratch: np.ndarray) -> None:
+    for pair in range(len(evidence.closeness)):
+        if is_worth_reading(evidence.sentences.tokens.offsets, evidence.left, pair):
+            for text in range(2 * pair, 2 * pair + 2):
+                _link_spellings(evidence, text, scratch)
+        _link_quantities(evidence, quantities, pair)

@@ -1,4 +1,4 @@
-"""The feature set of softalign."""
+"""Defines softalign's feature set, and runs its stages in order."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,21 +9,25 @@ import numpy as np
 
 from sts_lib.compiled.columns import picked
 from sts_lib.english.closed_classes import INFORMAL
-from sts_lib.english.sentences import SentenceReader, Sentences
+from sts_lib.english.numerals import numeral_rows
+from sts_lib.english.quantities import Quantities, read_quantities
+from sts_lib.english.sentences import Sentences, Tagger
 from sts_lib.english.units import CURRENCY_SIGNS
 from sts_lib.english.words import ALIASES
 from sts_lib.errors import StsError
-from sts_lib.features.alignment.close_reading import CloseReader
 from sts_lib.features.alignment.columns import CLOSE_FEATURES, COLUMNS, DETAIL_FLAG, FEATURES, FLAGS
 from sts_lib.features.alignment.conflicts import find_conflicts
-from sts_lib.features.alignment.details import Evidence
 from sts_lib.features.alignment.differences import Differences, describe_differences
+from sts_lib.features.alignment.equivalents import link_equivalents
+from sts_lib.features.alignment.evidence import Evidence
+from sts_lib.features.alignment.kin import find_counterparts
 from sts_lib.features.alignment.links import Leftovers, Links, link_equal_words, link_similar_words
 from sts_lib.features.alignment.measures import Words, measure
-from sts_lib.features.alignment.relations import RelationRows, Resources
+from sts_lib.features.alignment.phrases import link_phrases
+from sts_lib.features.alignment.relations import Resources, relation_rows
 from sts_lib.features.alignment.review import review
 from sts_lib.features.alignment.rules import tables
-from sts_lib.features.alignment.traits import TRAITS
+from sts_lib.features.alignment.traits import TRAITS, trait_rows
 from sts_lib.features.feature_set import Extractors
 from sts_lib.features.word_vectors import Lacking, VectorRows, WordVectors, sum_texts
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
@@ -41,7 +45,7 @@ _NO_TRAITS, _NO_CLOSENESS = np.empty(0, TRAITS), np.empty(0, np.float32)
 @dataclass(frozen=True)
 class AlignmentFeatures:
     version: int = 1
-    """2 adds close reading: quantities, spelling, phrases, slots and the conflict of details."""
+    """Version 2 adds close reading: quantities, spelling, phrases, slots and details."""
 
     def __post_init__(self) -> None:
         if self.version not in (1, 2):
@@ -94,13 +98,17 @@ class Alignment(NamedTuple):
     words: Words
     vectors: WordVectors
     left: Leftovers
-    notes: np.ndarray | None = None  # these two come from close reading
-    evidence: Evidence | None = None
+    evidence: Evidence | None = None  # These two come from close reading.
+    quantities: Quantities | None = None
+
+    @property
+    def notes(self) -> np.ndarray | None:
+        return self.evidence.notes if self.evidence else None
 
 
 @runtime_checkable
 class Aligns(Protocol):
-    """An extractor that can show its links."""
+    """This is an extractor that can show its links."""
 
     def align(self, tokens: Tokens) -> Alignment: ...
 
@@ -120,61 +128,56 @@ class Aligner:
         closely = taxonomy is not None
         aliases = ALIASES | CURRENCY_SIGNS | INFORMAL if closely else ALIASES
         self.vocabulary = Vocabulary(split_compounds=True, aliases=aliases, mend=closely)
-        self._reader = SentenceReader(self.vocabulary, lists, by_spelling=closely)
-        self._relations = RelationRows(self.vocabulary, resources, self._reader.classes)
-        self._vectors = VectorRows(PieceRows(self.vocabulary, vectors), vectors)
-        self._close = CloseReader(self.vocabulary, taxonomy, self._relations) if taxonomy else None
+        self._tagger = Tagger(self.vocabulary, lists, by_spelling=closely)
+        self._relations = relation_rows(self.vocabulary, resources, self._tagger.classes)
+        self.pieces = PieceRows(self.vocabulary, vectors)
+        self._vectors, self._taxonomy = VectorRows(self.pieces, vectors), taxonomy
+        if taxonomy:
+            self._numerals = numeral_rows(self.vocabulary)
+            self._traits = trait_rows(self.vocabulary, taxonomy)
         self._columns = np.array([COLUMNS.index(name) for name in names], np.intp)
-
-    @property
-    def pieces(self) -> PieceRows:
-        return self._vectors.pieces
 
     def extract(self, tokens: Tokens) -> np.ndarray:
         return self.features(self.align(tokens))
 
     def embed(self, tokens: Tokens) -> np.ndarray:
-        """The sum of each text's word vectors. Their angle is the feature `cosine`."""
-        words = self._reader.read(tokens).tokens
+        """Sum each text's word vectors. The angle between two sums is the feature `cosine`."""
+        words = self._tagger.tag(tokens).tokens
         sums = np.zeros((len(words.offsets) - 1, self._vectors.width), np.float32)
         sum_texts(self._updated_vectors(), words.offsets, self.pieces.rows_of(words), sums)
         return sums
 
     def _updated_vectors(self) -> WordVectors:
-        self._relations.update()
-        lacking = Lacking(self.vocabulary.words, self._relations.facts.in_wordnet)
-        return self._vectors.update(lacking if self._close else None)
+        lacking = Lacking(self.vocabulary.words, self._relations.update().in_wordnet)
+        return self._vectors.update(lacking if self._taxonomy else None)
 
     def align(self, tokens: Tokens) -> Alignment:
-        sentences, vectors = self._reader.read(tokens), self._updated_vectors()
-        keys, in_wordnet = self._relations.keys, self._relations.facts.in_wordnet
+        """Link each word to its best partner on the other side, and mark the conflicts."""
+        sentences, vectors = self._tagger.tag(tokens), self._updated_vectors()
+        facts, taxonomy = self._relations.rows, self._taxonomy
         pieces, rows = self.pieces.lists, self.pieces.rows_of(sentences.tokens)
-        words = Words(rows, in_wordnet, pieces.offsets, _NO_TRAITS, _NO_CLOSENESS)
+        words = Words(rows, facts.in_wordnet, pieces.offsets, _NO_TRAITS, _NO_CLOSENESS)
         links, left = link_equal_words(sentences.tokens)
-        if not self._close:
-            link_similar_words(sentences, rows, vectors, keys, links, left)
-            return Alignment(
-                sentences, links, find_conflicts(sentences, links), words, vectors, left
-            )
-        found = self._close.link_equivalents(tokens, sentences, pieces, links, left)
-        link_similar_words(sentences, rows, vectors, keys, links, left, stop_words_apart=True)
-        evidence = self._close.gather_evidence(sentences, found, links, left)
-        closeness = evidence.counterparts.closeness
-        marks = find_conflicts(sentences, links, closeness)
-        review(evidence, found.quantities, left, marks)
-        words = words._replace(traits=evidence.traits, closeness=closeness)
-        return Alignment(sentences, links, marks, words, vectors, left, found.notes, evidence)
+        if not taxonomy:
+            link_similar_words(sentences, rows, vectors, facts.keys, links, left)
+            marks = find_conflicts(sentences, links, _NO_CLOSENESS)
+            return Alignment(sentences, links, marks, words, vectors, left)
+        traits = self._traits.update(facts, pieces)
+        quantities = read_quantities(tokens, sentences, self._numerals.update())
+        evidence = Evidence.blank(sentences, self.vocabulary.words, traits, links, left)
+        link_equivalents(evidence, quantities)
+        link_phrases(evidence, taxonomy, facts.keys)
+        link_similar_words(sentences, rows, vectors, facts.keys, links, left, stop_words_apart=True)
+        find_counterparts(evidence, taxonomy.nodes)
+        marks = find_conflicts(sentences, links, evidence.closeness)
+        review(evidence, quantities, marks)
+        words = words._replace(traits=traits.words, closeness=evidence.closeness)
+        return Alignment(sentences, links, marks, words, vectors, left, evidence, quantities)
 
     def differences(self, alignment: Alignment) -> Differences:
-        """The words that differ between the sides, for an alignment that was read closely."""
-        assert alignment.evidence is not None and alignment.notes is not None
-        return describe_differences(
-            alignment.evidence,
-            alignment.notes,
-            alignment.conflicts,
-            alignment.left,
-            alignment.vectors,
-        )
+        """Describe the words that differ between the sides. This needs close reading."""
+        assert alignment.evidence is not None
+        return describe_differences(alignment.evidence, alignment.conflicts, alignment.vectors)
 
     def features(self, alignment: Alignment) -> np.ndarray:
         return picked(self.all_columns(alignment), self._columns)

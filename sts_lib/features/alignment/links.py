@@ -1,4 +1,4 @@
-"""Each word's best partner on the other side.
+"""Finds each word's best partner on the other side.
 
 Equal words pair off first, one to one, those with equal neighbours before the rest. Each word that
 is left takes the most similar word that is left on the other side.
@@ -30,19 +30,8 @@ REASONS = (
     "other number",
     "other of a kind",
 )
-(
-    UNMATCHED,
-    SAME_WORD,
-    REPEATED,
-    SAME_NUMBER,
-    SAME_STEM,
-    SYNONYM,
-    PARAPHRASE,
-    VECTORS,
-    ANTONYM,
-    OTHER_NUMBER,
-    OTHER_OF_A_KIND,
-) = range(len(REASONS))
+UNMATCHED, SAME_WORD, REPEATED, SAME_NUMBER, SAME_STEM, SYNONYM, PARAPHRASE, VECTORS = range(8)
+ANTONYM, OTHER_NUMBER, OTHER_OF_A_KIND = range(8, len(REASONS))
 """From ANTONYM on, a link joins words that stand against each other, and has no strength."""
 
 NO_PARTNER = -1
@@ -50,17 +39,19 @@ WEAKEST_LINK = np.float32(0.15)
 LOOSE_ANTONYM_COSINE = np.float32(0.2)
 # The share of the gap between two words' cosine and 1 that each reason closes. For a link between
 # words that stand against each other, it only ranks the link.
-BOOSTS = np.array([0, 1, 1, 1, 0.8, 0.5, 0.3, 0, 0.5, 0.3, 0], np.float32)
+BOOSTS = np.zeros(len(REASONS), np.float32)
+BOOSTS[[SAME_WORD, REPEATED, SAME_NUMBER]] = 1
+BOOSTS[[SAME_STEM, SYNONYM, PARAPHRASE, ANTONYM, OTHER_NUMBER]] = 0.8, 0.5, 0.3, 0.5, 0.3
 
 
 class Links(NamedTuple):
-    """Each token's link to the other side. Every array has an item for each token."""
+    """Holds each token's link to the other side. Every array has an item for each token."""
 
     partners: np.ndarray
     reasons: np.ndarray
     strengths: np.ndarray
     likeness: np.ndarray
-    """Σ similarity² over all the words left on the other side, for soft cardinality."""
+    """This is Σ similarity² over all the words left on the other side, for soft cardinality."""
 
 
 class Leftovers(NamedTuple):
@@ -68,6 +59,11 @@ class Leftovers(NamedTuple):
 
     offsets: np.ndarray
     tokens: np.ndarray
+
+
+@inline
+def left_in(left: Leftovers, text: int) -> np.ndarray:
+    return left.tokens[left.offsets[text] : left.offsets[text + 1]]
 
 
 class _Equals(NamedTuple):
@@ -85,16 +81,11 @@ class _Scratch(NamedTuple):
 
 def link_equal_words(tokens: Tokens) -> tuple[Links, Leftovers]:
     count = len(tokens.words)
-    links = Links(
-        np.full(count, NO_PARTNER, np.int32),
-        np.zeros(count, np.uint8),
-        *np.zeros((2, count), np.float32),
-    )
+    partners, reasons = np.full(count, NO_PARTNER, np.int32), np.zeros(count, np.uint8)
+    links = Links(partners, reasons, *np.zeros((2, count), np.float32))
     left = Leftovers(np.zeros_like(tokens.offsets), np.empty(count + 1, np.int32))
-    scratch = _Equals(
-        np.full(tokens.words.max(initial=0) + 1, NO_PARTNER, np.int32),
-        *np.empty((2, count), np.int32),
-    )
+    first_equal = np.full(tokens.words.max(initial=0) + 1, NO_PARTNER, np.int32)
+    scratch = _Equals(first_equal, *np.empty((2, count), np.int32))
     _link_equal(tokens, scratch, links, left)
     return links, left
 
@@ -108,21 +99,18 @@ def link_similar_words(
     left: Leftovers,
     stop_words_apart: bool = False,
 ) -> None:
-    """With `stop_words_apart`, vectors alone link no stop word to a word that is none."""
+    """Link the words left. With `stop_words_apart`, vectors link stop words only to their like."""
     longest = int(np.diff(left.offsets[::2]).max(initial=0))
-    scratch = _Scratch(
-        np.empty(longest, np.int32),
-        np.empty(longest, np.int32),
-        np.empty(longest, np.float32),
-        Join.with_room(longest),
-    )
+    similarities = np.empty(longest, np.float32)
+    unlinked, candidates = np.empty((2, longest), np.int32)
+    scratch = _Scratch(unlinked, candidates, similarities, Join.with_room(longest))
     kept_apart = STOP if stop_words_apart else 0
     _link_similar(sentences, vector_rows, vectors, keys, left, kept_apart, scratch, links)
 
 
 @inline
 def equal_neighbours(words: np.ndarray, i: int, j: int, start: int, middle: int, end: int) -> int:
-    """How many of the two neighbours of A's token i equal those of B's token j. Ends are equal."""
+    """Count the neighbours of A's token i that equal those of B's token j. Two ends are equal."""
     left = (i == start and j == middle) or (
         i > start and j > middle and words[i - 1] == words[j - 1]
     )
@@ -147,8 +135,8 @@ def _link_equal_words(
         scratch.first_equal[words[j]] = j
     waiting = 0
     for i in range(start, middle):
-        scratch.left[waiting] = i
-        waiting += scratch.first_equal[words[i]] >= middle
+        scratch.left[waiting], has_equal = i, scratch.first_equal[words[i]] >= middle
+        waiting += has_equal  # An `if` is slower, here and below: the CPU cannot predict it.
     for needed in (2, 1, 0):
         still_waiting = 0
         for i in scratch.left[:waiting]:
@@ -168,11 +156,8 @@ def _link_equal_words(
     for i in scratch.left[:waiting]:
         set_link(links, i, scratch.first_equal[words[i]], REPEATED)
     for j in range(middle, end):
-        if (
-            links.reasons[j] == UNMATCHED
-            and scratch.next_equal[scratch.first_equal[words[j]]] >= middle
-        ):
-            equal = scratch.first_equal[words[j]]
+        equal = scratch.first_equal[words[j]]
+        if links.reasons[j] == UNMATCHED and scratch.next_equal[equal] >= middle:
             while equal >= middle and links.reasons[equal] != SAME_WORD:
                 equal = scratch.next_equal[equal]
             if equal >= middle:
@@ -181,14 +166,10 @@ def _link_equal_words(
 
 @inline
 def _reason(
-    sentences: Sentences,
-    i: int,
-    j: int,
-    related: int,
-    similarity: np.float32,
-    bounds: tuple[int, int, int],
+    sentences: Sentences, pair: int, i: int, j: int, related: int, similarity: np.float32
 ) -> int:
-    roles = sentences.roles
+    """Return the reason to link two words that are not equal."""
+    roles, bounds = sentences.roles, pair_bounds(sentences.tokens.offsets, pair)
     if roles[i] & roles[j] & NUMBER:
         return SAME_NUMBER if sentences.values[i] == sentences.values[j] else OTHER_NUMBER
     if related & relations.SAME_STEM:
@@ -211,11 +192,8 @@ def _offer(links: Links, token: int, partner: int, reason: int, strength: np.flo
     if reason < ANTONYM:
         links.likeness[token] += strength * strength
     if strength > links.strengths[token]:
-        links.partners[token], links.reasons[token], links.strengths[token] = (
-            partner,
-            reason,
-            strength,
-        )
+        links.partners[token], links.reasons[token] = partner, reason
+        links.strengths[token] = strength
 
 
 @kernel
@@ -226,23 +204,16 @@ def _link_equal(tokens: Tokens, scratch: _Equals, links: Links, left: Leftovers)
         _link_equal_words(tokens.words, start, middle, end, scratch, links)
         for text in range(2 * pair, 2 * pair + 2):
             for token in range(tokens.offsets[text], tokens.offsets[text + 1]):
-                left.tokens[count] = token
-                count += links.reasons[token] == UNMATCHED
+                left.tokens[count], is_left = token, links.reasons[token] == UNMATCHED
+                count += is_left
             left.offsets[text + 1] = count
 
 
 @inline
 def _prefetch_words(
-    words: np.ndarray,
-    vector_rows: np.ndarray,
-    vectors: WordVectors,
-    keys: Ragged,
-    left: Leftovers,
-    pair: int,
+    words: np.ndarray, vector_rows: np.ndarray, vectors: WordVectors, keys: Ragged, some: np.ndarray
 ) -> None:
-    last = len(left.offsets) - 1
-    for k in range(left.offsets[2 * pair], left.offsets[min(2 * pair + 2, last)]):
-        token = left.tokens[k]
+    for token in some:
         prefetch_vector(vectors, vector_rows[token])
         prefetch(vectors.inverse_norms, vector_rows[token])
         first = keys.offsets[words[token]]
@@ -264,13 +235,16 @@ def _link_similar(
 ) -> None:
     offsets, words = sentences.tokens.offsets, sentences.tokens.words
     for pair in range(len(offsets) // 2):
-        start, middle, end = pair_bounds(offsets, pair)
-        _prefetch_words(words, vector_rows, vectors, keys, left, pair + 1)
+        start, _, end = pair_bounds(left.offsets, pair)
+        middle, next_end = offsets[2 * pair + 1], left.offsets[min(2 * pair + 4, len(offsets) - 1)]
+        _prefetch_words(words, vector_rows, vectors, keys, left.tokens[end:next_end])
         count = count_a = 0
-        for token in left.tokens[left.offsets[2 * pair] : left.offsets[2 * pair + 2]]:
-            scratch.left[count] = token
-            count += links.reasons[token] == UNMATCHED
-            count_a = count if token < middle else count_a
+        for token in left.tokens[start:end]:
+            if links.reasons[token] == UNMATCHED:
+                scratch.left[count] = token
+                count += 1
+            if token < middle:
+                count_a = count
         if count_a in (0, count):
             continue
         left_a, left_b = scratch.left[:count_a], scratch.left[count_a:count]
@@ -279,23 +253,28 @@ def _link_similar(
             i, related = left_a[row], scratch.join.related[row * len(left_b) :]
             compared = candidates = 0
             for place in range(len(left_b)):
-                scratch.candidates[compared] = place
                 unlike = (sentences.roles[i] ^ sentences.roles[left_b[place]]) & kept_apart
-                compared += (unlike != STOP) | (related[place] != 0)
+                scratch.candidates[compared], may_link = (
+                    place,
+                    (unlike == 0) | (related[place] != 0),
+                )
+                compared += may_link
             for k in range(compared):
                 place = scratch.candidates[k]
                 j = left_b[place]
                 similarity = cosine(vectors, vector_rows[i], vector_rows[j])
                 scratch.candidates[candidates], scratch.similarities[candidates] = place, similarity
                 both_numbers = sentences.roles[i] & sentences.roles[j] & NUMBER
-                candidates += (similarity >= WEAKEST_LINK) | (related[place] | both_numbers != 0)
+                is_candidate = (similarity >= WEAKEST_LINK) | (related[place] | both_numbers != 0)
+                candidates += is_candidate
             for candidate in range(candidates):
                 place, similarity = scratch.candidates[candidate], scratch.similarities[candidate]
                 j = left_b[place]
-                reason = _reason(sentences, i, j, related[place], similarity, (start, middle, end))
+                reason = _reason(sentences, pair, i, j, related[place], similarity)
                 strength = similarity + BOOSTS[reason] * (np.float32(1) - similarity)
                 if strength >= WEAKEST_LINK:
                     _offer(links, i, j, reason, strength)
                     _offer(links, j, i, reason, strength)
         for token in scratch.left[:count]:
-            links.strengths[token] *= links.reasons[token] < ANTONYM
+            if links.reasons[token] >= ANTONYM:
+                links.strengths[token] = 0

@@ -1,4 +1,4 @@
-"""The features of an aligned pair. Each is bounded, and the same for (a, b) and (b, a).
+"""Measures the features of an aligned pair. Each is bounded, and ignores the sides' order.
 
 A word weighs its vector's length, and `missing` is 1 less its link's strength. What is measured on
 each side gives two features: the lower and the higher of the two values.
@@ -21,7 +21,7 @@ from sts_lib.english.sentences import (
     STOP,
     Sentences,
 )
-from sts_lib.features.alignment import conflicts
+from sts_lib.features.alignment import columns
 from sts_lib.features.alignment.columns import AMOUNTS, COLUMNS, SHARES, SIDE
 from sts_lib.features.alignment.links import (
     ANTONYM,
@@ -38,12 +38,13 @@ from sts_lib.features.word_vectors import WordVectors, prefetch_vector, sum_vect
 from sts_lib.text.vocabulary import pair_bounds
 
 _F = np.float32
+_A, _B = range(2)
 _TINY, STRONG = _F(1e-6), _F(0.5)
 _SHARE_COUNT, _HALVES = len(SHARES), np.array(list(AMOUNTS.values()), np.float32)
 
 
 class Words(NamedTuple):
-    """What is known of each token's word. The last two are empty without close reading."""
+    """Holds what is known of each token's word. The last two are empty without close reading."""
 
     vector_rows: np.ndarray  # by token
     in_wordnet: np.ndarray  # by word
@@ -53,7 +54,7 @@ class Words(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    sums: np.ndarray  # of the equal words' vectors, of the rest of A's, and of the rest of B's
+    sums: np.ndarray
     sides: np.ndarray  # two records of SIDE
     side_values: np.ndarray  # the same memory, as numbers
     weights: np.ndarray  # by token
@@ -64,7 +65,9 @@ class _Scratch(NamedTuple):
 
 
 _LISTED, _KNOWN, _FAMILIAR = 1, 2, 4
-"""WordNet has the word, or it is a number; that, or the vectors have it whole; a common word."""
+"""A listed word is in WordNet or is a number. A known one may instead be one piece."""
+_SHARED, _REST_OF_A, _REST_OF_B = range(3)
+"""These are the rows of `sums`."""
 
 
 def measure(
@@ -75,7 +78,7 @@ def measure(
     words: Words,
     vectors: WordVectors,
 ) -> np.ndarray:
-    """One row a pair, of COLUMNS."""
+    """Return one row of COLUMNS for each pair."""
     out = np.empty((sentences.tokens.pair_count, len(COLUMNS)), np.float32)
     sides, count = np.empty((2, len(SIDE)), np.float32), len(marks)
     scratch = _Scratch(
@@ -99,7 +102,7 @@ _SIDE_RECORD, _RECORD = (
 
 @inline
 def _share(part: np.float32, whole: np.float32) -> np.float32:
-    """`part` over `whole`, or 1 if both are 0."""
+    """Divide `part` by `whole`, which gives 1 if both are 0."""
     return (part + _TINY) / (whole + _TINY)
 
 
@@ -110,18 +113,20 @@ def _in_order(x: np.float32, y: np.float32) -> tuple[np.float32, np.float32]:
 
 @inline
 def _gather(sentences: Sentences, words: Words, vectors: WordVectors, scratch: _Scratch) -> None:
-    """For all tokens at once, and with no branch, so that the cache misses overlap."""
+    """Look up all tokens' weights and facts at once, so that the cache misses overlap."""
     for token in range(len(scratch.weights)):
         row, word = words.vector_rows[token], sentences.tokens.words[token]
         listed = words.in_wordnet[word] | (sentences.roles[token] & NUMBER != 0)
         known = listed | (words.pieces[row + 1] - words.pieces[row] == 1)
         scratch.weights[token] = vectors.lengths[row]
         scratch.sizes[token] = vectors.inverse_norms[row] * vectors.lengths[row]
-        scratch.facts[token] = _LISTED * listed + _KNOWN * known
-    for token in range(len(scratch.weights) if len(words.traits) else 0):
-        flags = words.traits[sentences.tokens.words[token]].flags
-        is_content = sentences.roles[token] & STOP == 0
-        scratch.facts[token] |= _FAMILIAR * (is_content & (flags & (PROPER | FAMILIAR) == FAMILIAR))
+        scratch.facts[token] = (_LISTED if listed else 0) | (_KNOWN if known else 0)
+    if len(words.traits) > 0:
+        for token in range(len(scratch.weights)):
+            flags = words.traits[sentences.tokens.words[token]].flags
+            is_content = sentences.roles[token] & STOP == 0
+            is_familiar = is_content & (flags & (PROPER | FAMILIAR) == FAMILIAR)
+            scratch.facts[token] |= _FAMILIAR if is_familiar else 0
 
 
 @inline
@@ -140,7 +145,7 @@ def _measure_side(
     end: int,
     side: Any,
 ) -> tuple[np.float32, np.float32, np.float32, np.float32]:
-    """Fill in `side`. Returns its share of |A ∪ B|, the share of its words that are known, the
+    """Fill in `side`, and return its share of |A ∪ B|, the share of its words that are known, the
     weight of its familiar words, and how much of that is aligned.
 
     |A ∪ B| is a polarized soft cardinality, with weights, over the similarities across the pair.
@@ -153,10 +158,10 @@ def _measure_side(
         total, squares = total + weight, squares + weight * weight
         repeated += _when(links.reasons[token] == REPEATED, weight)
         familiar += _when(scratch.facts[token] & _FAMILIAR != 0, weight)
-        content += role & STOP == 0
-        known += scratch.facts[token] & _KNOWN != 0
-        numbers += role & NUMBER != 0
-        negators += role & NEGATOR != 0
+        content += 0 if role & STOP else 1
+        known += 1 if scratch.facts[token] & _KNOWN else 0
+        numbers += 1 if role & NUMBER else 0
+        negators += 1 if role & NEGATOR else 0
         jump, both = links.partners[token] - earlier, min(strength, previous)
         bigrams += _when(jump == 1, both)
         crossings += _when(jump < 0, both)
@@ -223,15 +228,22 @@ def _measure_sums(
     scratch: _Scratch,
     pair: Any,
 ) -> None:
-    """The equal words are summed once. What is left of each side is its `rest`."""
-    for number in range(3):
-        count = 0
-        for token in range(start if number < 2 else middle, middle if number < 2 else end):
-            scratch.rows[count] = words.vector_rows[token]
-            scratch.scales[count] = scratch.sizes[token]
-            count += (links.reasons[token] == SAME_WORD) == (number == 0)
-        sum_vectors(vectors, scratch.rows, scratch.scales, count, scratch.sums, number)
-    shared, rest_a, rest_b = scratch.sums[0], scratch.sums[1], scratch.sums[2]
+    """Measure the sums of vectors: that of the equal words, and that of each side's rest."""
+    for part in (_SHARED, _REST_OF_A, _REST_OF_B):
+        (first, last), count = (middle, end) if part == _REST_OF_B else (start, middle), 0
+        for token in range(first, last):
+            scratch.rows[count], scratch.scales[count] = (
+                words.vector_rows[token],
+                scratch.sizes[token],
+            )
+            belongs = (links.reasons[token] == SAME_WORD) == (part == _SHARED)
+            count += belongs  # An `if` is slower, since the CPU cannot predict it.
+        sum_vectors(vectors, scratch.rows, scratch.scales, count, scratch.sums, part)
+    shared, rest_a, rest_b = (
+        scratch.sums[_SHARED],
+        scratch.sums[_REST_OF_A],
+        scratch.sums[_REST_OF_B],
+    )
     equal = moved = weight = _F(0)
     of_a, of_b = _F(1) / _F(max(middle - start, 1)), _F(1) / _F(max(end - middle, 1))
     for token in range(start, middle):
@@ -248,17 +260,13 @@ def _measure_sums(
     sa, sb, ab = dot(shared, rest_a), dot(shared, rest_b), dot(rest_a, rest_b)
     square_a, square_b = ss + sa + sa + aa, ss + sb + sb + bb
     distance = np.sqrt(max(aa + bb - ab - ab, _F(0)) + _F(0.01))
-    pair.cosine, pair.rest_cosine = (
-        _cosine(ss + sa + sb + ab, square_a, square_b),
-        _cosine(ab, aa, bb),
-    )
+    pair.cosine = _cosine(ss + sa + sb + ab, square_a, square_b)
+    pair.rest_cosine = _cosine(ab, aa, bb)
     pair.distance = distance / (distance + _F(3))
-    a, b = scratch.sides[0], scratch.sides[1]
+    a, b = scratch.sides[_A], scratch.sides[_B]
     a.rest_length, b.rest_length = np.sqrt(aa / (aa + ss + _TINY)), np.sqrt(bb / (bb + ss + _TINY))
-    a.rest_to_other, b.rest_to_other = (
-        _cosine(sa + ab, aa, square_b),
-        _cosine(sb + ab, bb, square_a),
-    )
+    a.rest_to_other = _cosine(sa + ab, aa, square_b)
+    b.rest_to_other = _cosine(sb + ab, bb, square_a)
     a.rest_to_shared, b.rest_to_shared = _cosine(sa, aa, ss), _cosine(sb, bb, ss)
 
 
@@ -275,8 +283,8 @@ def _measure(
     out: np.ndarray,
 ) -> None:
     offsets = sentences.tokens.offsets
-    a, b = scratch.sides[0], scratch.sides[1]
-    values_a, values_b = scratch.side_values[0], scratch.side_values[1]
+    a, b = scratch.sides[_A], scratch.sides[_B]
+    values_a, values_b = scratch.side_values[_A], scratch.side_values[_B]
     _gather(sentences, words, vectors, scratch)
     for number in range(len(pairs)):
         start, middle, end = pair_bounds(offsets, number)
@@ -316,11 +324,11 @@ def _measure(
         found = 0
         for token in range(start, end):
             found |= marks[token]
-        pair.negation_conflict = found & conflicts.NEGATION_CONFLICT != 0
-        pair.antonym_conflict = found & conflicts.ANTONYM_CONFLICT != 0
-        pair.number_conflict = found & conflicts.NUMBER_CONFLICT != 0
-        pair.swap_conflict = found & conflicts.SWAP_CONFLICT != 0
-        pair.detail_conflict = found & conflicts.DETAIL_CONFLICT != 0
+        pair.negation_conflict = found & columns.NEGATION_CONFLICT != 0
+        pair.antonym_conflict = found & columns.ANTONYM_CONFLICT != 0
+        pair.number_conflict = found & columns.NUMBER_CONFLICT != 0
+        pair.swap_conflict = found & columns.SWAP_CONFLICT != 0
+        pair.detail_conflict = found & columns.DETAIL_CONFLICT != 0
 
         for values, size in ((values_a, size_a), (values_b, size_b)):
             for k in range(_SHARE_COUNT):

@@ -1,4 +1,4 @@
-"""Phrasal verbs and WordNet's other entries of several words, linked to their synonyms."""
+"""Links phrasal verbs, and WordNet's other entries of several words, to their synonyms."""
 
 from typing import NamedTuple
 
@@ -7,19 +7,20 @@ import numpy as np
 from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import Ragged, row_of
 from sts_lib.compiled.simd import prefetch
-from sts_lib.english.sentences import STARTS_CLAUSE, STOP, Sentences
+from sts_lib.english.sentences import STARTS_CLAUSE, STOP
 from sts_lib.features.alignment.equivalents import PHRASE, is_worth_reading
-from sts_lib.features.alignment.links import SYNONYM, UNMATCHED, Leftovers, Links
+from sts_lib.features.alignment.evidence import Evidence, text_at, traits_at
+from sts_lib.features.alignment.links import SYNONYM, UNMATCHED, Links, left_in
 from sts_lib.features.alignment.relations import sense_key
 from sts_lib.features.alignment.traits import PARTICLE, look_alike
-from sts_lib.lexicon.strings import ABSENT, Strings, find
+from sts_lib.lexicon.strings import ABSENT, copy_items, find
 from sts_lib.lexicon.taxonomy import LONGEST_PHRASE, Taxonomy, extended, filter_bits
 
 STRENGTH = np.float32(0.85)
 FARTHEST_PARTICLE = 4
-"""The most words that a particle can be from its verb."""
+"""A particle is at most this many words from its verb."""
 COMMONEST_SENSES = 5
-"""Of a phrase, those that a single word may share."""
+"""A single word may share only this many of a phrase's senses."""
 OTHER_PHRASE = -1
 _ROOM, _SPACE = 96, ord(" ")
 _PLACE = np.dtype([(name, np.int32) for name in ("phrase", "first", "second", "end")])
@@ -30,120 +31,106 @@ proposed, `end` holds the number of its text."""
 class _Found(NamedTuple):
     offsets: np.ndarray  # by text
     places: np.ndarray
-
-
-class _Text(NamedTuple):
-    sentences: Sentences
-    spelled: Strings
-    traits: np.ndarray
-    taxonomy: Taxonomy
-    links: Links
     letters: np.ndarray  # scratch
 
 
-def link_phrases(
-    sentences: Sentences,
-    spelled: Strings,
-    traits: np.ndarray,
-    taxonomy: Taxonomy,
-    keys: Ragged,
-    links: Links,
-    left: Leftovers,
-    notes: np.ndarray,
-) -> np.ndarray:
-    """Add to `links` and `notes`. Returns, by token, the sense of the noun phrase that it is in,
-    OTHER_PHRASE, or NO_SENSE."""
-    senses, room = np.zeros(len(notes), np.int32), int(left.offsets[-1]) + 1
-    text = _Text(sentences, spelled, traits, taxonomy, links, np.empty(_ROOM, np.uint8))
-    found = _Found(np.zeros_like(left.offsets), np.empty(FARTHEST_PARTICLE * room + room, _PLACE))
-    _link_phrases(text, keys, left, found, notes, senses)
-    return senses
+def link_phrases(evidence: Evidence, taxonomy: Taxonomy, keys: Ragged) -> None:
+    """Link the phrases that have a synonym on the other side, and fill in `phrase_senses`."""
+    offsets = evidence.left.offsets
+    places = np.empty((FARTHEST_PARTICLE + 1) * (int(offsets[-1]) + 1), _PLACE)
+    found = _Found(np.zeros_like(offsets), places, np.empty(_ROOM, np.uint8))
+    _link_phrases(evidence, taxonomy, keys, found)
 
 
 @inline
-def _hash(text: _Text, state: int, token: int) -> int:
-    return extended(state, text.traits[text.sentences.tokens.words[token]].hash)
+def _may_start_phrase(evidence: Evidence, taxonomy: Taxonomy, first: int, second: int) -> bool:
+    """Say whether the filter has two words, as a phrase or as the start of one."""
+    state = extended(0, traits_at(evidence, first).hash)
+    cell, as_phrase, as_start = filter_bits(extended(state, traits_at(evidence, second).hash))
+    bits = taxonomy.phrase_filter[cell]
+    return bits & as_phrase == as_phrase or bits & as_start == as_start
 
 
 @inline
-def _propose(text: _Text, first: int, second: int, side: int, found: _Found, count: int) -> int:
-    """Keep two words if the filter has them, as a phrase or as the start of one. No branch."""
+def _propose(found: _Found, count: int, first: int, second: int, text: int) -> int:
     place = found.places[count]
-    place.first, place.second, place.end = first, second, side
-    cell, as_phrase, as_start = filter_bits(_hash(text, _hash(text, 0, first), second))
-    bits = text.taxonomy.phrase_filter[cell]
-    return count + ((bits & as_phrase == as_phrase) | (bits & as_start == as_start))
+    place.first, place.second, place.end = first, second, text
+    return count + 1
 
 
 @inline
-def _propose_all(text: _Text, left: Leftovers, found: _Found) -> int:
-    """Around each word that has no equal, of all the texts, so that the cache misses overlap."""
-    offsets, words, count = text.sentences.tokens.offsets, text.sentences.tokens.words, 0
-    for side in range(len(offsets) - 1):
-        is_all_said = left.offsets[side ^ 1] == left.offsets[(side ^ 1) + 1]
-        if is_all_said or not is_worth_reading(offsets, left, side >> 1):
+def _propose_all(evidence: Evidence, taxonomy: Taxonomy, found: _Found) -> int:
+    """Propose phrases around each word that has no equal, and return how many there are."""
+    offsets, left, count = evidence.sentences.tokens.offsets, evidence.left, 0
+    for text in range(len(offsets) - 1):
+        if len(left_in(left, text ^ 1)) == 0 or not is_worth_reading(offsets, left, text >> 1):
             continue
-        start, last, done = int64(offsets[side]), int64(offsets[side + 1]) - 1, -1
-        for k in range(left.offsets[side], left.offsets[side + 1]):
+        start, last, done = int64(offsets[text]), int64(offsets[text + 1]) - 1, -1
+        for k in range(left.offsets[text], left.offsets[text + 1]):
             token = int64(left.tokens[k])
-            if text.traits[words[token]].flags & PARTICLE:
+            if traits_at(evidence, token).flags & PARTICLE:
                 for verb in range(max(token - FARTHEST_PARTICLE, start), token - 1):
-                    count = _propose(text, verb, token, side, found, count)
-            before = _propose(text, max(token - 1, start), token, side, found, count)
-            count = before if (token > start) & (token - 1 != done) else count
-            after = _propose(text, token, min(token + 1, last), side, found, count)
-            count, done = after if token < last else count, token
+                    if _may_start_phrase(evidence, taxonomy, verb, token):
+                        count = _propose(found, count, verb, token, text)
+            is_new = token > start and token - 1 != done
+            if is_new and _may_start_phrase(evidence, taxonomy, token - 1, token):
+                count = _propose(found, count, token - 1, token, text)
+            if token < last and _may_start_phrase(evidence, taxonomy, token, token + 1):
+                count = _propose(found, count, token, token + 1, text)
+            done = token
     return count
 
 
 @inline
-def _look_up(text: _Text, first: int, second: int, end: int) -> int:
-    words, spelled, length, token = text.sentences.tokens.words, text.spelled, 0, first
+def _spell(evidence: Evidence, first: int, second: int, end: int, out: np.ndarray) -> int:
+    """Write a phrase with spaces between its words, and return its length, or 0 if too long."""
+    length, token = 0, first
     while token < end:
-        start, stop = spelled.offsets[words[token]], spelled.offsets[words[token] + 1]
-        if length + stop - start >= _ROOM:
-            return ABSENT
-        for at in range(start, stop):
-            text.letters[length] = spelled.data[at]
-            length += 1
-        text.letters[length] = _SPACE
+        if length + len(text_at(evidence, token)) >= _ROOM:
+            return 0
+        length = copy_items(text_at(evidence, token), out, length)
+        out[length] = _SPACE
         length, token = length + 1, max(token + 1, second)
-    return find(text.taxonomy.phrases, text.letters, 0, length - 1)
+    return length - 1
 
 
 @inline
-def _longest_phrase(text: _Text, first: int, second: int, end: int) -> tuple[int, int]:
-    """The phrase and its end, or ABSENT. Stop words alone make none."""
-    roles, state, best_end = text.sentences.roles, _hash(text, 0, first), 0
-    all_stop = roles[first] & STOP
+def _phrase_end(evidence: Evidence, taxonomy: Taxonomy, first: int, second: int, end: int) -> int:
+    """Return the end of the longest phrase that the filter has, or 0. Stop words alone are none."""
+    roles, state = evidence.sentences.roles, extended(0, traits_at(evidence, first).hash)
+    all_stop, best_end = roles[first] & STOP, 0
     for token in range(second, min(end, second + LONGEST_PHRASE - 1)):
         if roles[token] & STARTS_CLAUSE:
             break
-        state, all_stop = _hash(text, state, token), all_stop & roles[token]
+        state, all_stop = extended(state, traits_at(evidence, token).hash), all_stop & roles[token]
         cell, as_phrase, as_start = filter_bits(state)
-        if text.taxonomy.phrase_filter[cell] & as_phrase == as_phrase and not all_stop:
+        if taxonomy.phrase_filter[cell] & as_phrase == as_phrase and not all_stop:
             best_end = token + 1
-        if text.taxonomy.phrase_filter[cell] & as_start != as_start:
+        if taxonomy.phrase_filter[cell] & as_start != as_start:
             break
-    return (_look_up(text, first, second, best_end) if best_end else ABSENT), best_end
+    return best_end
 
 
 @inline
-def _find_phrases(text: _Text, left: Leftovers, found: _Found) -> None:
-    offsets, count = text.sentences.tokens.offsets, 0
-    for k in range(_propose_all(text, left, found)):
+def _find_phrases(evidence: Evidence, taxonomy: Taxonomy, found: _Found) -> None:
+    """Fill `found`. All texts' phrases are proposed first, so that the cache misses overlap."""
+    offsets, count = evidence.sentences.tokens.offsets, 0
+    proposals = _propose_all(evidence, taxonomy, found)
+    for k in range(proposals):
         proposed = found.places[k]
-        first, second, side = int64(proposed.first), int64(proposed.second), int64(proposed.end)
-        phrase, end = _longest_phrase(text, first, second, int64(offsets[side + 1]))
+        first, second, text = int64(proposed.first), int64(proposed.second), int64(proposed.end)
+        end = _phrase_end(evidence, taxonomy, first, second, int64(offsets[text + 1]))
+        length = _spell(evidence, first, second, end, found.letters)
+        phrase = find(taxonomy.phrases, found.letters[:length]) if length > 0 else ABSENT
         if phrase != ABSENT:
             place = found.places[count]
             place.phrase, place.first, place.second, place.end = phrase, first, second, end
             count += 1
-            found.offsets[side + 1] = count
-            prefetch(text.taxonomy.phrase_synsets.offsets, phrase)
-            prefetch(text.taxonomy.phrase_senses, phrase)
-    for side in range(len(offsets) - 1):
-        found.offsets[side + 1] = max(found.offsets[side + 1], found.offsets[side])
+            found.offsets[text + 1] = count
+            prefetch(taxonomy.phrase_synsets.offsets, phrase)
+            prefetch(taxonomy.phrase_senses, phrase)
+    for text in range(len(offsets) - 1):
+        found.offsets[text + 1] = max(found.offsets[text + 1], found.offsets[text])
 
 
 @inline
@@ -154,50 +141,48 @@ def _link(links: Links, notes: np.ndarray, token: int, partner: int) -> None:
 
 
 @inline
-def _synonym(
-    text: _Text, keys: Ragged, phrase: int, left: Leftovers, found: _Found, side: int
-) -> tuple[int, bool]:
-    """On that side, a phrase's first word or a word with no equal that shares a synset with it."""
-    synsets, words = text.taxonomy.phrase_synsets, text.sentences.tokens.words
-    own = row_of(synsets, phrase)
-    for k in range(found.offsets[side], found.offsets[side + 1]):
+def _synonymous_phrase(synsets: Ragged, phrase: int, found: _Found, text: int) -> int:
+    """Return the first word of a phrase in that text which shares a synset with it, or ABSENT."""
+    for k in range(found.offsets[text], found.offsets[text + 1]):
         for other in row_of(synsets, found.places[k].phrase):
-            for synset in own:
+            for synset in row_of(synsets, phrase):
                 if other == synset:
-                    return int64(found.places[k].first), True
-    for synset in own[:COMMONEST_SENSES]:
-        for k in range(left.offsets[side], left.offsets[side + 1]):
-            token, shares = int64(left.tokens[k]), False
-            for key in row_of(keys, words[token]):
-                shares |= key == sense_key(synset)
-            if shares:
-                return token, False
-    return ABSENT, False
+                    return int64(found.places[k].first)
+    return ABSENT
 
 
 @inline
-def _is_one_word(text: _Text, i: int, j: int) -> bool:
-    """Two forms or spellings of a phrase's first word, which a link of their own serves better."""
-    words = text.sentences.tokens.words
-    is_left = text.links.reasons[i] == text.links.reasons[j] == UNMATCHED
-    return is_left and look_alike(text.traits[words[i]], text.traits[words[j]])
+def _synonymous_word(evidence: Evidence, keys: Ragged, synsets: np.ndarray, text: int) -> int:
+    """Return a word of that text which has no equal and one of the synsets, or ABSENT."""
+    for synset in synsets[:COMMONEST_SENSES]:
+        for token in left_in(evidence.left, text):
+            for key in row_of(keys, evidence.sentences.tokens.words[token]):
+                if key == sense_key(synset):
+                    return int64(token)
+    return ABSENT
 
 
 @kernel
-def _link_phrases(
-    text: _Text, keys: Ragged, left: Leftovers, found: _Found, notes: np.ndarray, senses: np.ndarray
-) -> None:
-    _find_phrases(text, left, found)
-    for side in range(len(found.offsets) - 1):
-        for k in range(found.offsets[side], found.offsets[side + 1]):
+def _link_phrases(evidence: Evidence, taxonomy: Taxonomy, keys: Ragged, found: _Found) -> None:
+    links, synsets = evidence.links, taxonomy.phrase_synsets
+    _find_phrases(evidence, taxonomy, found)
+    for text in range(len(found.offsets) - 1):
+        for k in range(found.offsets[text], found.offsets[text + 1]):
             place = found.places[k]
-            partner, is_phrase = _synonym(text, keys, int64(place.phrase), left, found, side ^ 1)
-            if is_phrase and _is_one_word(text, int64(place.first), partner):
-                continue
-            if partner != ABSENT and not is_phrase:
-                _link(text.links, notes, partner, int64(place.first))
-            for token in range(place.second - 1, place.end):
-                word = int64(place.first) if token < place.second else token
-                senses[word] = text.taxonomy.phrase_senses[place.phrase] or OTHER_PHRASE
+            phrase, first = int64(place.phrase), int64(place.first)
+            partner = _synonymous_phrase(synsets, phrase, found, text ^ 1)
+            if partner == ABSENT:
+                partner = _synonymous_word(evidence, keys, row_of(synsets, phrase), text ^ 1)
                 if partner != ABSENT:
-                    _link(text.links, notes, word, partner)
+                    _link(links, evidence.notes, partner, first)
+            else:  # Two forms of one first word are better served by a link of their own.
+                are_left = links.reasons[first] == links.reasons[partner] == UNMATCHED
+                if are_left and look_alike(
+                    traits_at(evidence, first), traits_at(evidence, partner)
+                ):
+                    continue
+            for token in range(place.second - 1, place.end):
+                word = first if token < place.second else token
+                evidence.phrase_senses[word] = taxonomy.phrase_senses[phrase] or OTHER_PHRASE
+                if partner != ABSENT:
+                    _link(links, evidence.notes, word, partner)

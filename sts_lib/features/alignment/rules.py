@@ -1,4 +1,4 @@
-"""The word lists and tables that shape a score. A model's signature covers them.
+"""Lists the word lists and tables that shape a score. A model's signature covers them.
 
 Stored models name these by their hash, so none may change: a better one comes with a new version of
 the feature set. Thresholds and code are covered by that version, and guarded by the pinned scores.
@@ -24,7 +24,7 @@ _UNITS = (
 
 
 def tables(reads_closely: bool) -> dict[str, Any]:
-    """The word lists and constants that a model's signature covers, as plain data."""
+    """Return the word lists and constants that a model's signature covers, as plain data."""
     sources = {english: _ENGLISH}
     if reads_closely:
         sources |= {closed_classes: _CLOSED_CLASSES, units: _UNITS}

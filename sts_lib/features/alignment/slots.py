@@ -1,4 +1,4 @@
-"""Where each word stands, so that two words can be said to fill one slot.
+"""Finds where each word stands, so that two words can be said to fill one slot.
 
 An anchor is a word with a sure link. Two words share a slot on the left if the nearest anchors
 before them are linked to each other, or if neither has one; and likewise on the right.
@@ -16,20 +16,16 @@ SURE_LINK = np.float32(0.7)
 LEAST_CLOSENESS = np.float32(0.49)
 """A looser pair has no slots to speak of: it gets no flag, and its differences are not read."""
 WIDEST_SLOT = 3
-"""Words between two anchors, articles aside."""
+"""A slot has at most this many words between its two anchors, articles aside."""
 _START, _END = -1, -2
 
 
 class Slots(NamedTuple):
-    """By token. An anchor goes by its token in B, or by its partner's."""
+    """Each array is by token. An anchor goes by its token in B, or by its partner's."""
 
     before: np.ndarray
     after: np.ndarray
     widths: np.ndarray  # the words between those two, itself among them and articles aside
-
-    @classmethod
-    def with_room(cls, tokens: int) -> "Slots":
-        return cls(*np.empty((3, tokens), np.int32))
 
 
 @inline
@@ -40,11 +36,12 @@ def is_anchor(links: Links, token: int) -> bool:
 
 @inline
 def closeness_of(roles: np.ndarray, links: Links, start: int, end: int) -> np.float32:
-    """The share of a pair's words that are anchors, articles aside."""
+    """Return the share of a pair's words that are anchors, articles aside."""
     anchors = words = 0
     for token in range(start, end):
         counts = roles[token] & ARTICLE == 0
-        anchors, words = anchors + (counts & is_anchor(links, token)), words + counts
+        is_sure = counts & is_anchor(links, token)
+        anchors, words = anchors + is_sure, words + counts  # An `if` on each word is slower.
     return np.float32(anchors) / np.float32(max(words, 1))
 
 
@@ -55,26 +52,26 @@ def find_slots(
     for first, last in ((start, middle), (middle, end)):
         name, width = _START, 0
         for token in range(first, last):
-            counts = roles[token] & ARTICLE == 0
-            sure = counts & is_anchor(links, token)
-            slots.before[token], slots.widths[token] = name, width + 1
-            own = int64(links.partners[token]) if token < middle else token
-            slots.after[token] = own if sure else _END
-            name, width = own if sure else name, 0 if sure else width + counts
+            slots.before[token], slots.after[token], slots.widths[token] = name, _END, width + 1
+            if roles[token] & ARTICLE:
+                continue
+            if is_anchor(links, token):
+                name, width = int64(links.partners[token]) if token < middle else token, 0
+                slots.after[token] = name  # The pass backward reads it here.
+            else:
+                width += 1
         name, width = _END, 0
         for token in range(last - 1, first - 1, -1):
-            own = int64(slots.after[token])
-            slots.after[token] = name
+            own, slots.after[token] = int64(slots.after[token]), name
             slots.widths[token] += width
-            sure = own != _END
-            name, width = (
-                own if sure else name,
-                0 if sure else width + (roles[token] & ARTICLE == 0),
-            )
+            if own != _END:
+                name, width = own, 0
+            elif not roles[token] & ARTICLE:
+                width += 1
 
 
 @inline
 def shared_anchors(slots: Slots, i: int, j: int, widest: int) -> int:
-    """On how many sides two words have the same anchor, in slots no wider than `widest`."""
+    """Count the sides on which two words have the same anchor, in slots no wider than `widest`."""
     shared = int(slots.before[i] == slots.before[j]) + int(slots.after[i] == slots.after[j])
-    return shared * (max(slots.widths[i], slots.widths[j]) <= widest)
+    return shared if max(slots.widths[i], slots.widths[j]) <= widest else 0

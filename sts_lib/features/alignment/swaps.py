@@ -1,4 +1,4 @@
-"""Swapped roles: X ... Y on one side and Y ... X on the other, each where the other stood."""
+"""Marks swapped roles: X ... Y on one side and Y ... X on the other, each in the other's place."""
 
 from typing import NamedTuple, Self
 
@@ -18,13 +18,15 @@ from sts_lib.english.sentences import (
     SYMMETRIC,
     Sentences,
 )
+from sts_lib.features.alignment.columns import SWAP_CONFLICT
 from sts_lib.features.alignment.links import NO_PARTNER, SYNONYM, UNMATCHED, Links
+from sts_lib.text.vocabulary import pair_bounds
 
 _EDGE = -1
 
 
 class Order(NamedTuple):
-    """A pair's words by place: an edge, A's, an edge, B's, an edge. Articles play no role here."""
+    """Lays a pair's words out by place: an edge, A's, an edge, B's, an edge. Articles stay out."""
 
     tokens: np.ndarray
     words: np.ndarray
@@ -40,22 +42,20 @@ class Order(NamedTuple):
 
 
 @inline
-def _lay_out(
-    sentences: Sentences, links: Links, start: int, middle: int, end: int, order: Order
-) -> tuple[int, int]:
+def _lay_out(sentences: Sentences, links: Links, pair: int, order: Order) -> tuple[int, int]:
     """Fill `order`, and return the places of the middle and last edge."""
+    start, middle, end = pair_bounds(sentences.tokens.offsets, pair)
     count = edge = middle_edge = 0
     for first, last in ((start, middle), (middle, end), (end, end)):
         middle_edge, edge = edge, count
         order.tokens[edge], order.words[edge], order.roles[edge] = _EDGE, _EDGE, 0
         count += 1
         for token in range(first, last):
-            order.tokens[count], order.places[token - start] = token, count
-            order.words[count], order.roles[count] = (
-                sentences.tokens.words[token],
-                sentences.roles[token],
-            )
-            count += sentences.roles[token] & ARTICLE == 0
+            if not sentences.roles[token] & ARTICLE:
+                order.tokens[count], order.places[token - start] = token, count
+                order.words[count] = sentences.tokens.words[token]
+                order.roles[count] = sentences.roles[token]
+                count += 1
     for place in range(count):
         token, order.partners[place] = order.tokens[place], NO_PARTNER
         if token != _EDGE and UNMATCHED < links.reasons[token] <= SYNONYM:
@@ -79,27 +79,25 @@ def _find_runs(order: Order, middle_edge: int) -> int:
 
 @inline
 def _neighbour(order: Order, place: int, direction: int, loosely: bool) -> int:
-    """`loosely` looks past a stop word, unless that is `by`, which turns the roles round."""
+    """Return the next place. `loosely` skips a stop word but for `by`, which turns roles round."""
     place += direction
-    return place + direction * (loosely and order.roles[place] & (STOP | BY | PRONOUN) == STOP)
+    is_skipped = loosely and order.roles[place] & (STOP | BY | PRONOUN) == STOP
+    return place + direction if is_skipped else place
 
 
 @inline
 def _alike(order: Order, in_a: int, in_b: int, direction: int, loosely: bool) -> bool:
-    """Whether two words have the same neighbour in that direction."""
-    found = False
-    for k in range(4 if loosely else 1):
-        x, y = (
-            _neighbour(order, in_a, direction, k & 1 > 0),
-            _neighbour(order, in_b, direction, k > 1),
-        )
-        found |= order.partners[x] == y or order.words[x] == order.words[y]
-    return found
+    """Say whether two words have the same neighbour in that direction."""
+    for x in (in_a + direction, _neighbour(order, in_a, direction, loosely)):
+        for y in (in_b + direction, _neighbour(order, in_b, direction, loosely)):
+            if order.partners[x] == y or order.words[x] == order.words[y]:
+                return True
+    return False
 
 
 @inline
 def _keep_their_roles(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
-    """As one word does in two places, and as a place and a time do in `in Rome in 1990`."""
+    """Say whether X and Y are one word in two places, or as in `in Rome in 1990`."""
     x_roles = y_roles = 0
     for place in range(x_first, x_last + 1):
         x_roles |= order.roles[place]
@@ -121,7 +119,7 @@ def _can_play_a_role(order: Order, first: int, last: int) -> bool:
 
 @inline
 def _is_symmetric(order: Order, x_first: int, x_last: int, y_first: int, y_last: int) -> bool:
-    """Whether X and Y are items of one list, or joined by a relation like `meets`.
+    """Say whether X and Y are items of one list, or joined by a relation like `meets`.
 
     Items may share words, as in `match fixing and spot fixing`, or `in May and in June`.
     """
@@ -151,17 +149,13 @@ def _is_symmetric(order: Order, x_first: int, x_last: int, y_first: int, y_last:
 def _are_swapped(
     order: Order, x_first: int, x_last: int, y_first: int, y_last: int, loosely: bool
 ) -> bool:
-    """Each has a neighbour that the other had, and one such neighbour lies between them."""
+    """Say whether each has a neighbour that the other had, with one such between the two."""
     x_first_b, x_last_b = int64(order.partners[x_first]), int64(order.partners[x_last])
     y_first_b, y_last_b = int64(order.partners[y_first]), int64(order.partners[y_last])
-    before_first, after_first = (
-        _alike(order, x_first, y_first_b, -1, loosely),
-        _alike(order, x_last, y_last_b, 1, loosely),
-    )
-    before_second, after_second = (
-        _alike(order, y_first, x_first_b, -1, loosely),
-        _alike(order, y_last, x_last_b, 1, loosely),
-    )
+    before_first = _alike(order, x_first, y_first_b, -1, loosely)
+    after_first = _alike(order, x_last, y_last_b, 1, loosely)
+    before_second = _alike(order, y_first, x_first_b, -1, loosely)
+    after_second = _alike(order, y_last, x_last_b, 1, loosely)
     return (
         (after_first or before_second)
         and (before_first or after_first)
@@ -182,46 +176,43 @@ def _subject(order: Order, verb: int) -> int:
 
 
 @inline
-def _mark(order: Order, first: int, last: int, flag: int, marks: np.ndarray) -> None:
+def _mark(order: Order, first: int, last: int, marks: np.ndarray) -> None:
     for place in range(first, last + 1):
-        marks[order.tokens[place]] |= flag
-        marks[order.tokens[order.partners[place]]] |= flag
+        marks[order.tokens[place]] |= SWAP_CONFLICT
+        marks[order.tokens[order.partners[place]]] |= SWAP_CONFLICT
 
 
 @inline
 def mark_swaps(
     sentences: Sentences,
     links: Links,
-    bounds: tuple[int, int, int],
-    manner: tuple[bool, bool],
+    pair: int,
+    closely: bool,
+    loosely: bool,
     order: Order,
-    flag: int,
     marks: np.ndarray,
 ) -> None:
-    """`manner`: whether the pair is read closely, and whether neighbours are compared loosely."""
-    (start, middle, end), (closely, loosely) = bounds, manner
-    middle_edge, last_edge = _lay_out(sentences, links, start, middle, end, order)
-    for y in range(1, _find_runs(order, middle_edge)):
+    """Mark a pair's swaps. It may be read `closely`, and have its neighbours compared `loosely`."""
+    middle_edge, last_edge = _lay_out(sentences, links, pair, order)
+    runs = _find_runs(order, middle_edge)
+    for y in range(1, runs):
         y_first, y_last = int64(order.firsts[y]), int64(order.lasts[y])
         for x in range(y):
             x_first, x_last = int64(order.firsts[x]), int64(order.lasts[x])
-            if (
-                order.partners[x_first] > order.partners[y_first]
-                and _are_swapped(
-                    order, x_first, x_last, y_first, y_last, loosely and y_first > x_last + 3
-                )
-                and not (closely and _keep_their_roles(order, x_first, x_last, y_first, y_last))
-            ):
-                _mark(order, x_first, x_last, flag, marks)
-                _mark(order, y_first, y_last, flag, marks)
+            if order.partners[x_first] <= order.partners[y_first]:
+                continue
+            if closely and _keep_their_roles(order, x_first, x_last, y_first, y_last):
+                continue
+            are_apart = y_first > x_last + 3
+            if _are_swapped(order, x_first, x_last, y_first, y_last, loosely and are_apart):
+                _mark(order, x_first, x_last, marks)
+                _mark(order, y_first, y_last, marks)
     # `X was seen by Y` against `X saw Y` swaps roles with no change of order.
     for verb in range(1, last_edge - 1):
         active = int64(order.partners[verb])
         if order.roles[verb + 1] & BY and order.roles[verb - 1] & BE and active != NO_PARTNER:
             subject, agent = _subject(order, verb), verb + 2
-            if (
-                order.partners[subject] == _subject(order, active)
-                and order.partners[agent] == active + 1
-            ):
-                _mark(order, subject, subject, flag, marks)
-                _mark(order, agent, agent, flag, marks)
+            keeps_subject = order.partners[subject] == _subject(order, active)
+            if keeps_subject and order.partners[agent] == active + 1:
+                _mark(order, subject, subject, marks)
+                _mark(order, agent, agent, marks)

@@ -1,1 +1,1 @@
-"""The features of Jimenez (SemEval-2016): six cardinalities and their ratios."""
+"""Computes the features of Jimenez (SemEval-2016): six cardinalities and their ratios."""

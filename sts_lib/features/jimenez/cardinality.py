@@ -1,4 +1,4 @@
-"""The feature set of Jimenez (2016): 110 ratios for each of six cardinalities."""
+"""Defines the feature set of Jimenez (2016): 110 ratios for each of six cardinalities."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from sts_lib.features.jimenez.norm_cardinality import norm_cardinalities
 from sts_lib.features.jimenez.ratios import RATIOS, ratio_features
 from sts_lib.features.jimenez.stem_similarities import Spread, stem_similarities
 from sts_lib.features.senses import SenseRows
-from sts_lib.features.stems import StemRows
+from sts_lib.features.stems import stem_rows
 from sts_lib.features.word_vectors import VectorRows
 from sts_lib.lexicon.paraphrase_table import ParaphraseTable
 from sts_lib.lexicon.part import Part
@@ -29,7 +29,7 @@ from sts_lib.text.vocabulary import Tokens, Vocabulary
 
 @dataclass(frozen=True)
 class Cardinality:
-    """Soft cardinality under a word similarity, or the L²-norm cardinality (`norm`)."""
+    """This is soft cardinality under a word similarity, or the L²-norm cardinality (`norm`)."""
 
     measure: Literal["qgrams", "jaro_winkler", "cosine", "norm"]
     softness: float = 1.0
@@ -100,7 +100,7 @@ class CardinalityExtractor:
             self._ratios.setdefault(cardinality, []).append(ratio)
         self._bag_maker = BagMaker(self.vocabulary, tables.lists)
         self._paraphrases = ParaphraseRows(self.vocabulary, tables.paraphrases)
-        self._stems = StemRows(self.vocabulary)
+        self._stems = stem_rows(self.vocabulary)
         self._spread = Spread.empty()
         self._senses = SenseRows(self.vocabulary, tables.wordnet)
         pieces = {name: PieceRows(self.vocabulary, table) for name, table in tables.vectors.items()}
@@ -137,12 +137,8 @@ class CardinalityExtractor:
                     if relations is None:
                         self._senses.update()
                         relations = soft.wordnet_relations(triangles, bags, self._senses)
-                    soft.wrap(
-                        cells,
-                        relations,
-                        np.float32(self._settings.opposite),
-                        np.float32(self._settings.negated),
-                    )
+                    opposite, negated = self._settings.opposite, self._settings.negated
+                    soft.wrap(cells, relations, np.float32(opposite), np.float32(negated))
                 sizes = soft.polarized_soft_cardinalities(triangles, cells, cardinality.softness)
             for ratio, column in zip(ratios, ratio_features(sizes, ratios), strict=True):
                 columns[f"{name}:{ratio}"] = column

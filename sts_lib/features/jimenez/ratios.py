@@ -1,4 +1,4 @@
-"""Jimenez §6 and Table 1: eleven factors of a cardinality, and their 110 ratios."""
+"""Computes eleven factors of a cardinality, and their 110 ratios (Jimenez §6 and Table 1)."""
 
 from collections.abc import Callable, Sequence
 from itertools import permutations
@@ -26,8 +26,9 @@ _SHARING_NOTHING = (1.0, 1.0, 2.0)
 
 
 def ratio_features(cardinalities: np.ndarray, ratios: Sequence[str]) -> list[np.ndarray]:
-    """One column a ratio, from rows of |A|, |B| and |A ∪ B|. An empty side shares nothing."""
-    empty = (cardinalities[:, 0] == 0) | (cardinalities[:, 1] == 0)
+    """Compute a column a ratio, from rows of |A|, |B| and |A ∪ B|. An empty side shares nothing."""
+    a, b, _ = cardinalities.T
+    empty = (a == 0) | (b == 0)
     columns = np.where(empty[:, None], _SHARING_NOTHING, cardinalities).T
     fractions = [ratio.split("/") for ratio in ratios]
     factors = {name: FACTORS[name](*columns) for name in set().union(*fractions)}

@@ -1,4 +1,4 @@
-"""Polarized soft cardinality (Jimenez §4) under the word similarities of §3.
+"""Computes polarized soft cardinality (Jimenez §4) under the word similarities of §3.
 
     |A| = Σᵢ (2 − 1/(1 + Σⱼ neg(S(aᵢ, aⱼ), p))) / Σⱼ pos(S(aᵢ, aⱼ), p)
 
@@ -17,16 +17,20 @@ from sts_lib.compiled.simd import exp2, log2
 from sts_lib.english.bags import Bags
 from sts_lib.features.senses import ANTONYMS, MOST_SYNSETS, SYNONYMS, SenseRows, relate
 from sts_lib.features.word_vectors import WordVectors, cosine
+from sts_lib.text.vocabulary import pair_bounds
 
 CELLS_AT_ONCE = 1 << 21
-"""Bounds the memory that the triangles of very long texts take."""
+"""This bounds the memory that the triangles of very long texts take."""
 
 UNRELATED, ALIKE, OPPOSED, HALF_NEGATED = range(4)
-"""What the wrapper Ŝ makes of two words."""
+"""The wrapper Ŝ makes one of these of two words."""
+_OWN_BAG, _OTHER_BAG = range(2)
+_SUMS = np.dtype([("positive", np.float32), ("negative", np.float32)])
+_A, _B, _UNION = range(3)
 
 
 class Triangles(NamedTuple):
-    """For each pair of bags, joined, a cell for every two of its words (i, j < i), row by row."""
+    """Each pair of bags, joined, has a cell for every two of its words (i, j < i), row by row."""
 
     offsets: np.ndarray  # of the bags' tokens, two a pair
     cell_count: int
@@ -40,30 +44,19 @@ class Triangles(NamedTuple):
 
 
 def wordnet_relations(triangles: Triangles, bags: Bags, senses: SenseRows) -> np.ndarray:
-    """Equal words and synonyms are alike and antonyms opposed, unless just one is negated."""
+    """Call equal words and synonyms alike, and antonyms opposed, unless just one is negated."""
     longest = int(np.diff(triangles.offsets[::2]).max(initial=0))
     cells = np.empty(triangles.cell_count, np.uint8)
-    holders, square = (
-        Multimap.with_room(longest * MOST_SYNSETS),
-        np.empty((longest, longest), np.uint8),
-    )
-    _relations(
-        triangles.offsets,
-        bags.tokens.words,
-        bags.negated,
-        senses.synsets,
-        senses.antonyms,
-        holders,
-        square,
-        cells,
-    )
+    holders = Multimap.with_room(longest * MOST_SYNSETS)
+    square = np.empty((longest, longest), np.uint8)
+    _relations(triangles.offsets, bags, senses.synsets, senses.antonyms, holders, square, cells)
     return cells
 
 
 def vector_similarities(
     triangles: Triangles, words: np.ndarray, rows: np.ndarray, vectors: WordVectors
 ) -> np.ndarray:
-    """S3 or S4. `rows` has each token's row in `vectors`."""
+    """Compute S3 or S4. `rows` has each token's row in `vectors`."""
     cells = np.empty(triangles.cell_count, np.float32)
     _vector_similarities(triangles.offsets, words, rows, vectors, cells)
     return cells
@@ -72,12 +65,11 @@ def vector_similarities(
 def polarized_soft_cardinalities(
     triangles: Triangles, cells: np.ndarray, softness: float
 ) -> np.ndarray:
-    """One row a pair: |A|, |B| and |A ∪ B|. `cells` is overwritten."""
+    """Return |A|, |B| and |A ∪ B| for each pair. This overwrites `cells`."""
     longest = int(np.diff(triangles.offsets[::2]).max(initial=0))
     out = np.empty((len(triangles.offsets) // 2, 3))
-    _cardinalities(
-        triangles.offsets, cells, np.float32(softness), np.empty((longest, 4), np.float32), out
-    )
+    sums = np.empty((longest, 2), _SUMS)
+    _cardinalities(triangles.offsets, cells, np.float32(softness), sums, out)
     return out
 
 
@@ -96,8 +88,7 @@ def wrap(
 @kernel
 def _relations(
     offsets: np.ndarray,
-    all_words: np.ndarray,
-    all_negated: np.ndarray,
+    bags: Bags,
     synsets: Ragged,
     antonyms: Ragged,
     holders: Multimap,
@@ -106,8 +97,8 @@ def _relations(
 ) -> None:
     cell = 0
     for first in range(0, len(offsets) - 1, 2):
-        words = all_words[offsets[first] : offsets[first + 2]]
-        negated = all_negated[offsets[first] : offsets[first + 2]]
+        words = bags.tokens.words[offsets[first] : offsets[first + 2]]
+        negated = bags.negated[offsets[first] : offsets[first + 2]]
         relate(synsets, antonyms, words, holders, square)
         for i in range(len(words)):
             for j in range(i):
@@ -142,7 +133,7 @@ def _signed_power(similarity: np.float32, softness: np.float32) -> np.float32:
 
 @inline
 def _contribution(positive: float, negative: float) -> float:
-    """The word's similarity to itself is the 1 in the divisor."""
+    """Return a word's term of |A|. Its similarity to itself is the 1 in the divisor."""
     return (2 - 1 / (1 + negative)) / (1 + positive)
 
 
@@ -150,28 +141,28 @@ def _contribution(positive: float, negative: float) -> float:
 def _cardinalities(
     offsets: np.ndarray, cells: np.ndarray, softness: np.float32, sums: np.ndarray, out: np.ndarray
 ) -> None:
-    """`sums[i]` is Σ pos and Σ neg over the word's own bag, then the same over the other bag."""
+    """Fill `out`. `sums[i]` gets word i's Σ pos and Σ neg, over its own bag and the other."""
     for cell in range(len(cells)):
         cells[cell] = _signed_power(cells[cell], softness)
     cell, zero = 0, np.float32(0)
     for pair in range(len(out)):
-        size_a, size = (
-            offsets[2 * pair + 1] - offsets[2 * pair],
-            offsets[2 * pair + 2] - offsets[2 * pair],
-        )
+        first, middle, last = pair_bounds(offsets, pair)
+        size_a, size = middle - first, last - first
         for i in range(size):
             own_start = size_a if i >= size_a else 0
-            for column, start, end in ((2, 0, own_start), (0, own_start, i)):
+            for bag, start, end in ((_OTHER_BAG, 0, own_start), (_OWN_BAG, own_start, i)):
                 row_positive = row_negative = zero
                 for j in range(start, end):
                     positive, negative = max(cells[cell], zero), max(-cells[cell], zero)
-                    sums[j, column] += positive
-                    sums[j, column + 1] += negative
+                    sums[j, bag].positive += positive
+                    sums[j, bag].negative += negative
                     row_positive += positive
                     row_negative += negative
                     cell += 1
-                sums[i, column], sums[i, column + 1] = row_positive, row_negative
+                sums[i, bag].positive, sums[i, bag].negative = row_positive, row_negative
         out[pair] = 0
         for i in range(size):
-            out[pair, int(i >= size_a)] += _contribution(sums[i, 0], sums[i, 1])
-            out[pair, 2] += _contribution(sums[i, 0] + sums[i, 2], sums[i, 1] + sums[i, 3])
+            own, other = sums[i, _OWN_BAG], sums[i, _OTHER_BAG]
+            out[pair, _A if i < size_a else _B] += _contribution(own.positive, own.negative)
+            positive, negative = own.positive + other.positive, own.negative + other.negative
+            out[pair, _UNION] += _contribution(positive, negative)

@@ -1,4 +1,4 @@
-"""The string similarities S1 and S2 between stems (Jimenez §3.1), sixteen at a time.
+"""Computes the string similarities S1 and S2 between stems (Jimenez §3.1), sixteen at a time.
 
 Sixteen stems x are spread into a table that gives, for each character, the bit mask of its places
 in each. One pass over the letters of another stem y then compares it with them all, with no branch.
@@ -17,11 +17,13 @@ from sts_lib.features.stems import LENGTH, TETRAGRAMS, TRIGRAMS, Stems
 
 _BOOST_THRESHOLD_TENTHS, _PREFIX_SCALE, _LONGEST_PREFIX = 7, 0.1, 4
 _BITS = 6
-"""Of each packed count. A stem has up to 32 letters, and so up to 59 q-grams."""
+"""A packed count has this many bits. A stem has up to 32 letters, and so up to 59 q-grams."""
+_Y, _X, _SHARED = range(3)
+_PREFIX, _OUT_OF_ORDER, _MATCHES = range(2, 5)
 
 
 class Spread(NamedTuple):
-    """Scratch, with a column for each x. `places` is all zeros between uses."""
+    """This is scratch, with a column for each x. `places` is all zeros between uses."""
 
     places: np.ndarray  # by character
     lengths: np.ndarray
@@ -41,28 +43,29 @@ def stem_similarities(
     by_qgrams: bool,
     scratch: Spread,
 ) -> np.ndarray:
-    """S1 or S2, for the cells of `Triangles`."""
+    """Compute S1 or S2 for the cells of `Triangles`."""
     counts, cells = np.empty(cell_count, np.uint32), np.empty(cell_count, np.float32)
     _count(offsets, words, stems, by_qgrams, scratch, counts)
-    (_qgram_cosines if by_qgrams else _jaro_winklers)(counts, cells)
+    similarities = _qgram_cosines if by_qgrams else _jaro_winklers
+    similarities(counts, cells)
     return cells
 
 
 @inline
 def _qgram_count(facts: np.ndarray) -> int:
-    """A stem under three letters is its own only q-gram."""
+    """Count a stem's distinct q-grams. A stem under three letters is its own only one."""
     return max(count_bits(facts[TRIGRAMS]) + count_bits(facts[TETRAGRAMS]), 1)
 
 
 @inline
 def _window(length: int) -> int:
-    """The places that a first letter may match. Of two stems' windows, the wider holds."""
+    """Mark the places that a first letter may match. Of two stems' windows, the wider holds."""
     return (2 << max((length >> 1) - 1, 0)) - 1
 
 
 @inline
 def _shared_qgrams(xs: Spread, letters: np.ndarray, facts: np.ndarray) -> Any:
-    """Packs |x ∩ y|, |x| and |y|, over the sets of 3- and 4-grams."""
+    """Pack |x ∩ y|, |x| and |y|, over the sets of 3- and 4-grams."""
     shared = ends_1 = ends_2 = ends_3 = lanes_of(0)  # where, in x, y's last n letters end
     for k in range(facts[LENGTH]):
         here = lanes_of(xs.places[letters[k]])
@@ -83,7 +86,7 @@ def _lowest_bit(bits: Any) -> Any:
 
 @inline
 def _jaro_matches(xs: Spread, letters: np.ndarray, length: int) -> Any:
-    """Packs the matches, those out of order, the common prefix, and the two lengths."""
+    """Pack the matches, those out of order, the common prefix, and the two lengths."""
     window = first_window = lanes_of(xs.windows) | _window(length)
     matched_x = matched_y = matches = prefix = out_of_order = lanes_of(0)
     in_prefix = lanes_of(1)
@@ -140,29 +143,30 @@ def _count(
 
 @inline
 def _unpack(packed: int, place: int) -> np.float32:
-    """`place` counts from the last that was packed."""
+    """Return one of the packed counts. Place 0 is the last that was packed."""
     return np.float32(np.int32(packed >> place * _BITS & (1 << _BITS) - 1))
 
 
 @vector_kernel
 def _qgram_cosines(counts: np.ndarray, out: np.ndarray) -> None:
-    """S1 = |x ∩ y| / √(|x|·|y|)."""
+    """Compute S1 = |x ∩ y| / √(|x|·|y|)."""
     for cell in range(len(out)):
         packed = counts[cell]
-        out[cell] = _unpack(packed, 2) / np.sqrt(_unpack(packed, 1) * _unpack(packed, 0))
+        out[cell] = _unpack(packed, _SHARED) / np.sqrt(_unpack(packed, _X) * _unpack(packed, _Y))
 
 
 @vector_kernel
 def _jaro_winklers(counts: np.ndarray, out: np.ndarray) -> None:
-    """S2, with transpositions halved and a prefix of at most four."""
+    """Compute S2, with transpositions halved and a prefix of at most four."""
     f = np.float32
     for cell in range(len(out)):
         packed = counts[cell]
-        matches, transpositions = _unpack(packed, 4), np.floor(_unpack(packed, 3) * f(0.5))
-        prefix, x, y = _unpack(packed, 2), _unpack(packed, 1), _unpack(packed, 0)
+        matches = _unpack(packed, _MATCHES)
+        transpositions = np.floor(_unpack(packed, _OUT_OF_ORDER) * f(0.5))
+        prefix, x, y = _unpack(packed, _PREFIX), _unpack(packed, _X), _unpack(packed, _Y)
         # Whole numbers, which float32 holds exactly: some stems score just the boost threshold.
         numerator = matches * matches * (x + y) + (matches - transpositions) * x * y
         denominator = f(3) * max(matches, f(1)) * x * y
         is_boosted = f(10) * numerator >= f(_BOOST_THRESHOLD_TENTHS) * denominator
         jaro = numerator / denominator
-        out[cell] = jaro + f(is_boosted) * prefix * f(_PREFIX_SCALE) * (f(1) - jaro)
+        out[cell] = jaro + prefix * f(_PREFIX_SCALE) * (f(1) - jaro) if is_boosted else jaro

@@ -1,1 +1,1 @@
-"""The features of Sagan (SemEval-2012): eight WordNet measures."""
+"""Computes the features of Sagan (SemEval-2012): eight WordNet measures."""

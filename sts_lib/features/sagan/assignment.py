@@ -1,4 +1,4 @@
-"""The one-to-one matching of greatest total weight, by the Hungarian method."""
+"""Finds the one-to-one matching of greatest total weight, by the Hungarian method."""
 
 from typing import NamedTuple, Self
 
@@ -8,7 +8,7 @@ from sts_lib.compiled import inline
 
 
 class Assignment(NamedTuple):
-    """Scratch arrays. Rows and columns count from 1; column 0 holds the row being placed."""
+    """These are scratch arrays. Rows and columns count from 1; column 0 holds the new row."""
 
     row_price: np.ndarray
     column_price: np.ndarray
@@ -25,7 +25,7 @@ class Assignment(NamedTuple):
 
 @inline
 def greatest_total(weights: np.ndarray, rows: int, columns: int, scratch: Assignment) -> float:
-    """Of the finite `weights[:rows, :columns]`, where rows ≤ columns. O(rows²·columns)."""
+    """Match the finite `weights[:rows, :columns]`, where rows ≤ columns, and return the total."""
     row_price, column_price, slack, row_in, came_from, visited = scratch
     row_price[: rows + 1] = 0
     column_price[: columns + 1] = 0

@@ -1,4 +1,4 @@
-"""The seven similarities of two WordNet concepts that Sagan uses, each from 0 to 1.
+"""Computes the seven similarities of two WordNet concepts that Sagan uses, each from 0 to 1.
 
 With IC from 0 to 1, c the most informative common ancestor, and d the links between a and b:
 
@@ -29,7 +29,7 @@ _LOG = np.log(np.maximum(np.arange(2 * MAX_ANCESTORS + 2), 1), dtype=_F)
 
 @inline
 def mark_ancestors(concepts: Concepts, concept: int, places: np.ndarray) -> None:
-    """`places[ancestor]` becomes its place in the concept's list, counted from 1."""
+    """Set `places[ancestor]` to its place in the concept's list, counted from 1."""
     for place, ancestor in enumerate(row_of(concepts.ancestors, concept)):
         places[ancestor] = place + 1
 

@@ -1,4 +1,4 @@
-"""Sagan's SemSim: Lesk picks each word's sense, and Wu-Palmer matches the senses one to one."""
+"""In Sagan's SemSim, Lesk picks each word's sense, and Wu-Palmer matches the senses one to one."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from sts_lib.text.vocabulary import Tokens
 def semsim(
     wordnet: WordNet, concepts: Concepts, lemmas: Ragged, tokens: Tokens, bases: np.ndarray
 ) -> np.ndarray:
-    """2·total / (|T| + |H|) for each pair. `bases` has each token's base form."""
+    """Return 2·total / (|T| + |H|) for each pair. `bases` has each token's base form."""
     senses = np.empty(len(bases), np.int32)
     in_text = np.zeros(len(wordnet.irregular), np.bool_)
     _choose_senses(wordnet.synsets, concepts.glosses, lemmas, tokens, bases, in_text, senses)
@@ -51,7 +51,7 @@ def _choose_senses(
     in_text: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """The sense whose gloss has most of the text's other words; then the commoner, the earlier."""
+    """Choose the sense whose gloss has most of the other words; then the commoner, the earlier."""
     for text in range(len(tokens.offsets) - 1):
         start, end = tokens.offsets[text], tokens.offsets[text + 1]
         for base in bases[start:end]:
@@ -63,7 +63,8 @@ def _choose_senses(
                 for rank, sense in enumerate(row_of(synsets, lemma)):
                     merit = -rank
                     for form in row_of(glosses, sense):
-                        merit += MAX_SENSES * (in_text[form] & (form != bases[token]))
+                        if in_text[form] and form != bases[token]:
+                            merit += MAX_SENSES
                     if merit > greatest or (merit == greatest and sense < chosen):
                         chosen, greatest = sense, merit
             out[token] = chosen

@@ -1,4 +1,4 @@
-"""The feature set of Sagan (SemEval-2012): seven WordNet measures lifted to texts, and SemSim."""
+"""Defines Sagan's features (SemEval-2012): seven WordNet measures of whole texts, and SemSim."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -73,21 +73,16 @@ class WordNetExtractor:
 
     def _best_matches(self, tokens: Tokens, bases: np.ndarray) -> np.ndarray:
         out = np.zeros((tokens.pair_count, MEASURE_COUNT), np.float32)
-        _mean_best_matches(
-            self._concepts,
-            self._senses.synsets,
-            tokens,
-            bases,
-            np.zeros(len(self._concepts.taxonomy), np.uint8),
-            np.empty((2, tokens.longest_pair(), MEASURE_COUNT), np.float32),
-            out,
-        )
+        concepts, synsets = self._concepts, self._senses.synsets
+        places = np.zeros(len(concepts.taxonomy), np.uint8)
+        best, against = np.empty((2, tokens.longest_pair(), MEASURE_COUNT), np.float32)
+        _mean_best_matches(concepts, synsets, tokens, bases, places, best, against, out)
         return out
 
 
 @kernel
 def _base_forms(lemmas: Ragged, form_of: np.ndarray, words: np.ndarray, out: np.ndarray) -> None:
-    """A word's alphabetically first lemma, or a negative number of its own if WordNet lacks it."""
+    """Give each token its alphabetically first lemma, or else a negative number of its own."""
     for token, word in enumerate(words):
         base = ~word
         for lemma in row_of(lemmas, word):
@@ -98,7 +93,7 @@ def _base_forms(lemmas: Ragged, form_of: np.ndarray, words: np.ndarray, out: np.
 
 @inline
 def _is_perfect(measures: np.ndarray) -> bool:
-    """Whether every measure is 1. Two are checked, since the rest are 1 whenever those are."""
+    """Say whether every measure is 1. The rest are 1 whenever these two are."""
     return measures[PATH] == 1 and measures[RESNIK] == 1
 
 
@@ -109,11 +104,11 @@ def _mean_best_matches(
     tokens: Tokens,
     all_bases: np.ndarray,
     places: np.ndarray,
-    scratch: np.ndarray,
+    best: np.ndarray,
+    against: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Each word's best match in the other text, averaged; then the mean of both directions."""
-    best, against = scratch[0], scratch[1]
+    """Average each word's best match in the other text, and take the mean of both directions."""
     for pair in range(len(out)):
         start, end = tokens.offsets[2 * pair], tokens.offsets[2 * pair + 2]
         words, bases = tokens.words[start:end], all_bases[start:end]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sts_lib.features.alignment.conflicts import CONFLICTS
+from sts_lib.features.alignment.columns import CONFLICTS
 from sts_lib.features.alignment.equivalents import NOTES
 from sts_lib.features.alignment.feature_set import Alignment
 from sts_lib.features.alignment.links import NO_PARTNER, REASONS

@@ -11,10 +11,11 @@ from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.jobs.mine import run_dedup, tell_search
 from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
-from sts_lib.mining.duplicates import VERDICT
 from sts_lib.mining.in_memory import duplicate_search
 from sts_lib.mining.search import DUPLICATE_SCORE
+from sts_lib.mining.shapes import Holds, Shape, added_columns
 from sts_lib.outputs.job import Destination
+from sts_lib.outputs.passing_on import passing_rows_on
 from sts_lib.storage.paths import resolved
 from sts_lib.tables.columns import choose_prefix
 
@@ -30,6 +31,11 @@ log = logging.getLogger(__name__)
     metavar="X",
     help=f"Duplicates score X or more, and have no conflict. Default: {DUPLICATE_SCORE:g}.",
 )
+@click.option(
+    "--prefer", metavar="C", help="Of each set, keep the row with the highest value here."
+)
+@click.option("--prefer-longest", is_flag=True, help="Of each set, keep the longest text.")
+@click.option("--mark", is_flag=True, help="Keep every row, and add group, duplicate and score.")
 @options.prefix_option
 @list_options
 @options.model_options
@@ -39,6 +45,7 @@ def dedup(
     destination: Destination,
     rejected: str | None,
     min_score: float | None,
+    mark: bool,
     prefix: str | None,
     chooser: ModelChooser,
     engine: Engine,
@@ -50,23 +57,35 @@ def dedup(
     """
     if destination.address is None or rejected in ("", "-"):
         raise StsError("The kept rows need a folder or a file (-o), and so do rejected ones.")
-    texts, reference = tables = lists.open(engine)
+    opened = lists.open(engine)
     model = chooser.choose(resumed=resumed_signature(engine, destination))
-    search = duplicate_search(model, min_score)
-    prefix = choose_prefix(VERDICT.names, texts.schema.names, prefix) if rejected else ""
+    search, fields = duplicate_search(model, min_score), opened.fields.texts
+    outputs: list[tuple[str, Holds]] = [(destination.address, "marked" if mark else "kept")]
+    outputs += [(rejected, "rejected")] if rejected else []
+    ours = [name for _, holds in outputs for name in added_columns(holds, fields.names).names]
+    prefix = choose_prefix(ours, opened.texts.schema.names, prefix) if ours else ""
     settings = {
         "min_score": search.min_score,
         "rejected": rejected and str(resolved(engine.locate(rejected))),
         "prefix": prefix,
+        "prefer": fields.prefer and fields.prefer.name,
+        "prefer_longest": fields.prefer_longest or None,
+        "mark": mark or None,
     }
-    job = list_job("dedup", tables, model, engine, settings, destination)
-    addresses = [destination.address, *([rejected] if rejected else [])]
-    record = run_dedup(job, search, model, addresses, [prefix + name for name in VERDICT.names])
+    job = list_job("dedup", opened, model, engine, settings, destination)
+    job, columns = passing_rows_on(job, [address for address, _ in outputs])
+    shapes = [
+        (address, Shape(holds, own, fields.names, prefix))
+        for (address, holds), own in zip(outputs, columns, strict=True)
+    ]
+    record = run_dedup(job, search, model, opened.fields, shapes)
     tell_search(record)
     log.info(
-        "Kept %s, and dropped %s that %s, with a score of %g or more.",
-        counted(record["kept"], "row"),
+        "%s %s, and %s %s that %s, with a score of %g or more.",
+        "Found" if mark else "Kept",
+        counted(record["kept"], "row") + (" to keep" if mark else ""),
+        "marked" if mark else "dropped",
         f"{record['rejected']['duplicate']:,}",
-        "repeat the reference" if reference else "repeat a kept one",
+        "repeat the reference" if opened.reference else "repeat a kept one",
         search.min_score,
     )

@@ -45,15 +45,15 @@ def mine(
     INPUTS are tables, as for `sts score`, or plain text with a text on each line. Each pair comes
     once, with the file and row of each text, its score and its flags.
     """
-    tables = lists.open(engine)
+    opened = lists.open(engine)
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     search = mining_search(model, min_score, top)
     # As in the record of `sts score`, so that other commands reuse the scores.
     as_scored = {"columns": list(TEXT_COLUMNS), "translate": None}
     settings = {**as_scored, "min_score": search.min_score, "top": top}
     names = {name: name for name in search.annotations.names}
-    job = list_job("mine", tables, model, engine, settings, destination, annotations=names)
-    record = run_mining(job, search, model)
+    job = list_job("mine", opened, model, engine, settings, destination, annotations=names)
+    record = run_mining(job, search, model, opened.fields)
     tell_search(record)
     least = f" with a score of {search.min_score:g} or more" if search.min_score > 0 else ""
     log.info("Found %s%s.", counted(record["pairs"], "pair"), least)

@@ -9,15 +9,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
+from typing import Any, NamedTuple
 
 from sts_lib.counts import counted
 from sts_lib.mining.candidates import Found, find_pairs
-from sts_lib.mining.duplicates import VERDICT, write_verdicts
+from sts_lib.mining.duplicates import write_verdicts
+from sts_lib.mining.fields import Fields
 from sts_lib.mining.pairs import mined_schema, write_pairs
 from sts_lib.mining.search import Lists, Search, TextList
+from sts_lib.mining.shapes import Shape, shaped
 from sts_lib.outputs.job import Job, writing
 from sts_lib.outputs.publishing import Contents
 from sts_lib.outputs.record import Counts, require_all_rows
@@ -37,9 +37,14 @@ _ADVICE = {
 Record = Mapping[str, Any]
 
 
-def run_mining(job: Job, search: Search, model: Embedder) -> Record:
+class FieldsOf(NamedTuple):
+    texts: Fields
+    reference: Fields | None
+
+
+def run_mining(job: Job, search: Search, model: Embedder, fields: FieldsOf) -> Record:
     def stages(tells_lines: bool, run: Run) -> list[Contents]:
-        lists, found, record = _search(run, job.reference, search, model)
+        lists, found, record = _search(run, job.reference, search, model, fields)
         for line in found.distinct.read[-1].skipped() if tells_lines else ():
             tell_skipped(line)
         last = write_pairs(run.stages, search, lists, found, run.targets[0])
@@ -58,43 +63,32 @@ def run_mining(job: Job, search: Search, model: Embedder) -> Record:
 
 
 def run_dedup(
-    job: Job, search: Search, model: Embedder, addresses: Sequence[str], verdict: Sequence[str]
+    job: Job, search: Search, model: Embedder, fields: FieldsOf, shapes: Sequence[tuple[str, Shape]]
 ) -> Record:
-    """Write the kept rows, and perhaps the dropped ones, whose new columns `verdict` names."""
-    kept = job.table.schema
-    schemas = [kept, pa.schema([*kept, *zip(verdict, VERDICT.types, strict=True)])]
-    divide = partial(_divide, schemas[: len(addresses)])
+    """Write an output of each shape, at its address."""
 
     def stages(run: Run) -> list[Contents]:
-        lists, found, record = _search(run, job.reference, search, model)
+        lists, found, record = _search(run, job.reference, search, model, fields)
+        divide = partial(shaped, [shape for _address, shape in shapes])
         last = write_verdicts(run.stages, lists, found, divide, run.targets)
         rows, dropped = last.counts["rows"], last.counts["dropped"]
         require_all_rows(found.distinct.read[-1].counts["rows"], rows)
         record |= {"kept": rows - dropped, "rejected": {"duplicate": dropped}}
         return [
-            contents_of(written, {**record, "holds": holds})
-            for written, holds in zip(last.written, ("kept", "rejected"), strict=False)
+            contents_of(written, {**record, "holds": shape.holds})
+            for written, (_address, shape) in zip(last.written, shapes, strict=True)
         ]
 
-    return job.run(list(zip(addresses, schemas, strict=False)), stages)
-
-
-def _divide(schemas: Sequence[pa.Schema], rows: pa.Table, verdicts: pa.Table) -> list[pa.Table]:
-    repeats = verdicts["duplicate_of"]
-    tables = [rows.filter(repeats.is_null())]
-    for schema in schemas[1:]:
-        both = pa.table([*rows.columns, *verdicts.columns], schema=schema)
-        tables.append(both.filter(repeats.is_valid()))
-    return tables
+    return job.run([(address, shape.schema) for address, shape in shapes], stages)
 
 
 def _search(
-    run: Run, reference: InputTable | None, search: Search, model: Embedder
+    run: Run, reference: InputTable | None, search: Search, model: Embedder, fields: FieldsOf
 ) -> tuple[Lists, Found, dict[str, Any]]:
-    texts = TextList(list(run.splits.values()), run.table.schema, run.table.columns[0])
+    texts = TextList(list(run.splits.values()), run.table.schema, fields.texts)
     lists = Lists(texts)
-    if reference:
-        lists = Lists(texts, TextList(splits_of(reference), reference.schema, reference.columns[0]))
+    if reference and fields.reference:
+        lists = Lists(texts, TextList(splits_of(reference), reference.schema, fields.reference))
     found = find_pairs(run.stages, model, search, lists)
     record = {**run.record_of(found.distinct.read[-1]), "search": asdict(found.summary)}
     record |= found.model_counts
@@ -122,6 +116,8 @@ def tell_search(record: Record) -> None:
         counted(search["pairs_scored"], "pair"),
         record["model"],
     )
+    if shared := search.get("shared_sentences"):
+        log.info("The shortlist left out %s that many rows share.", counted(shared, "sentence"))
     if search["met_the_bound"] and not options.get("top"):
         passed = search["last_candidate_passed"]
         log.info(

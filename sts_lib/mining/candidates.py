@@ -14,9 +14,11 @@ from sts_lib.counts import tell_model_counts
 from sts_lib.engine.parts import Parts
 from sts_lib.engine.protocol import Step
 from sts_lib.engine.stages import Stages
+from sts_lib.mining import spellings
 from sts_lib.mining.blocks import block_rows
 from sts_lib.mining.distinct import Distinct, embed_distinct
 from sts_lib.mining.embeddings import NONE, Embeddings, Nearest, earliest, packed, unpacked
+from sts_lib.mining.records import annotate_records, scopes_of
 from sts_lib.mining.search import Lists, Search
 from sts_lib.mining.sharing import is_exact, share_out
 from sts_lib.storage.paths import AnyPath
@@ -24,6 +26,7 @@ from sts_lib.tables.splits import NO_ROWS
 
 EARLIEST = 3
 """In a crowd of duplicates the nearest are mostly dropped, so its first texts are scored too."""
+_IN_ANOTHER_SCOPE = b"\xff12345678A cow"
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class SearchCounts:
     last_candidate_passed: int
     """For this many of them the farthest candidate passed too, so more might."""
     in_divided_cells: int
+    shared_sentences: int
+    """This many sentences were left out of the vectors."""
 
 
 class Found(NamedTuple):
@@ -60,7 +65,8 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
 
     distinct, first_input = embed_distinct(stages, model, search, lists), lists.first_input
     target = Parts(stages.folder / "found", search.pairs)
-    step = Step(model, partial(_score_neighbours, search, first_input), _trial_rows())
+    compute = partial(_score_neighbours, search, first_input, distinct.vectoriser.spells)
+    step = Step(model, compute, _trial_rows())
     with threadpool_limits(1):  # The engine has the threads.
         splits, divided = share_out(stages, distinct.embedded, first_input, search.candidates)
         stage = stages.write("searched", step, dict(enumerate(splits or [NO_ROWS])), [target])
@@ -77,27 +83,35 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
         counts["bound"],
         counts["last passed"],
         divided,
+        len(distinct.vectoriser.preambles.keys),
     )
     return Found(distinct, target.folder, summary, tell_model_counts(model_counts))
 
 
 def _trial_rows() -> pa.Table:
-    vectors = packed(np.ones((2, 4), np.int8))
-    texts = pa.array([b"A dog", b"A cat"], pa.large_binary())
-    return pa.table({"text": texts, "position": [1, 0], "vector": vectors, "asks": [True, False]})
+    vectors = packed(np.ones((3, 2 * spellings.WIDTH), np.int8))
+    texts = pa.array([b"A dog", b"A cat", _IN_ANOTHER_SCOPE], pa.large_binary())
+    asks = [True, False, False]
+    return pa.table({"text": texts, "position": [2, 0, 1], "vector": vectors, "asks": asks})
 
 
 def _score_neighbours(
     search: Search,
     first_input: int,
+    spells: bool,
     model: Any,
     rows: pa.Table,
     _position: int,
     counts: Counter[str],
 ) -> list[pa.Table]:
     askers, positions = int(np.count_nonzero(rows["asks"])), rows["position"].to_numpy()
-    vectors = Embeddings.of(unpacked(rows["vector"]))
-    ids, met_bound = _shortlist(search, vectors, positions, askers)
+    vectors, all_scopes = unpacked(rows["vector"]), scopes_of(rows["text"])
+    scopes = all_scopes if np.any(all_scopes != all_scopes[0]) else None
+    meanings = vectors[:, : -spellings.WIDTH] if spells else vectors
+    ids, met_bound = _shortlist(search, Embeddings.of(meanings, scopes), positions, askers)
+    if spells:
+        letters = Embeddings.of(vectors[:, -spellings.WIDTH :], scopes)
+        ids = np.hstack([ids, _spelled_alike(letters, positions, askers)])
     if first_input:  # A text that is in the reference is found, whatever its vector is.
         same = pc.index_in(rows["text"][:askers], rows["text"][askers:].combine_chunks())
         ids = np.column_stack([ids, same.fill_null(NONE)])
@@ -110,7 +124,8 @@ def _score_neighbours(
     earlier, later = sides[:, once]
 
     texts = [rows["text"].take(earlier), rows["text"].take(later)]
-    annotations = model.annotate(*(texts[::-1] if first_input else texts))
+    first, second = texts[::-1] if first_input else texts
+    annotations = annotate_records(model, first, second, search.min_score)
     passed = annotations["score"].to_numpy() >= np.float32(search.min_score)
     for flag in search.flags:
         passed &= ~annotations[flag].fill_null(False).to_numpy()
@@ -141,3 +156,12 @@ def _shortlist(
         first = earliest(asking, np.flatnonzero(met_bound), floors, offered, EARLIEST)
         ids = np.hstack([ids, np.where(is_itself(first), NONE, first)])
     return ids, met_bound
+
+
+def _spelled_alike(letters: Embeddings, positions: np.ndarray, askers: int) -> np.ndarray:
+    """Find each short asker's candidates by spelling, among the later rows."""
+    nearest = Nearest.empty(askers, spellings.CANDIDATES + 1, spellings.FLOOR)  # with itself
+    short = np.flatnonzero(letters.rows[:askers].any(axis=1))
+    nearest.search(letters, short, letters.take(slice(askers, None)))
+    is_itself = positions[askers:][nearest.ids] == positions[:askers, None]
+    return np.where(is_itself, NONE, nearest.ids)

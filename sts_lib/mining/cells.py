@@ -17,11 +17,15 @@ FEWEST_REGIONS_PER_TEXT = 8
 FULLEST_CELL = 30_000
 """A centre that would have more texts divides them among several cells, by their hashes."""
 
+SMALL_SCOPE = 2_000
+"""A scope with up to about this many texts lies whole in one cell, whatever its vectors are."""
+
 _SAMPLE_PER_CENTRE, _LEAST_SAMPLE_PER_CENTRE = 40, 10
 _LARGEST_SAMPLE = 4_000_000
 _SAMPLE_FOR_REGIONS = 100_000
 _GROUP_BYTES, _FEWEST_GROUPS = 96 << 20, 8
 _TEXTS_AT_ONCE = 16_384
+_PLAIN_CELL = 1_000
 
 
 def sample_size(texts: int) -> int:
@@ -67,31 +71,55 @@ class Cells(NamedTuple):
     """This holds each centre's first cell, and then the number of cells."""
     groups: np.ndarray
     """This holds each cell's group, which is a run of cells that one task has in memory."""
+    large_scopes: np.ndarray = np.zeros(1, np.int64)
+    """Only these are searched by the centres. The cells after the centres' hold the others."""
 
     @classmethod
-    def fit(cls, sample: np.ndarray, texts: int, text_bytes: int, cells_per_text: int) -> Self:
+    def fit(
+        cls,
+        sample: np.ndarray,
+        scopes: np.ndarray,
+        texts: int,
+        text_bytes: int,
+        cells_per_text: int,
+    ) -> Self:
         """Fit to a shuffled sample of a list that has this many `texts` and `text_bytes`."""
-        count = min(texts // TEXTS_PER_CENTRE, len(sample) // _LEAST_SAMPLE_PER_CENTRE)
+        scale, (found, drawn) = texts / len(sample), np.unique(scopes, return_counts=True)
+        is_large = drawn * scale > SMALL_SCOPE
+        is_spread = np.isin(scopes, found[is_large])
+        # Without a large scope no text looks for a centre, so any one will do.
+        sample = sample[is_spread] if is_spread.any() else sample[:1]
+        spread = round(len(sample) * scale)
+        count = min(spread // TEXTS_PER_CENTRE, len(sample) // _LEAST_SAMPLE_PER_CENTRE)
         centres = Centres.fit(sample, count)
         nearest = centres.nearest(sample, cells_per_text)
-        in_sample = np.bincount(nearest[nearest != NONE], minlength=len(centres.centres))
-        sizes = in_sample * (texts / len(sample))
-        fullest = max(FULLEST_CELL, 4 * cells_per_text * texts / max(count, 1))
+        sizes = np.bincount(nearest[nearest != NONE], minlength=len(centres.centres)) * scale
+        fullest = max(FULLEST_CELL, 4 * cells_per_text * spread / max(count, 1))
         pieces = np.ceil(sizes / fullest).astype(np.int64).clip(1)
+        plain = np.full(1 + (texts - spread) // _PLAIN_CELL, _PLAIN_CELL)
         ends = np.cumsum(np.repeat(sizes / pieces, pieces))
-        group_size = min(_GROUP_BYTES * texts / text_bytes, ends[-1] / _FEWEST_GROUPS)
-        return cls(centres, np.cumsum([0, *pieces]), (ends // group_size).astype(np.int64))
+        total = ends[-1] + plain[1:].sum()
+        group_size = min(_GROUP_BYTES * texts / text_bytes, total / _FEWEST_GROUPS)
+        groups = np.append(ends, ends[-1] + np.cumsum(plain)) // group_size
+        return cls(centres, np.cumsum([0, *pieces]), groups.astype(np.int64), found[is_large])
 
-    def place(self, vectors: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
+    def place(
+        self, vectors: np.ndarray, keys: np.ndarray, scopes: np.ndarray, count: int
+    ) -> np.ndarray:
         """Give each text's cells, with its home first, and NONE where there are too few."""
-        centres = self.centres.nearest(vectors, count)
-        pieces = np.diff(self.first_cells)[centres]
-        cells = self.first_cells[centres] + keys[:, None] % pieces
-        return np.where(centres == NONE, NONE, cells).astype(np.int32)
+        placed, first_plain = np.full((len(keys), count), NONE, np.int32), self.first_cells[-1]
+        is_large = np.isin(scopes, self.large_scopes)
+        placed[~is_large, 0] = first_plain + scopes[~is_large] % (len(self.groups) - first_plain)
+        if is_large.any():
+            centres = self.centres.nearest(vectors[is_large], count)
+            pieces = np.diff(self.first_cells)[centres]
+            cells = self.first_cells[centres] + keys[is_large, None] % pieces
+            placed[is_large] = np.where(centres == NONE, NONE, cells)
+        return placed
 
     def is_divided(self, cells: np.ndarray) -> np.ndarray:
         centres = np.searchsorted(self.first_cells, cells, side="right") - 1
-        return np.diff(self.first_cells)[centres] > 1
+        return np.append(np.diff(self.first_cells) > 1, False)[centres]
 
 
 def rows_by_id(ids: np.ndarray) -> list[tuple[int, np.ndarray]]:

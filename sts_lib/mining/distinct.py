@@ -1,4 +1,7 @@
-"""The first stages: read the texts, find the exact copies, and embed the rest."""
+"""The first stages: read the texts, find the exact copies, and embed the rest.
+
+From here on a row's "text" is its record, which for one plain column is that column's text.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,18 +17,22 @@ from sts_lib.engine.parts import Parts
 from sts_lib.engine.protocol import Step
 from sts_lib.engine.stages import Stages, WriteStage, Written
 from sts_lib.mining.blocks import Blocks
-from sts_lib.mining.embeddings import packed, quantised
+from sts_lib.mining.embeddings import packed
+from sts_lib.mining.fields import Fields
 from sts_lib.mining.origins import NamedBatches, count_file
+from sts_lib.mining.ranking import PREFERENCES, RANKS, preferences
+from sts_lib.mining.records import annotate_records
 from sts_lib.mining.search import Lists, Search, TextList
+from sts_lib.mining.vectors import Vectoriser
 from sts_lib.storage.paths import AnyPath
-from sts_lib.tables.columns import texts_of
 from sts_lib.tables.layout import Batch
 from sts_lib.text.duplicate_keys import exact_keys
-from sts_lib.text.pairs import PROBLEMS, checked_texts
+from sts_lib.text.pairs import PROBLEMS
 
 _TEXTS = pa.schema([("text", pa.large_binary()), ("hash", pa.int64()), ("position", pa.int64())])
 _KEYS = pa.schema([("key1", pa.int64()), ("key2", pa.int64()), ("position", pa.int64())])
 _COPIES = pa.schema([("position", pa.int64()), ("original", pa.int64())])
+_RANKED = _COPIES.append(pa.field("ranking", pa.int64()))
 EMBEDDED = _TEXTS.append(pa.field("vector", pa.large_binary()))
 
 _COPIES_OF_EARLIER_TEXTS = """
@@ -39,7 +46,11 @@ class Distinct(NamedTuple):
     read: list[WriteStage]
     """The last of these stages read the input. One before it read the reference, if any."""
     copies: AnyPath | None
-    """If there are copies, this folder has each one's `position` and that of its `original`."""
+    """If there are copies, this folder has each one's `position` and that of its `original`.
+
+    In a ranked list it has every text, with the columns of the query RANKS.
+    """
+    vectoriser: Vectoriser
     embedded: WriteStage
     """This stage wrote the distinct texts, and then the pairs of a copy and its original."""
 
@@ -55,6 +66,12 @@ class Distinct(NamedTuple):
         return rows
 
     @property
+    def rows_before(self) -> np.ndarray:
+        """This many rows come before each split, the reference's among them. The last is all."""
+        receipts = (each for stage in self.read for _, each in sorted(stage.receipts.items()))
+        return np.cumsum([0, *(each["counts"].get("rows", 0) for each in receipts)])
+
+    @property
     def text_bytes(self) -> float:
         """This is the mean size of a distinct text with its vector."""
         counts = self.embedded.counts
@@ -68,11 +85,14 @@ def held_schema(rows: pa.Schema) -> pa.Schema:
 
 def embed_distinct(stages: Stages, model: Any, search: Search, lists: Lists) -> Distinct:
     read = [_read(stages, search, lists, x) for x in (lists.reference, lists.texts) if x]
+    lists.texts.fields.tell_gaps(read[-1].counts)
     keys = {"keys": stages.folder / "keys"}
-    copies = Blocks.query(stages, "copies", _COPIES_OF_EARLIER_TEXTS, keys, "position")
+    is_ranked = lists.texts.fields.is_ranked
+    sql = RANKS if is_ranked else _COPIES_OF_EARLIER_TEXTS
+    copies = Blocks.query(stages, "copies", sql, keys, "position")
     of_split = copies.by_split()
     splits = {
-        number: _TextSplit(texts.parts.path(number), size, of_split[number])
+        number: _TextSplit(texts.parts.path(number), size, of_split[number], is_ranked)
         for texts in (stage.written[0] for stage in read)
         for number, size in texts.sizes.items()
     }
@@ -81,25 +101,28 @@ def embed_distinct(stages: Stages, model: Any, search: Search, lists: Lists) -> 
         Parts(stages.folder / "copied", search.pairs),
     ]
     trial = pa.table({"text": [b"A dog"], "hash": [0], "position": [0], "original": pa.nulls(1)})
-    step = Step(model, partial(_embed, search, lists.first_input), trial)
+    vectoriser = Vectoriser.fit(stages, splits, sum(stage.counts["problem:"] for stage in read))
+    step = Step(model, partial(_embed, vectoriser, search, lists.first_input), trial)
     embedded = stages.write("embedded", step, splits, targets)
-    return Distinct(read, stages.folder / "copies" if copies.files else None, embedded)
+    return Distinct(read, stages.folder / "copies" if copies.files else None, vectoriser, embedded)
 
 
 def _read(stages: Stages, search: Search, lists: Lists, which: TextList) -> WriteStage:
     is_reference = which is lists.reference
-    targets = [Parts(stages.folder / "texts", _TEXTS), Parts(stages.folder / "keys", _KEYS)]
+    keys = pa.schema([*_KEYS, *PREFERENCES]) if which.fields.is_ranked else _KEYS
+    targets = [Parts(stages.folder / "texts", _TEXTS), Parts(stages.folder / "keys", keys)]
     holds_rows = search.for_duplicates and not is_reference
     if holds_rows:
         targets.append(Parts(stages.folder / "held", held_schema(which.schema)))
     splits = {number: NamedBatches(split) for number, split in lists.numbered(which).items()}
-    trial = pa.table({which.column: ["A dog"]}, metadata={"file": ""})
-    step = Step(None, partial(_check, which.column, is_reference, holds_rows), trial)
+    trial = pa.table({x.name: pa.nulls(1, x.type) for x in which.schema}, metadata={"file": ""})
+    step = Step(None, partial(_check, which.fields, keys, is_reference, holds_rows), trial)
     return stages.write("reference" if is_reference else "input", step, splits, targets)
 
 
 def _check(
-    column: str,
+    fields: Fields,
+    key_schema: pa.Schema,
     is_reference: bool,
     holds_rows: bool,
     _model: None,
@@ -107,14 +130,17 @@ def _check(
     position: int,
     counts: Counter[str],
 ) -> list[pa.Table]:
-    (texts,) = texts_of(rows, [column])
-    problems, positions = checked_texts(texts)[1], position + np.arange(len(rows))
+    (texts, problems), positions = fields.records(rows), position + np.arange(len(rows))
     count_file(rows, counts)
     count_values(counts, "problem", pa.array(PROBLEMS).take(problems))
-    key1, key2 = exact_keys(texts).T
+    fields.count_gaps(rows, counts)
+    key1, key2 = exact_keys(pa.chunked_array([texts])).T
+    keys = [key1, key2 ^ is_reference, positions]
+    if fields.is_ranked:
+        keys += preferences(fields, rows, texts)
     tables = [
         pa.table([texts, key1 & (2**62 - 1), positions], schema=_TEXTS),
-        pa.table([key1, key2 ^ is_reference, positions], schema=_KEYS),
+        pa.table(keys, schema=key_schema),
     ]
     held = [pa.table([*rows.columns, positions], schema=held_schema(rows.schema))]
     return [table.filter(problems == 0) for table in tables] + (held if holds_rows else [])
@@ -122,19 +148,26 @@ def _check(
 
 @dataclass(frozen=True)
 class _TextSplit:
-    """This reads a part of texts, and gives each copy the position of its `original`."""
+    """This reads a part of texts, and gives each copy the position of its `original`.
+
+    In a ranked list it has every text, with the columns of the query RANKS.
+    """
 
     part: AnyPath
     size: int
     copies: Blocks
+    is_ranked: bool
     is_portable = True
 
     def read(self) -> Iterator[Batch]:
-        for rows, copies in self.copies.beside(self.part, _COPIES):
+        for rows, copies in self.copies.beside(self.part, _RANKED if self.is_ranked else _COPIES):
+            if self.is_ranked:
+                rows = rows.drop("position").append_column("position", copies["ranking"])
             yield Batch(rows.append_column("original", copies["original"]), [])
 
 
 def _embed(
+    vectoriser: Vectoriser,
     search: Search,
     first_input: int,
     model: Any,
@@ -148,11 +181,11 @@ def _embed(
     counts.update({f"{side}_texts": len(firsts), f"{side}_copies": len(copies)})
     embedded, pairs = EMBEDDED.empty_table(), search.pairs.empty_table()
     if len(firsts):
-        vectors = packed(quantised(model.embed(firsts["text"])))
+        vectors = packed(vectoriser.vectors(model, firsts["text"]))
         embedded = pa.table([*firsts.columns, vectors], schema=EMBEDDED)
         counts["bytes"] += embedded.nbytes
     if len(copies) and not (search.for_duplicates or first_input):
         text = copies["text"]
         sides = [copies["original"], copies["position"], text, text]
-        pairs = search.pair_rows(sides, model.annotate(text, text))
+        pairs = search.pair_rows(sides, annotate_records(model, text, text, search.min_score))
     return [embedded, pairs]

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,7 @@ from sts_lib.mining.blocks import Blocks
 from sts_lib.mining.candidates import Found
 from sts_lib.mining.origins import Origins
 from sts_lib.mining.pairs import in_order
+from sts_lib.mining.ranking import AT_OWN_POSITIONS, RANKED_COPIES
 from sts_lib.mining.search import Lists, TextList
 from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.layout import Batch
@@ -30,11 +32,15 @@ VERDICT = pa.schema(
     [
         ("duplicate_of", pa.int64()),
         ("duplicate_of_file", pa.string()),
-        ("duplicate_of_text", pa.string()),
+        ("duplicate_of_record", pa.large_binary()),
         ("score", pa.float32()),
+        ("group", pa.int64()),
     ]
 )
-"""A verdict names the kept row, and gives its score with this row. A kept row has nulls."""
+"""A verdict names the kept row, and gives its score with this row. A kept row has nulls there.
+
+The group is the kept row's place among all the input's rows, from 0. A reference's rows follow.
+"""
 Divide = Callable[[pa.Table, pa.Table], list[pa.Table]]
 """It takes some of the input's rows and their verdicts, and gives a table for each output."""
 
@@ -51,7 +57,7 @@ _WITH_COPIES = """
 SELECT * FROM dropped
 UNION ALL
 SELECT copies.position, coalesce(earlier, original), earlier_text, coalesce(score, 5)
-FROM copies {join} dropped ON copies.original = dropped.later
+FROM {copies} AS copies {join} dropped ON copies.original = dropped.later
 """
 
 
@@ -65,7 +71,13 @@ def write_verdicts(
     """Write the outputs. The stage counts the duplicates as `dropped`."""
     sql, tables = "SELECT * FROM dropped", {"dropped": _drop_repeats(stages, found)}
     if found.distinct.copies:
-        sql = _WITH_COPIES.format(join="JOIN" if lists.reference else "LEFT JOIN")
+        if lists.texts.fields.is_ranked:
+            sql = _WITH_COPIES.format(copies=RANKED_COPIES, join="LEFT JOIN")
+            sql = AT_OWN_POSITIONS.format(verdicts=sql)
+        else:
+            sql = _WITH_COPIES.format(
+                copies="copies", join="JOIN" if lists.reference else "LEFT JOIN"
+            )
         tables["copies"] = found.distinct.copies
     of_split = Blocks.query(stages, "verdicts", sql, tables, "later", found.block_rows).by_split()
     held = found.distinct.held
@@ -74,7 +86,8 @@ def write_verdicts(
         for number, size in held.sizes.items()
     }
     texts = lists.texts._replace(splits=())
-    step = Step(Origins.of(found.distinct.read), partial(_apply_verdicts, texts, divide))
+    compute = partial(_apply_verdicts, texts, lists.first_input, divide)
+    step = Step((Origins.of(found.distinct.read), found.distinct.rows_before), compute)
     return stages.write("written", step, splits, targets)
 
 
@@ -82,18 +95,21 @@ def _drop_repeats(stages: Stages, found: Found) -> AnyPath:
     """Write a folder of the dropped texts, each with the kept one that it scores best with."""
     sql = f"SELECT {', '.join(_DROPPED.names)} FROM found"
     blocks = Blocks.query(stages, "ordered", sql, {"found": found.pairs}, "later", found.block_rows)
-    receipts = (each for stage in found.distinct.read for _, each in sorted(stage.receipts.items()))
-    rows_before = np.cumsum([0, *(each["counts"].get("rows", 0) for each in receipts)])
+    rows_before = found.distinct.rows_before
     bits = np.zeros(rows_before[-1] // 8 + 1, np.uint8)
     (folder := stages.folder / "dropped").mkdir(parents=True, exist_ok=True)
     with parquet_writer(folder / "0.parquet", _DROPPED) as write:
         for pairs in map(in_order, blocks.files.values()):
             sides = (pairs[side].to_numpy() for side in ("earlier", "later"))
-            earlier, later = (rows_before[x >> ROW_BITS] + x % (1 << ROW_BITS) for x in sides)
+            earlier, later = (_row_numbers(side, rows_before) for side in sides)
             is_chosen = np.zeros(len(pairs), np.bool_)
             _choose(earlier, later, bits, is_chosen)
             write(pairs.select(_DROPPED.names).filter(is_chosen))
     return folder
+
+
+def _row_numbers(positions: Any, rows_before: np.ndarray) -> np.ndarray:
+    return rows_before[positions >> ROW_BITS] + positions % (1 << ROW_BITS)
 
 
 @inline
@@ -126,16 +142,23 @@ class _HeldSplit:
 
 def _apply_verdicts(
     texts: TextList,
+    first_input: int,
     divide: Divide,
-    origins: Origins,
+    places: tuple[Origins, np.ndarray],
     rows: pa.Table,
-    _position: int,
+    position: int,
     counts: Counter[str],
 ) -> list[pa.Table]:
+    origins, rows_before = places
     input_rows = pa.table(rows.columns[: len(texts.schema)], schema=texts.schema)
-    is_dropped, own = rows["earlier"].is_valid(), input_rows[texts.column].cast(pa.large_binary())
-    text = pc.coalesce(rows["earlier_text"], pc.if_else(is_dropped, own, None))
+    records = rows["earlier_text"].combine_chunks()
+    is_copy = pc.and_(rows["earlier"].is_valid().combine_chunks(), records.is_null())
+    if is_copy.true_count:
+        own, _problems = texts.fields.records(input_rows.filter(is_copy))
+        records = pc.replace_with_mask(records, is_copy, own)
+    kept = pc.coalesce(rows["earlier"], pa.array(position + np.arange(len(rows)))).to_numpy()
+    groups = _row_numbers(kept, rows_before) - _row_numbers(first_input, rows_before)
     file, row = origins.locate(rows["earlier"])
     counts["dropped"] += len(rows) - rows["earlier"].null_count
-    verdicts = pa.table([row, file, text.cast(pa.large_string()), rows["score"]], schema=VERDICT)
-    return divide(input_rows, verdicts)
+    columns = [row, file, records, rows["score"], groups % rows_before[-1]]
+    return divide(input_rows, pa.table(columns, schema=VERDICT))

@@ -14,6 +14,7 @@ from sts_lib.compiled import kernel, vector_kernel
 NONE = -1
 _PRODUCTS_AT_ONCE = 1 << 20
 _STRIDE = 64
+_FARTHEST = np.float32(-1e30)
 
 
 def quantised(vectors: np.ndarray) -> np.ndarray:
@@ -39,14 +40,23 @@ def unpacked(column: pa.ChunkedArray, kind: type = np.int8) -> np.ndarray:
 class Embeddings(NamedTuple):
     rows: np.ndarray
     inverse_norms: np.ndarray
+    scopes: np.ndarray | None = None
+    """If there are scopes, a row finds only the rows that have its own."""
 
     @classmethod
-    def of(cls, int8_rows: np.ndarray) -> Self:
+    def of(cls, int8_rows: np.ndarray, scopes: np.ndarray | None = None) -> Self:
         rows = int8_rows.astype(np.float32)
-        return cls(rows, 1 / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1))
+        return cls(rows, 1 / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1), scopes)
 
     def take(self, which: np.ndarray | slice) -> "Embeddings":
-        return Embeddings(self.rows[which], self.inverse_norms[which])
+        scopes = None if self.scopes is None else self.scopes[which]
+        return Embeddings(self.rows[which], self.inverse_norms[which], scopes)
+
+    def products(self, which: np.ndarray, among: "Embeddings") -> np.ndarray:
+        products = self.rows[which] @ among.rows.T
+        if self.scopes is not None:
+            _hide_other_scopes(self.scopes[which], among.scopes, products)
+        return products
 
     def units(self) -> np.ndarray:
         return self.rows * self.inverse_norms[:, None]
@@ -69,7 +79,7 @@ class Nearest(NamedTuple):
     ) -> None:
         """Offer the rows of `among`, numbered from `first_id`, to the queries at `which`."""
         for some in _in_lots(which, len(among.rows)):
-            products = queries.rows[some] @ among.rows.T
+            products = queries.products(some, among)
             _keep_nearest(
                 products, some, queries.inverse_norms, among.inverse_norms, first_id, self
             )
@@ -81,7 +91,7 @@ def earliest(
     """Find, for each query at `which`, the first rows of `among` that are above its floor."""
     ids = np.full((len(queries.rows), count), NONE, np.int32)
     for some in _in_lots(which, len(among.rows)):
-        products = queries.rows[some] @ among.rows.T
+        products = queries.products(some, among)
         _keep_earliest(products, some, floors / queries.inverse_norms, among.inverse_norms, ids)
     return ids
 
@@ -89,6 +99,14 @@ def earliest(
 def _in_lots(which: np.ndarray, width: int) -> list[np.ndarray]:
     size = max(_PRODUCTS_AT_ONCE // max(width, 1), 128)
     return [which[start : start + size] for start in range(0, len(which), size)]
+
+
+@vector_kernel
+def _hide_other_scopes(ours: np.ndarray, theirs: np.ndarray, products: np.ndarray) -> None:
+    for row in range(len(ours)):
+        dots, scope = products[row], ours[row]
+        for k in range(len(theirs)):
+            dots[k] = dots[k] if theirs[k] == scope else _FARTHEST
 
 
 @vector_kernel

@@ -14,6 +14,7 @@ from sts_lib.engine.stages import Stages, WriteStage
 from sts_lib.mining.blocks import Blocks, read_all
 from sts_lib.mining.candidates import Found
 from sts_lib.mining.origins import Origins
+from sts_lib.mining.records import text_of
 from sts_lib.mining.search import Lists, Search
 from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.layout import Batch
@@ -99,7 +100,7 @@ def _mined(
     _counts: Counter[str],
 ) -> list[pa.Table]:
     sides = ("later", "earlier") if input_first else ("earlier", "later")
-    texts = [rows[f"{side}_text"].cast(pa.large_string()) for side in sides]
+    texts = [text_of(rows[f"{side}_text"]) for side in sides]
     places = [column for side in sides for column in origins.locate(rows[side])]
     details, problems = rows.select(search.details.names).columns, pa.nulls(len(rows), pa.string())
     columns = [*texts, *places, rows["score"], problems, *details]

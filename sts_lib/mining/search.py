@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from sts_lib.engine.protocol import ROW_BITS
 from sts_lib.errors import StsError
+from sts_lib.mining.fields import Fields
 from sts_lib.tables.splits import Split
 
 CANDIDATES = 10
@@ -27,7 +28,7 @@ def usual_floor(score: float) -> float:
 class TextList(NamedTuple):
     splits: Sequence[Split]
     schema: pa.Schema
-    column: str
+    fields: Fields
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from sts_lib.mining.blocks import read_all
 from sts_lib.mining.cells import CELLS_PER_TEXT, Cells, Centres, rows_by_id, sample_size
 from sts_lib.mining.distinct import EMBEDDED
 from sts_lib.mining.embeddings import NONE, packed, unpacked
+from sts_lib.mining.records import scopes_of
 from sts_lib.storage.paths import AnyPath, writing_whole
 from sts_lib.tables.layout import Batch
 from sts_lib.tables.splits import Split
@@ -77,16 +78,20 @@ def _cells(
         drawn = [x.value for x in stages.engine.map(step, parts) if x.value]
         order = np.argsort(np.concatenate([x["hash"] for x in drawn]), kind="stable")
         sample = np.concatenate([unpacked(x["vector"]) for x in drawn])[order]
-        fitted = Cells.fit(sample, texts, counts["bytes"], per_text)
+        scopes = np.concatenate([x["scope"] for x in drawn])[order]
+        fitted = Cells.fit(sample, scopes, texts, counts["bytes"], per_text)
         with writing_whole(path) as stream:
-            np.savez(stream, *fitted.centres, fitted.first_cells, fitted.groups)
+            np.savez(
+                stream, *fitted.centres, fitted.first_cells, fitted.groups, fitted.large_scopes
+            )
     with path.open("rb") as stream:
-        *centres, first_cells, groups = np.load(stream).values()
-    return Cells(Centres(*centres), first_cells, groups)
+        regions, centres, first_centres, *rest = np.load(stream).values()
+    return Cells(Centres(regions, centres, first_centres), *rest)
 
 
 def _sample(below: int, _model: None, rows: pa.Table, *_: object) -> pa.Table:
-    return rows.select(["hash", "vector"]).filter(rows["hash"].to_numpy() < below)
+    drawn = rows.filter(rows["hash"].to_numpy() < below)
+    return drawn.select(["hash", "vector"]).append_column("scope", [scopes_of(drawn["text"])])
 
 
 def _place(
@@ -98,7 +103,8 @@ def _place(
     counts: Counter[str],
 ) -> list[pa.Table]:
     """Give a text a row in each group that holds one of its cells."""
-    placed = cells.place(unpacked(rows["vector"]), rows["hash"].to_numpy(), per_text)
+    vectors, scopes = unpacked(rows["vector"]), scopes_of(rows["text"])
+    placed = cells.place(vectors, rows["hash"].to_numpy(), scopes, per_text)
     if 0 < first_input <= rows["position"][0].as_py():  # These texts ask, and are not on offer.
         placed[:, 1:] = NONE
     counts["divided"] += int(cells.is_divided(placed[:, 0]).sum())
@@ -122,7 +128,7 @@ class _AgainstAll:
     is_portable = True
 
     def read(self) -> Iterator[Batch]:
-        offered = read_all(self.offered).select(_COLUMNS)
+        offered = read_all(self.offered).select(_COLUMNS).sort_by("position")
         for rows in read_part(self.part):
             for start in range(0, len(rows), self.askers_at_once):
                 yield _batch(rows.select(_COLUMNS).slice(start, self.askers_at_once), offered)

@@ -11,6 +11,7 @@ from sts_lib.errors import StsError
 log = logging.getLogger(__name__)
 
 _MOST_LISTED = 20
+_TWO_WORDS = r"[^\W\d]\S*\s+\S"
 
 USUAL_NAMES = [
     *(
@@ -87,7 +88,7 @@ def pair_columns(first_rows: pa.Table, wanted: Sequence[str]) -> tuple[str, str]
     for a, b in USUAL_NAMES:
         if a in by_plain_name and b in by_plain_name:
             return by_plain_name[a], by_plain_name[b]
-    for pattern in (r"[^\W\d]", r"[^\W\d]\S*\s+\S"):  # words, then more than one
+    for pattern in (r"[^\W\d]", _TWO_WORDS):
         found = [name for name in texts if _mostly(first_rows[name], pattern)]
         if len(found) == 2:
             for name in (name for name in found if _holds_ids(name, first_rows[name])):
@@ -104,28 +105,20 @@ def pair_columns(first_rows: pa.Table, wanted: Sequence[str]) -> tuple[str, str]
     )
 
 
-def text_column_of(first_rows: pa.Table, wanted: str | None, option: str) -> tuple[str]:
-    """The wanted column, else the one with a usual name, else the only one that holds sentences."""
-    names = first_rows.column_names
+def likely_text_columns(first_rows: pa.Table, chats: list[str]) -> tuple[list[str], bool]:
+    """Give the one column with a usual name, or else the one of chats, of sentences or of text.
+
+    If there is no such one, give all that could be meant. Also tell whether the name is usual.
+    """
     texts = [field.name for field in first_rows.schema if is_text(field.type)]
-    if wanted:
-        if (name := find_column(names, wanted, option)) not in texts:
-            raise StsError(
-                f"The column {name!r} holds {first_rows[name].type}, not text. "
-                f"Choose among {listed(names)} with {option}."
-            )
-        return (name,)
     usual = [name for name in texts if _plain(name) in USUAL_TEXT_NAMES]
-    wordy = [name for name in texts if _mostly(first_rows[name], r"[^\W\d]\S*\s+\S")]
-    for found in (usual, wordy, texts):
+    wordy = [name for name in texts if _mostly(first_rows[name], _TWO_WORDS)]
+    for found in (usual, chats, wordy, texts):
         if len(found) == 1:
-            if found is not usual and len(names) > 1:
-                log.info("The texts are in %r (%s chooses another column).", found[0], option)
-            return (found[0],)
-    raise StsError(
-        f"Cannot tell which column holds the texts among {listed(names)}. "
-        f"Choose it with {option}, by name or position."
-    )
+            return found, found is usual
+    at_times = [name for name in texts if _matches(first_rows[name], _TWO_WORDS)]
+    likely = {*usual, *chats, *at_times} or set(texts)
+    return [name for name in first_rows.column_names if name in likely], False
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -152,9 +145,13 @@ def _holds_ids(name: str, column: pa.ChunkedArray) -> bool:
 
 
 def _mostly(column: pa.ChunkedArray, pattern: str) -> bool:
+    return 2 * _matches(column, pattern) >= max(len(column), 1)
+
+
+def _matches(column: pa.ChunkedArray, pattern: str) -> int:
     cells = column.cast(pa.large_binary()).to_pylist()
     starts = [cell[:200].decode(errors="replace") for cell in cells if cell]
-    return 2 * sum(bool(re.search(pattern, start)) for start in starts) >= max(len(cells), 1)
+    return sum(bool(re.search(pattern, start)) for start in starts)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from sts_lib.errors import StsError
 from sts_lib.storage.paths import AnyPath, local_path
-from sts_lib.tables.columns import pair_columns, text_column_of
+from sts_lib.tables.columns import pair_columns
 from sts_lib.tables.describing import describe, describe_aligned
+from sts_lib.tables.fields import text_fields
 from sts_lib.tables.files import find_files
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.schemas import merge, respell
@@ -37,18 +38,19 @@ def open_pairs(
 
 def open_texts(
     inputs: Sequence[str],
-    column: str | None = None,
+    named: Sequence[str] = (),
     overrides: Overrides | None = None,
     *,
     option: str = "--column",
+    command: str = "",
     limit: int | None = None,
     locate: Callable[[str], AnyPath] = local_path,
 ) -> InputTable:
-    """A table of one text a row: the `column` that `option` named, or else the likely one."""
-    choose, named = (
-        partial(text_column_of, wanted=column, option=option),
-        [column] if column else [],
-    )
+    """Open a list, whose texts are in the fields that `option` named, or else in the likely one."""
+
+    def choose(first_rows: pa.Table) -> tuple[str, ...]:
+        return tuple(field.column for field in text_fields(first_rows, named, option, command))
+
     return open_table(
         inputs, choose, overrides, named=named, limit=limit, locate=locate, is_list=True
     )

@@ -14,6 +14,8 @@ BATCH_ROWS = 8192
 BATCH_BYTES = 16 << 20
 EMPTY = "empty"
 NOTICE = "notice: "
+AS_WRITTEN = "\x01the row as it was written"
+"""A column of this name holds a row's own JSON, which a JSON writer writes in place of a row."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
 from sts_lib.tables.columns import is_text
+from sts_lib.tables.layout import AS_WRITTEN
 
 # A signed number is no formula.
 _FORMULA = r"^(?:[\t\r]|\s*[=+@-])"
@@ -104,7 +105,17 @@ class _JsonArrayWriter(TextWriter):
 def _objects(rows: pa.Table) -> Iterator[bytes]:
     names = rows.column_names
     for row in zip(*map(_values, names, rows.columns), strict=True):
-        yield _json(dict(zip(names, row, strict=True)))
+        cells = dict(zip(names, row, strict=True))
+        written = cells.pop(AS_WRITTEN, None)
+        yield _extended(written, cells) if written else _json(cells)
+
+
+def _extended(written: bytes, cells: dict[str, Any]) -> bytes:
+    """Add keys to the text of a JSON object, and leave the rest of it as it is."""
+    if not cells:
+        return written
+    start = written[:-1].rstrip()
+    return start + (b"" if start == b"{" else b", ") + _json(cells)[1:]
 
 
 class _PlainTextWriter(TextWriter):

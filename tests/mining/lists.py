@@ -47,9 +47,40 @@ def keep_the_first(scores, least):
     return verdicts
 
 
+def chat(*turns, keys=("role", "content"), roles=("user", "assistant")):
+    """The user says each of the turns, and gets an answer that differs from chat to chat."""
+    answer = f"There are {len(repr(turns))} answers to that."
+    said = [each for turn in turns for each in zip(roles, (turn, answer), strict=True)]
+    return [dict(zip(keys, each, strict=True)) for each in said]
+
+
+def labelled_records(count, seed=0):
+    """Rows with a chat, a second field that is often empty, a label and a rating."""
+    chance = random.Random(seed)
+    notes = ["", None, "The parcel came late.", "The parcel came late!", "Send me a blue one."]
+    return [
+        {
+            "id": number,
+            "chat": chat(text, *chance.choice([[], [], ["Thank you."], ["Thank you!"]])),
+            "meta": {"note": chance.choice(notes), "label": chance.choice([7, 7, 7, 8, None])},
+            "rating": chance.choice([None, -1.5, 2, 2, 10]),
+        }
+        for number, text in enumerate(families(count, seed) * 2)
+    ]
+
+
+RECORD_OPTIONS = (
+    *("--column", "chat", "--column", "meta.note"),
+    *("--within", "meta.label", "--prefer", "rating", "--min-score", 4),
+)
+RECORD_KEYWORDS = {"within": "meta.label", "prefer": "rating", "min_score": 4}
+
+
 @pytest.fixture
 def in_cells(monkeypatch):
     """Even a short list is searched in cells, and is several splits."""
     monkeypatch.setattr("sts_lib.mining.sharing.EXACT_UP_TO", 100)
+    monkeypatch.setattr("sts_lib.mining.vectors.SPELLED_UP_TO", 100)
+    monkeypatch.setattr("sts_lib.mining.cells.SMALL_SCOPE", 100)
     monkeypatch.setattr("sts_lib.mining.cells.TEXTS_PER_CENTRE", 50)
     monkeypatch.setattr("sts_lib.tables.splits.SMALLEST_SPLIT_BYTES", 40_000)

@@ -40,8 +40,10 @@ def test_a_matrix_survives_being_cut_and_joined_as_a_column():
 
 def test_no_cell_is_crowded_even_if_all_the_vectors_are_equal():
     texts, same = 1_000_000, np.ones((40_000, 8), np.int8)
-    fitted = cells.Cells.fit(same, texts, 100 * texts, cells.CELLS_PER_TEXT)
+    fitted = cells.Cells.fit(
+        same, np.zeros(len(same), np.int64), texts, 100 * texts, cells.CELLS_PER_TEXT
+    )
     keys = np.random.default_rng(0).integers(2**62, size=50_000)
-    placed = fitted.place(np.ones((len(keys), 8), np.int8), keys, cells.CELLS_PER_TEXT)
+    placed = fitted.place(np.ones((len(keys), 8), np.int8), keys, 0 * keys, cells.CELLS_PER_TEXT)
     assert fitted.is_divided(placed[:, 0]).all()
     assert np.bincount(placed[placed != NONE]).max() * texts / len(keys) < 1.2 * cells.FULLEST_CELL

@@ -37,4 +37,5 @@ def _item_lines(stream: BinaryIO, lines: Lines) -> Iterator[bytes]:
             f"it is a JSON array that is broken, or too long for a pipe ({error}). "
             "Mend it, or save it with an object a line."
         ) from error
-    return (json.dumps(item).encode() + b"\n" for item in items)
+    texts = (json.dumps(item, ensure_ascii=False) for item in items)
+    return (text.encode(errors="backslashreplace") + b"\n" for text in texts)

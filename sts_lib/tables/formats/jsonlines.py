@@ -5,7 +5,7 @@ import itertools
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, BinaryIO
 
@@ -21,7 +21,7 @@ from sts_lib.tables.formats.jsontypes import (
     stored_type,
 )
 from sts_lib.tables.formats.lines import Lines, count_lines, one_row_a_line, skipped
-from sts_lib.tables.layout import EMPTY, Block, Skipped
+from sts_lib.tables.layout import AS_WRITTEN, EMPTY, Block, Skipped
 
 
 def _parse_object(line: str) -> dict[str, Any] | None:
@@ -38,6 +38,8 @@ class JsonLines:
     inferred: pa.Schema
     skip: int
     notes: tuple[str, ...]
+    keeps_lines: bool = field(default=False, kw_only=True)
+    """If this is set, the rows that are read also have the column AS_WRITTEN."""
 
     @classmethod
     def infer(cls, head: bytes, lines: Lines, skip: int) -> "JsonLines":
@@ -53,12 +55,13 @@ class JsonLines:
 
     @cached_property
     def schema(self) -> pa.Schema:
-        return pa.schema([(field.name, stored_type(field.type)) for field in self.inferred])
+        return pa.schema([(each.name, stored_type(each.type)) for each in self.inferred])
 
     def read(self, *streams: BinaryIO) -> Iterator[Block]:
         above = self.skip
         for data in self.lines.blocks(streams[0], self.skip):
-            yield (self._at_once(data) or self._by_line(self.lines.decode(data))).below(above)
+            block = self._at_once(data) or self._by_line(self.lines.decode(data))
+            yield (_with_lines(block, data) if self.keeps_lines else block).below(above)
             above = 0
 
     def _at_once(self, data: bytes) -> Block | None:
@@ -111,6 +114,13 @@ class JsonLines:
             )
         kind = stored_type(inferred)
         return pa.array(map(_as_text, values) if kind == pa.string() else values, kind)
+
+
+def _with_lines(block: Block, data: bytes) -> Block:
+    left_out = {each.line for _row, each in block.skipped}
+    lines = [x.strip() for line, x in enumerate(data[:-1].split(b"\n"), 1) if line not in left_out]
+    rows = block.rows.append_column(AS_WRITTEN, pa.array(lines, pa.large_binary()))
+    return block._replace(rows=rows)
 
 
 def _as_text(value: Any) -> Any:

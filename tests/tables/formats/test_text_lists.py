@@ -28,7 +28,7 @@ def numbered(mark, cells):
 
 def read(name, content, column=None, **stated):
     write_files(Path(), {name: content})
-    table = open_texts([name], column, Overrides(**stated))
+    table = open_texts([name], [column] if column else [], Overrides(**stated))
     batches = (batch for split in splits_of(table) for batch in split.read())
     return [text for batch in batches for text in batch.rows[table.columns[0]].to_pylist()]
 

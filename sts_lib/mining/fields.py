@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -166,4 +166,8 @@ class FieldNames:
 
 def names_of(given: Names) -> tuple[str, ...]:
     """Python's callers may give one name, several, or None."""
-    return (given,) if isinstance(given, str) else tuple(given or ())
+    if given is None or isinstance(given, str):
+        return (given,) if given else ()
+    if not isinstance(given, Iterable) or not all(isinstance(name, str) for name in given):
+        raise StsError(f"Name columns and roles by a string or a list of them, not by {given!r}.")
+    return tuple(given)

@@ -256,6 +256,7 @@ def test_numbers_are_spelled_as_digits(words, digits):
     [
         ({}, "any of 'a', 'b'"),
         ({"columns": "c"}, "no column 'c'"),
+        ({"columns": [1]}, "by a string"),
         ({"columns": "n"}, "holds int64, not text"),
         ({"columns": "a.b"}, "None of the first rows has a value at 'a.b'"),
         ({"columns": "a" + ".b" * 17}, "16 steps"),

@@ -113,5 +113,5 @@ def test_a_line_of_plain_text_is_a_row_even_if_it_is_blank(small_splits):
 
 
 def test_two_columns_of_sentences_need_a_choice():
-    with pytest.raises(StsError, match=r"'sentence1', 2 'sentence2'. Choose it with --column"):
+    with pytest.raises(StsError, match=r"'sentence1', 2 'sentence2'. Choose one or more"):
         read("in.txt", lines(["sentence1\tsentence2", "A dog runs.\tA cat sits."]))

@@ -147,13 +147,14 @@ def _field_names(columns: Names, reference_columns: Names, role: Names, *others:
 
 def _lists(names: FieldNames, texts: Any, reference: Any) -> tuple[Lists, pa.Table]:
     """Give the lists, and the input's rows."""
-    rows = table_of(texts)
+    rows = table_of(texts, [*names.columns, *filter(None, [names.within, names.prefer])])
     fields = names.of_input(rows[:FIRST_ROWS], reference is not None)
     rows = rows.select(fields.columns)
     ours = TextList([HeldRows(rows)], rows.schema, fields)
     if reference is None:
         return Lists(ours), rows
-    others = table_of(reference)
+    within = [fields.within.name] if fields.within else []
+    others = table_of(reference, [*(names.reference_columns or fields.names), *within])
     theirs = TextList(
         [HeldRows(others)], others.schema, names.of_reference(others[:FIRST_ROWS], fields)
     )

@@ -1,7 +1,7 @@
 """Turning the lists that Python's callers hold into tables."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,14 @@ from sts_lib.text.pairs import text_column
 _NESTED = (Mapping, list, tuple, np.ndarray)
 
 
-def table_of(given: Any) -> pa.Table:
-    """Take dicts, a DataFrame or an Arrow table. Texts or chats become the column `text`."""
+def table_of(given: Any, named: Sequence[str]) -> pa.Table:
+    """Take dicts, a DataFrame or an Arrow table. Texts or chats become the column `text`.
+
+    An empty list has no columns of its own, so it gets those that are `named`.
+    """
+    given = list(given) if isinstance(given, Iterator) else given
+    if isinstance(given, list) and not given and named:
+        return pa.table(dict.fromkeys(named, pa.nulls(0)))
     if len(getattr(given, "shape", ())) == 2 and hasattr(given, "iloc"):  # pandas
         columns = [_column(given.iloc[:, index]) for index in range(given.shape[1])]
         rows = pa.table(columns, [str(name) for name in given.columns])
@@ -29,11 +35,18 @@ def table_of(given: Any) -> pa.Table:
         return pa.table({"text": _column(given) if is_nested else text_column(given)})
     if len(set(rows.column_names)) < rows.num_columns:
         raise StsError("Two of the table's columns have the same name. Rename one.")
-    return rows.cast(pa.schema((each.name, without_views(each.type)) for each in rows.schema))
+    return pa.table(list(map(_in_plain_type, rows.columns)), rows.column_names)
+
+
+def _in_plain_type(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if column.null_count == len(column):  # pandas gives an empty column the type float.
+        return pa.nulls(len(column))
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return column.cast(without_views(kind))
 
 
 def _first(given: Any) -> Any:
-    """Give the first value that is not missing, without using up an iterator."""
+    """Give the first value that is not missing."""
     if isinstance(given, str | bytes) or not hasattr(given, "__len__"):
         return None
     values = (x.as_py() if isinstance(x, pa.ListScalar | pa.LargeListScalar) else x for x in given)

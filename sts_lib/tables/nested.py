@@ -18,6 +18,8 @@ from sts_lib.tables.schemas import map_leaves
 
 MAX_STEPS = 16
 """A path may go this deep into a column."""
+MAX_DEPTH = 100
+"""JSON text that is nested more deeply is one text, as it stands."""
 USER = "user"
 _USUAL_ROLES = {"human": USER, "gpt": "assistant", "bot": "assistant", "model": "assistant"}
 _MESSAGE_KEYS = (("role", "content"), ("from", "value"))
@@ -167,10 +169,20 @@ def _parsed(value: Any) -> Any:
     """Give the list or object that a JSON text stands for, and any other value as it is."""
     if isinstance(value, str | bytes) and value[:1] in ("[", "{", b"[", b"{"):
         try:
-            return json.loads(value)
+            parsed = json.loads(value)
         except (ValueError, RecursionError):
             return value
+        return value if _is_too_deep(parsed) else parsed
     return _unmapped(value)
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        items = (x for each in level for x in (each.values() if isinstance(each, dict) else each))
+        if not (level := [item for item in items if isinstance(item, dict | list)]):
+            return False
+    return True
 
 
 def _at(value: Any, steps: Sequence[str]) -> Any:
@@ -190,16 +202,16 @@ def _at(value: Any, steps: Sequence[str]) -> Any:
 
 def _messages(value: Any) -> list[tuple[str, Any]]:
     """Give each role and its content. There are none unless the value is a chat."""
-    messages = []
+    messages, has_content = [], False
     for item in filter(None, map(_unmapped, value)) if isinstance(value, list) else ():
         keys = [x for x in _MESSAGE_KEYS if isinstance(item, dict) and item.get(x[0])]
         if not keys:
             return []
         role, content = keys[0]
+        has_content |= content in item
         said = item.get(content) or item.get("tool_calls") or item.get("function_call")
         messages.append((usual_role(str(_string(item[role]))), said))
-    # A list of mails has `from` too, but no `value`.
-    return messages if any(said for _role, said in messages) else []
+    return messages if has_content else []  # A list of mails has `from` too, but no `value`.
 
 
 def _turns(value: Any, roles: Collection[str]) -> list[Any]:

@@ -70,8 +70,22 @@ def test_every_kind_of_table_gives_the_same_rows(softalign_2):
     rows = labelled_records(20)
     table = pa.Table.from_pylist(rows)
     expected = softalign_2.dedup(rows, columns=COLUMNS, **RECORD_KEYWORDS)
-    for given in (table, table.to_pandas(), pd.DataFrame(rows), table.to_batches()[0]):
+    frame = pd.DataFrame(rows).astype({"id": "category"})
+    for given in (table, table.to_pandas(), frame, iter(rows)):
         assert softalign_2.dedup(given, columns=COLUMNS, **RECORD_KEYWORDS).equals(expected)
+
+
+def test_empty_lists_and_empty_columns_are_no_mistake(softalign_2):
+    options = {"columns": ["a", "b"], "within": "shop"}
+    frame = pd.DataFrame({"a": [ASK, SAME], "b": np.nan, "shop": pd.Categorical([1, 1])})
+    assert repeated(softalign_2, frame, **options) == [None, 0]
+    assert repeated(softalign_2, frame, [], **options) == [None, None]
+    assert repeated(softalign_2, frame[:0], **options) == repeated(softalign_2, [], **options) == []
+
+
+def test_json_that_is_nested_too_deeply_is_a_text(softalign_2):
+    deep = '[{"role": "user", "content": [' + '{"a":' * 600 + "1" + "}" * 600 + "]}]"
+    assert softalign_2.dedup([{"a": deep, "b": ASK}], columns=["a", "b"])["problem"].null_count == 1
 
 
 def part(text):
@@ -130,10 +144,11 @@ def test_a_row_that_cannot_be_scored_is_kept_and_named(softalign_2):
         {"a": chat(*["word " * 2000] * 20)},
         {"a": chat([image("1")])},
         None,
+        {"a": chat("")},
     ]
     found = softalign_2.dedup(rows * 2, columns=["a", "b"])
     assert found["duplicate_of"].null_count == len(found)
-    problems = ["missing", "too_long", "invalid_utf8", "too_long", "too_long", "missing", "missing"]
+    problems = ["missing", "too_long", "invalid_utf8", "too_long", "too_long", *["missing"] * 3]
     assert found["problem"].to_pylist() == problems * 2
 
 

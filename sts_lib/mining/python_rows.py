@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from sts_lib.errors import StsError
-from sts_lib.tables.nested import as_bytes
+from sts_lib.tables.nested import as_bytes, roles_in
 from sts_lib.tables.schemas import without_views
 from sts_lib.text.pairs import text_column
 
@@ -31,8 +31,8 @@ def table_of(given: Any, named: Sequence[str]) -> pa.Table:
     elif isinstance(first := _first(given), Mapping):
         rows = _from_dicts(list(given))
     else:
-        is_nested = isinstance(first, _NESTED) and len(getattr(given, "shape", ())) < 2
-        return pa.table({"text": _column(given) if is_nested else text_column(given)})
+        is_chat = isinstance(first, _NESTED) and roles_in(_column([first]))
+        return pa.table({"text": _column(given) if is_chat else text_column(given)})
     if len(set(rows.column_names)) < rows.num_columns:
         raise StsError("Two of the table's columns have the same name. Rename one.")
     return pa.table(list(map(_in_plain_type, rows.columns)), rows.column_names)
@@ -46,11 +46,12 @@ def _in_plain_type(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 
 
 def _first(given: Any) -> Any:
-    """Give the first value that is not missing."""
+    """Give the first value that is neither missing nor an empty list."""
     if isinstance(given, str | bytes) or not hasattr(given, "__len__"):
         return None
     values = (x.as_py() if isinstance(x, pa.ListScalar | pa.LargeListScalar) else x for x in given)
-    return next((value for value in values if not _is_missing(value)), None)
+    present = (value for value in values if not _is_missing(value))
+    return next((value for value in present if not isinstance(value, list) or value), None)
 
 
 def _from_dicts(rows: Sequence[Any]) -> pa.Table:

@@ -17,7 +17,7 @@ os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 # Each name is a module of this package that holds a click command of the same name. It is
 # imported on use, so that one command never waits for another's libraries.
 COMMANDS = (
-    *("score", "explain", "report", "calibrate", "filter", "mine", "dedup"),
+    *("score", "explain", "report", "calibrate", "filter", "mine", "dedup", "leaks"),
     *("featurize", "train", "evaluate", "search", "models", "lexicon"),
 )
 

@@ -5,7 +5,7 @@ import logging
 import click
 
 from sts_lib.cli import options
-from sts_lib.cli.list_options import ListInputs, list_job, list_options
+from sts_lib.cli.list_options import ListInputs, list_job, list_options, warn_if_rows_hold_more
 from sts_lib.counts import counted
 from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
@@ -58,6 +58,7 @@ def dedup(
     if destination.address is None or rejected in ("", "-"):
         raise StsError("The kept rows need a folder or a file (-o), and so do rejected ones.")
     opened = lists.open(engine)
+    warn_if_rows_hold_more(opened)
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     search, fields = duplicate_search(model, min_score), opened.fields.texts
     outputs: list[tuple[str, Holds]] = [(destination.address, "marked" if mark else "kept")]

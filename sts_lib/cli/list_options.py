@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import click
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sts_lib.cli import options
 from sts_lib.cli.repeating import typed_words
@@ -28,6 +29,8 @@ from sts_lib.tables.layout import Overrides
 from sts_lib.tables.sources import InputTable
 
 log = logging.getLogger(__name__)
+
+_MUCH_LONGER = 1.4
 
 
 class OpenLists(NamedTuple):
@@ -113,6 +116,21 @@ def list_job(
     description = describe_job(command, model.signature, engine.name, texts, settings) | recorded
     description["inputs"] += [file for file in files if file not in description["inputs"]]
     return Job(engine, texts, description, destination, reference)
+
+
+def warn_if_rows_hold_more(lists: OpenLists) -> None:
+    """A row that holds a test question with its answer or a prompt is no duplicate of it."""
+    texts, reference, (ours, theirs) = lists
+    if not (reference and theirs):
+        return
+    samples = (_as_compared(*each).first_rows[0] for each in ((texts, ours), (reference, theirs)))
+    rows, items = (pc.mean(pc.binary_length(sample)).as_py() or 0 for sample in samples)
+    if rows > _MUCH_LONGER * items > 0:
+        log.warning(
+            "The first rows are %.1f times as long as the reference's, and dedup compares whole "
+            "texts. To find the reference's texts inside the rows, use sts leaks.",
+            rows / items,
+        )
 
 
 def _recorded(fields: Fields) -> str | list[str]:

@@ -1,1 +1,1 @@
-"""The jobs `score`, `featurize`, `filter`, `mine`, `dedup` and `report`, for both engines."""
+"""The jobs that run on both engines: score, featurize, filter, mine, dedup, leaks and report."""

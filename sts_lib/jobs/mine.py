@@ -2,13 +2,9 @@
 
 import itertools
 import logging
-import shutil
-import sys
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from sts_lib.counts import counted
@@ -18,7 +14,8 @@ from sts_lib.mining.fields import Fields
 from sts_lib.mining.pairs import mined_schema, write_pairs
 from sts_lib.mining.search import Lists, Search, TextList
 from sts_lib.mining.shapes import Shape, shaped
-from sts_lib.outputs.job import Job, writing
+from sts_lib.outputs.job import Job
+from sts_lib.outputs.printing import address_or_printed
 from sts_lib.outputs.publishing import Contents
 from sts_lib.outputs.record import Counts, require_all_rows
 from sts_lib.outputs.run import Run, contents_of, require_same_files, tell_skipped
@@ -43,23 +40,15 @@ class FieldsOf(NamedTuple):
 
 
 def run_mining(job: Job, search: Search, model: Embedder, fields: FieldsOf) -> Record:
-    def stages(tells_lines: bool, run: Run) -> list[Contents]:
+    def stages(run: Run) -> list[Contents]:
         lists, found, record = _search(run, job.reference, search, model, fields)
-        for line in found.distinct.read[-1].skipped() if tells_lines else ():
+        for line in found.distinct.read[-1].skipped() if job.to.address is None else ():
             tell_skipped(line)
         last = write_pairs(run.stages, search, lists, found, run.targets[0])
         return [contents_of(last.written[0], {**record, "pairs": last.counts["rows"]})]
 
-    if job.to.address is not None:
-        return job.run([(job.to.address, mined_schema(search))], partial(stages, False))
-    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
-        path = Path(folder, "pairs.csv")
-        schemas = [(str(path), mined_schema(search))]
-        record = job.run(schemas, partial(stages, True))
-        with path.open("rb") as rows, writing("to standard output"):
-            shutil.copyfileobj(rows, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-    return record
+    with address_or_printed(job.to) as address:
+        return job.run([(address, mined_schema(search))], stages)
 
 
 def run_dedup(

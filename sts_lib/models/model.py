@@ -13,6 +13,7 @@ from sts_lib.features.alignment.feature_set import AlignmentFeatures, Aligns
 from sts_lib.features.batches import Pool, map_rows, map_slices
 from sts_lib.features.feature_set import Extractor
 from sts_lib.features.featurizer import Featurizer
+from sts_lib.leaks.in_memory import LeakMethods
 from sts_lib.mining.in_memory import MiningMethods
 from sts_lib.models.explain.costs import costed_groups
 from sts_lib.models.explain.explanation import Explanation, explained_words
@@ -29,7 +30,7 @@ DEFAULT_MODEL = "softalign-2"
 _SIDED = ("a_in_b", "b_in_a")
 
 
-class Model(MiningMethods):
+class Model(MiningMethods, LeakMethods):
     """A fitted recipe. Get one from `sts_lib.load`; threads can share it."""
 
     def __init__(self, stored: StoredModel) -> None:

@@ -1,11 +1,12 @@
-"""Spark DataFrames: `score`, `register` and `SimilarityScorer`; `mine` and `dedup`."""
+"""Spark DataFrames: `score`, `register` and `SimilarityScorer`; `mine`, `dedup` and `leaks`."""
 
 from typing import Any
 
 from sts_lib.spark.functions import register, score
+from sts_lib.spark.leaking import leaks
 from sts_lib.spark.mining import dedup, mine
 
-__all__ = ["SimilarityScorer", "dedup", "mine", "register", "score"]
+__all__ = ["SimilarityScorer", "dedup", "leaks", "mine", "register", "score"]
 
 
 def __getattr__(name: str) -> Any:

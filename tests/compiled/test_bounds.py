@@ -132,6 +132,35 @@ def test_fuzzed_lists_are_mined_and_de_duplicated(monkeypatch):
     assert len(model.mine(texts[:50], texts, top=1)) > 25
 
 
+MARKUP = st.sampled_from(
+    [
+        *"< > </ <b> <p <a x=1 /> ]( ](a/b) ) & &# &#x &#65; &amp; ; \\ \\n \\u \\u4e2d".split(),
+        *"+ - . ? 1 22 中 文 ไ 한 ½ ﬃ 𠀀 🙂 \u0301 \x00 word longer".split(),
+        *(" ", " ", ". ", "\n", "abcdefghijklmnop", "a" * 40, b"\xe4", b"\xf7\xbf\xbf\xbf"),
+    ]
+).map(lambda fragment: fragment if isinstance(fragment, bytes) else fragment.encode())
+
+
+@settings(max_examples=100)
+@given(st.lists(st.lists(MARKUP, max_size=60), min_size=1, max_size=3), st.data())
+def test_fuzzed_documents_are_searched_for_leaks(softalign_2, fragments, data):
+    """Each document is an item with a stretch replaced, so most searches go deep."""
+    items, documents = [b"".join(each) for each in fragments], [None]
+    for each in fragments:
+        start, stop = sorted(data.draw(st.integers(0, len(each))) for _ in range(2))
+        documents.append(b"".join([*each[:start], data.draw(MARKUP), *each[stop:]]))
+    items.append(b"One item is always long enough to tell.")
+    found = softalign_2.leaks([*documents, *items], items, min_score=0).to_pylist()
+    assert (len(documents) + len(items) - 1, len(items) - 1) in [
+        (match["document"], match["item"]) for match in found
+    ]
+    for number, document in enumerate(documents):
+        alone = softalign_2.leaks([document], items, min_score=0).to_pylist()
+        assert alone == [x | {"document": 0} for x in found if x["document"] == number]
+        for match in alone:
+            assert 0 <= match["start"] < match["end"] <= len(document.decode(errors="replace"))
+
+
 @checked
 def test_the_fuzzer_would_see_a_bad_index():
     with pytest.raises(IndexError):

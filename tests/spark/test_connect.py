@@ -24,6 +24,9 @@ address, *inputs = sys.argv[1:]
 main(["score", *inputs, "-o", "out", "--master", address], standalone_mode=False)
 
 spark = SparkSession.builder.remote(address).getOrCreate()
+item = "Which river runs through the old town of Porto?"
+pages = spark.createDataFrame([(f"Quiz: {item}",)], ["text"])
+assert sts_spark.leaks(pages, "text", [item]).first().leaks[0].passage == item
 sts_spark.register(spark)
 pairs = spark.sql("SELECT 'A dog runs.' a, 'A puppy is running.' b")
 stage = sts_spark.SimilarityScorer(inputCols=["a", "b"], prefix="stage_")

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sts_lib.errors import StsError
+from sts_lib.leaks.in_memory import LeakMethods
 from sts_lib.pair_model import LACKING, PairModel, lacks
 
 
@@ -14,7 +15,7 @@ class _NoSuchMethod(StsError, AttributeError):
     """A clear message for a user, and false for `hasattr`."""
 
 
-class Composite(ABC):
+class Composite(LeakMethods, ABC):
     """A model whose details come from another one, its `describer`."""
 
     name: str

@@ -1,0 +1,1 @@
+"""`sts leaks`: reading the benchmarks, the texts of a row, the stages, and the summary."""

@@ -84,16 +84,23 @@ class Turns(NamedTuple):
     @classmethod
     def of(cls, cells: pa.Array, roles: Collection[str] = ()) -> Self:
         """A list of strings gives its lines as one text. A chat gives the turns of the `roles`."""
-        if is_text(cells.type) and not pc.any(pc.starts_with(cells, "[")).as_py():
-            return cls(np.arange(len(cells) + 1), cells, np.zeros(len(cells), bool))
+        if is_text(cells.type):
+            plain, is_nested = cells, np.asarray(pc.starts_with(cells, "[").fill_null(False))
+        else:
+            plain, is_nested = pa.nulls(len(cells), pa.large_binary()), np.ones(len(cells), bool)
+        counts = np.ones(len(cells), np.int64)
+        if not is_nested.any():
+            return cls(np.arange(len(cells) + 1), plain, is_nested)
+        # Only the nested values pass through Python.
         wanted = set(map(usual_role, roles or [USER]))
-        rows = [_turns(value, wanted) or [None] for value in python_values(cells)]
-        turns = [turn for row in rows for turn in row]
-        return cls(
-            np.cumsum([0, *map(len, rows)]),
-            pa.array(map(as_bytes, turns), pa.large_binary()),
-            np.array([not _is_line(turn) for turn in turns], bool),
-        )
+        rows = [_turns(value, wanted) or [None] for value in python_values(cells.filter(is_nested))]
+        turns, counts[is_nested] = [turn for row in rows for turn in row], list(map(len, rows))
+        owners = np.repeat(np.arange(len(cells)), counts)
+        is_turn, is_attachment = is_nested[owners], np.zeros(len(owners), bool)
+        is_attachment[is_turn] = [not _is_line(turn) for turn in turns]
+        found = pa.array(map(as_bytes, turns), pa.large_binary())
+        texts = pc.replace_with_mask(plain.take(owners), is_turn, found)
+        return cls(np.append(0, np.cumsum(counts)), texts, is_attachment)
 
 
 def python_values(cells: pa.Array) -> list[Any]:

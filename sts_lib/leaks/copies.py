@@ -237,6 +237,15 @@ def _is_promising(seeds: Seeds, seed: int, letters: Letters, at: int) -> bool:
     return before + after >= 12 or reaches_an_end
 
 
+@inline
+def _last_equal_gram(seeds: Seeds, seed: int, codes: np.ndarray, at: int) -> int:
+    """Go on from a seed's gram in a text, for as long as the item's letters are the same."""
+    i = seeds.firsts[seed] + GRAM
+    while seeds.codes[i] == codes[at + GRAM] and seeds.codes[i] != END:
+        i, at = i + 1, at + 1
+    return at
+
+
 @kernel
 def _filter(codes: np.ndarray, seeds: Seeds, firsts: np.ndarray, hashes: np.ndarray) -> int:
     """Write the grams that may be seeds, and give their count."""
@@ -267,7 +276,9 @@ def _find(
             item = seeds.items[seed]
             if at >= done_until[item] and _is_promising(seeds, seed, letters, at):
                 first, stop, share = _grow(seeds, seed, letters, at)
-                done_until[item] = stop if share > 0 else stop - GRAM + 1
                 if share > 0:
                     count = add_span(out, count, item, first, stop, share)
+                else:  # It may have skipped from a look-alike into a true copy, which must be met.
+                    stop = _last_equal_gram(seeds, seed, letters.codes, at) + 1
+                done_until[item] = stop
     return count

@@ -97,8 +97,8 @@ class Finder:
         if self.judge and self._terms and len(candidates.items):
             asked = candidates.take(candidates.best(_CANDIDATES, candidates.items))
             texts = _strings(self._distinct.take(asked.items))
-            shortness = self._terms.shortness[asked.items]
-            scores = self.judge.scores(asked.passages(documents), texts, shortness)
+            caution = self._terms.caution[asked.items]
+            scores = self.judge.scores(asked.passages(documents), texts, caution)
             found = Matches.joined([found, asked._replace(ranks=scores).take(~np.isnan(scores))])
         found = self._for_each_place(found)
         found = found.take(found.best(1, self.items.numbers[found.items]))

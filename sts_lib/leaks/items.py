@@ -10,7 +10,7 @@ from sts_lib.errors import StsError
 from sts_lib.text.pairs import text_column
 
 MOST_ITEMS, MOST_BYTES = 250_000, 64_000_000
-"""Every worker holds the index, which takes about ten times the items' size."""
+"""Every worker holds the index, which takes about twenty times the items' size."""
 
 
 def require_within_limits(items: int, size: int) -> None:

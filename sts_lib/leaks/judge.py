@@ -16,7 +16,7 @@ OTHER_NUMBERS = 0.25
 _MEASURED = {"softalign-2": 3.25}
 _UNMEASURED = 4.0
 """Any other model gets the score that means "the same", which is the cautious choice."""
-_RISE_IF_SHORT = 0.6
+_RISE = 0.6
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*( [^<>]*=[^<>]*| ?/)?>")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
@@ -25,9 +25,9 @@ def usual_score(model: PairModel) -> float:
     return _MEASURED.get(name_of(model), _UNMEASURED)
 
 
-def raised_if_short(score: np.ndarray | float, shortness: np.ndarray | float) -> np.ndarray:
-    """Give the score that an item needs. Two short questions are often alike by chance."""
-    return np.asarray(score + (TOP_SCORE - score) * _RISE_IF_SHORT * shortness, np.float32)
+def raised(score: np.ndarray | float, caution: np.ndarray | float) -> np.ndarray:
+    """Give the score that an item needs. Short texts, and code, are often alike by chance."""
+    return np.asarray(score + (TOP_SCORE - score) * _RISE * caution, np.float32)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Judge:
         return cls(model, usual_score(model) if min_score is None else float(min_score))
 
     def scores(
-        self, passages: Sequence[str], items: Sequence[str], shortness: np.ndarray
+        self, passages: Sequence[str], items: Sequence[str], caution: np.ndarray
     ) -> np.ndarray:
         """Give each pair's score, or NaN if it is no match."""
         usual = usual_score(self.model)
@@ -61,7 +61,7 @@ class Judge:
         scores = np.full(len(pairs), np.nan, np.float32)
         a, b = ([pairs[k][side] for k in asked] for side in range(2))
         scores[asked] = self.model.annotate(a, b, details=False)["score"].to_numpy()
-        passed = scores >= raised_if_short(np.where(differ, usual, self.min_score), shortness)
+        passed = scores >= raised(np.where(differ, usual, self.min_score), caution)
         scores[differ] = usual - OTHER_NUMBERS
         scores[~passed] = np.nan
         return scores

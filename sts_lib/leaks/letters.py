@@ -17,7 +17,7 @@ END = 0
 """The letter that stands before and after each text."""
 
 # A gap is all that lies between two letters, with a bit for each kind of thing in it.
-SPACE, BREAK, STOP, LINE, MARKUP, UNSPACED, JOINER = (1 << bit for bit in range(7))
+SPACE, BREAK, STOP, LINE, MARKUP, UNSPACED, JOINER, SYMBOL = (1 << bit for bit in range(8))
 _SIGNS = {"+": 1 << 8, "-−": 1 << 9, "*×": 1 << 10, "/÷": 1 << 11, "<≤": 1 << 12, ">≥": 1 << 13}
 SIGNS = sum(_SIGNS.values())
 PARTS_WORDS = SPACE | BREAK
@@ -27,6 +27,7 @@ _KINDS = {
     ".?!:;…؟।": STOP,
     "。？！：；": STOP | SPACE,
     "\\[]{}<|": MARKUP,
+    "_=([{^": SYMBOL,
 }
 _INSIDE_WORDS = ".,\xad\u200b\u200c\u200d\u2060\ufeff"
 # Thai and Lao, Tibetan, Burmese, Khmer, kana, and the ideographs

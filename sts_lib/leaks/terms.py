@@ -6,7 +6,7 @@ import numpy as np
 
 from sts_lib.compiled import kernel
 from sts_lib.compiled.arrays import Ragged
-from sts_lib.leaks.letters import UNSPACED, Letters
+from sts_lib.leaks.letters import SYMBOL, UNSPACED, Letters
 from sts_lib.leaks.lookup import Lookup, slot_of
 from sts_lib.leaks.words import STEM, Couples, Words, couples_of, words_of
 from sts_lib.text.characters import is_digit
@@ -15,6 +15,8 @@ _MOST_LETTERS = 7000
 """A model cannot read a much longer item, which is searched for only as a copy."""
 _SHORT, _NOT_SHORT = 50, 95
 """In letters, which are about 12 and 22 words."""
+_PROSE, _CODE = 0.04, 0.12
+"""The share of the words that follow a symbol. Any two pieces of code look alike to a model."""
 _MOST_ITEMS_PER_COUPLE = 24
 """A couple that more items have is no evidence. This bounds the work on a word of the text."""
 _BIG = 100_000
@@ -38,6 +40,7 @@ class Terms(NamedTuple):
     couples_needed: np.ndarray  # for a closer look; a last entry stands for no item
     least_shares: np.ndarray
     shortness: np.ndarray  # from 1 for a short item to 0
+    caution: np.ndarray  # the same, but also 1 for code
     is_readable: np.ndarray
 
 
@@ -55,6 +58,9 @@ def terms_of(letters: Letters, is_own: np.ndarray, is_telling: np.ndarray) -> Te
     bigness, shortness = min(items / _BIG, 1), np.interp(lengths, (_SHORT, _NOT_SHORT), (1, 0))
     more = np.minimum(bigness * _SHARE_OF_COUPLES * np.bincount(owners, minlength=items), 6)
     least = _LEAST_SHARE + bigness * (_LEAST_SHARE_IF_BIG - _LEAST_SHARE)
+    follows_symbol = letters.gaps[words.firsts] & SYMBOL != 0
+    symbols = np.add.reduceat(follows_symbol, words.offsets[:-1], dtype=np.int32)
+    is_code = np.interp(symbols / np.diff(words.offsets), (_PROSE, _CODE), (0, 1))
     return Terms(
         numbers,
         weights,
@@ -64,6 +70,7 @@ def terms_of(letters: Letters, is_own: np.ndarray, is_telling: np.ndarray) -> Te
         couples_needed=np.append(2 + more, 255).astype(np.uint8),
         least_shares=least + shortness * (_LEAST_SHARE_IF_SHORT - least),
         shortness=shortness,
+        caution=np.maximum(shortness, is_code),
         is_readable=is_readable,
     )
 

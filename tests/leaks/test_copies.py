@@ -142,3 +142,9 @@ def test_missing_and_invalid_texts(softalign_2):
 def test_mistakes(softalign_2, items, options, message):
     with pytest.raises(StsError, match=message):
         softalign_2.leaks([EXAM], items, **options)
+
+
+def test_a_copy_is_found_right_after_a_look_alike(copies):
+    start = "def load(source, strict=True, encoding='ascii', fallback=None, buffers=()):\n"
+    item = start.replace("load(source", "loads(text") + CODE.partition("\n")[2]
+    assert copies([f"{start}    return None\n\n{item}"], [item]) == [(0, "verbatim", item)]

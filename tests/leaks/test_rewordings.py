@@ -65,10 +65,10 @@ def test_other_numbers_are_found_only_at_a_lower_score(model):
     assert model.leaks(documents, ITEMS, min_score=lower)["score"].to_pylist() == [lower] * 2
 
 
-def test_a_short_item_needs_a_higher_score():
-    documents, model = [REWORDED[PROBLEM], REWORDED[EXAM]], Credulous(4.1)
-    assert model.leaks(documents, [PROBLEM, EXAM])["item"].to_pylist() == [0]
-    assert model.leaks(documents, [PROBLEM, EXAM], min_score=2)["item"].to_pylist() == [0, 1]
+def test_a_short_item_or_code_needs_a_higher_score():
+    documents, model = list(REWORDED.values()), Credulous(4.1)
+    assert model.leaks(documents, ITEMS)["item"].to_pylist() == [0, 1]
+    assert model.leaks(documents, ITEMS, min_score=2)["item"].to_pylist() == [0, 1, 2, 3]
 
 
 def test_one_models_threshold_is_not_anothers(softalign_2):

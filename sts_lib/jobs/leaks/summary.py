@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sts_lib.counts import counted
-from sts_lib.leaks.judge import raised_if_short
+from sts_lib.leaks.judge import raised
 from sts_lib.outputs.record import Counts
 
 
@@ -15,7 +15,7 @@ def summary_of(record: Mapping[str, Any]) -> Iterator[str]:
     else:
         yield (
             f"The search was for copies, and for rewordings that {record['model']} scores "
-            f"{least:g} or more, rising to {raised_if_short(least, 1):.3g} for short items."
+            f"{least:g} or more, rising to {raised(least, 1):.3g} for short items and code."
         )
     for each in record["benchmarks"]:
         found, short = each["found"], len(each["too_short"])

@@ -252,8 +252,9 @@ def _filter(codes: np.ndarray, seeds: Seeds, firsts: np.ndarray, hashes: np.ndar
     count = 0
     for at in range(len(firsts)):
         hashed = gram_hash(codes, at)
-        firsts[count], hashes[count] = at, hashed
-        count += may_hold(seeds.lookup, hashed)
+        if may_hold(seeds.lookup, hashed):
+            firsts[count], hashes[count] = at, hashed
+            count += 1
     return count
 
 

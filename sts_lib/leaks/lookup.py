@@ -11,6 +11,14 @@ _ENTRIES_PER_SLOT = 3
 _FEWEST_SLOTS = 1 << 13
 _MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93], np.uint64)
 _AHEAD = 8
+_PATTERNS = np.array(
+    [
+        1 << n % 64 | 1 << (n + 1 + n // 64) % 64 | 1 << (n * 29 + n // 64 * 11) % 64
+        for n in range(1024)
+    ],
+    np.uint64,
+)
+"""Each has up to three bits. Looking one up takes less time than making it."""
 CHECK, VALUE = range(2)
 
 
@@ -53,9 +61,7 @@ def check_of(hashed: np.uint64) -> int:
 
 @inline
 def _bits(hashed: np.uint64) -> np.uint64:
-    one, mask = uint64(1), uint64(63)
-    bits = one << (hashed >> uint64(14) & mask) | one << (hashed >> uint64(20) & mask)
-    return bits | one << (hashed >> uint64(26) & mask)
+    return _PATTERNS[int64(hashed >> uint64(21) & uint64(len(_PATTERNS) - 1))]
 
 
 @inline

@@ -5,7 +5,7 @@ import pytest
 import sts_lib
 from sts_lib.leaks.in_memory import LeakMethods
 from sts_lib.leaks.judge import OTHER_NUMBERS, usual_score
-from tests.leaks.items import EXAM, IN_OTHER_SCRIPTS, ITEMS, PROBLEM, REWORDED, page, passages
+from tests.leaks.items import IN_OTHER_SCRIPTS, ITEMS, PROBLEM, REWORDED, page, passages
 
 
 @pytest.fixture(scope="module")

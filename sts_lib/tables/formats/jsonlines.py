@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
@@ -20,7 +21,7 @@ from sts_lib.tables.formats.jsontypes import (
     infer_schema,
     stored_type,
 )
-from sts_lib.tables.formats.lines import Lines, count_lines, one_row_a_line, skipped
+from sts_lib.tables.formats.lines import Lines, one_row_a_line, skipped
 from sts_lib.tables.layout import AS_WRITTEN, EMPTY, Block, Skipped
 
 
@@ -66,8 +67,9 @@ class JsonLines:
 
     def _at_once(self, data: bytes) -> Block | None:
         # Arrow also takes a bare null, and objects that share or span lines.
-        count = count_lines(data)
-        if not data.startswith(b"{") or data.count(b"\n{") != count - 1:
+        codes = np.frombuffer(data, np.uint8)
+        starts = np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)
+        if not data or (codes[starts] != ord("{")).any():
             return None
         try:
             rows = pyarrow.json.read_json(
@@ -78,8 +80,8 @@ class JsonLines:
             rows.validate(full=True)
         except pa.ArrowInvalid:
             return None
-        is_sure = len(rows) == count and not any(map(_may_be_changed, rows.columns))
-        return Block(rows, count) if is_sure else None
+        is_sure = len(rows) == len(starts) and not any(map(_may_be_changed, rows.columns))
+        return Block(rows, len(rows)) if is_sure else None
 
     def _by_line(self, block: str) -> Block:
         records: list[dict[str, Any]] = []

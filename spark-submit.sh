@@ -41,7 +41,7 @@ shift
 
 previous='' extra=''
 for argument; do
-  case ${argument#--*=} in encoder:* | cross-encoder:*) extra=transformers ;; esac
+  case ${argument#--*=} in encoder:* | cross-encoder:* | nli:*) extra=transformers ;; esac
   case "$previous $argument" in
     "--master sc://"* | *" --master=sc://"*) remote=${argument#--master=} ;;
     # The driver's folder on the cluster is deleted when the job ends.

@@ -14,6 +14,7 @@ from sts_lib.jobs.filter.job import run_filter
 from sts_lib.jobs.filter.row_checks import Filter
 from sts_lib.jobs.filter.rules import Rules
 from sts_lib.jobs.scoring.annotating import Annotator
+from sts_lib.jobs.scoring.baseline import warn_of_high_baseline
 from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature, scored_signature
 from sts_lib.models import PairModel
 from sts_lib.models.naming import shown_options
@@ -133,6 +134,8 @@ def filter(
     rules.require_details_of(model)
     details |= rules.need_details
     annotator = Annotator.of(pairs, model, translator, score_column, details=details)
+    if score_column is None:
+        warn_of_high_baseline(model, pairs, rules.min_score)
     spec = Filter.of(rules, annotator, pairs, prefix, writes_rejected=rejected is not None)
     settings = {
         **asdict(rules),

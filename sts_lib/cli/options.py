@@ -121,7 +121,7 @@ def model_options(command: Command, *, asks_again: bool = True) -> Command:
     named = click.option(
         "--model",
         metavar="NAME|DIR",
-        help="A shipped or a trained model, encoder:NAME|DIR or cross-encoder:NAME|DIR. "
+        help="A shipped or a trained model, or encoder:, cross-encoder: or nli:NAME|DIR. "
         f"Default: {DEFAULT_MODEL}, unless a calibration or a run record names another.",
     )
     more = [second_opinion_options] if asks_again else []

@@ -8,6 +8,7 @@ from sts_lib.cli import options
 from sts_lib.engine.protocol import Engine
 from sts_lib.english.translation import Translator
 from sts_lib.jobs.score import add_columns
+from sts_lib.jobs.scoring.baseline import warn_of_high_baseline
 from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
 from sts_lib.jobs.scoring.forecast import tell_forecast
 from sts_lib.jobs.scoring.language import warn_unless_english
@@ -51,6 +52,7 @@ def score(
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     new = score_columns(model, pairs.schema.names, details=details, prefix=prefix)
     warn_unless_english(model, pairs, translator)
+    warn_of_high_baseline(model, pairs, None)
     tell_forecast(model, pairs)
     settings = {
         "details": details,

@@ -39,10 +39,10 @@ def load(
 ) -> Any:
     """A shipped model by its name, a trained one by its folder, or else the default model.
 
-    "encoder:NAME" and "cross-encoder:NAME" are transformers, on huggingface.co or in a folder.
-    `second_opinion` is another model, which is asked about the pairs whose first score lies in
-    `doubt`, a band (low, high). `lexicon` is the folder of the parts that `model` was trained with,
-    if those were not shipped.
+    "encoder:NAME", "cross-encoder:NAME" and "nli:NAME" are transformers, on huggingface.co or in a
+    folder. `second_opinion` is another model, which is asked about the pairs whose first score lies
+    in `doubt`, a band (low, high). `lexicon` is the folder of the parts that `model` was trained
+    with, if those were not shipped.
     """
     band = doubt_for(second_opinion, doubt)
     first = _load_one(model, lexicon)
@@ -74,7 +74,7 @@ def _refuse_a_bare_transformer(model: str | Path | None) -> None:
     if model is None or Path(model, DESCRIPTION).exists():
         return
     is_the_librarys = str(model).startswith(("sentence-transformers/", "cross-encoder/"))
-    if is_the_librarys or Path(model, "config.json").exists():
+    if is_the_librarys or any(Path(model, x).exists() for x in ("config.json", "modules.json")):
         raise StsError(
             f"{model} is a transformer, so give its kind: encoder:{model} or cross-encoder:{model}."
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from sts_lib.models.model import load_fitted
 from sts_lib.models.storage import shipped_models
-from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER
+from sts_lib.models.transformers.library import CLASSES
 from sts_lib.pair_model import name_in
 
 _SECOND_OPINION = re.compile(r"(.+)\+(.+)@(\d\.\d+)-(\d\.\d+)")
@@ -27,7 +27,7 @@ class SecondOpinionName(NamedTuple):
 
 def is_transformer(name: str) -> bool:
     """One from the hub is named KIND:NAME, and one from a folder by its kind alone."""
-    return name.partition(":")[0] in (ENCODER, CROSS_ENCODER)
+    return name.partition(":")[0] in CLASSES
 
 
 def options_naming(signature: str) -> dict[str, list[str]]:

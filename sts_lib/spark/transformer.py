@@ -14,6 +14,7 @@ from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import require_version
 from sts_lib.models import PairModel, load
 from sts_lib.models.loading import doubt_for
+from sts_lib.models.transformers.composite import as_recorded
 from sts_lib.spark.functions import score
 
 VERSION = 2
@@ -89,7 +90,9 @@ class SimilarityScorer(Transformer, DefaultParamsReadable, DefaultParamsWritable
             self._given(self.doubt),
             lexicon=self._given(self.lexicon),
         )
-        if (expected := self._given(self.signature)) not in (None, model.signature):
+        expected = self._given(self.signature)
+        model = as_recorded(model, [expected])
+        if expected not in (None, model.signature):
             raise StsError(
                 f"This stage was saved with the model {expected}, but finds {model.signature}. "
                 "Restore that model, or build the stage again."

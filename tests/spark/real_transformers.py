@@ -1,12 +1,17 @@
 """Real networks, on both engines. `.ci/transformers` runs this file, which `./test.sh` leaves."""
 
+import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 import sentence_transformers
+from safetensors.numpy import save_file
 from scipy.special import expit
+from sentence_transformers.base.modules import Dense, Transformer
+from sentence_transformers.sentence_transformer.modules import Pooling, StaticEmbedding
 
 import sts_lib
 from sts_lib import spark as sts_spark
@@ -60,6 +65,58 @@ def test_a_pair_is_marked_truncated_just_when_its_last_word_is_not_read(encoder,
         assert found["truncated"].to_pylist() == [False, False, True, True]
         ratios = np.array(found["score"][::2]) / np.array(found["score"][1::2])
         assert (np.abs(ratios - 1) < 1e-5).tolist() == [False, True]
+
+
+def test_an_inference_model_knows_a_paraphrase_from_a_part_and_from_a_denial():
+    model = sts_lib.load("nli:cross-encoder/nli-deberta-v3-xsmall")
+    others = ["A man cuts an onion.", "A man is cutting.", "A man is not cutting an onion."]
+    same, part, denial = model.score("A man is cutting an onion.", others)
+    assert same > 4.5
+    assert max(part, denial) < 1
+
+
+def test_e5_reads_its_prompt():
+    texts, model = ["The cat sat.", "Stocks fell."], sts_lib.load("encoder:intfloat/e5-small-v2")
+    theirs = sentence_transformers.SentenceTransformer("intfloat/e5-small-v2")
+    np.testing.assert_allclose(
+        model.embed(texts), theirs.encode(texts, prompt="query: "), atol=1e-5
+    )
+    np.testing.assert_allclose(
+        model.without_prompts().embed(texts), theirs.encode(texts), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("as_model2vec", [False, True])
+def test_a_static_model_is_an_encoder(as_model2vec):
+    tokenizer = sentence_transformers.SentenceTransformer(ENCODER).tokenizer
+    table = np.random.default_rng(0).normal(size=(len(tokenizer), 16)).astype(np.float16)
+    static = StaticEmbedding(tokenizer, table.astype(np.float32))
+    theirs = sentence_transformers.SentenceTransformer(modules=[static])
+    theirs.save("static", create_model_card=False)
+    if as_model2vec:
+        module = {"name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}
+        Path("static/config_sentence_transformers.json").unlink()
+        Path("static/modules.json").write_text(json.dumps([module]))
+        Path("static/config.json").write_text('{"model_type": "model2vec"}')
+        save_file({"embeddings": table}, "static/model.safetensors")
+    model = sts_lib.load("encoder:static")
+    expected = theirs.encode(A[:8], normalize_embeddings=True)
+    np.testing.assert_allclose(model.embed(A[:8]), expected, atol=1e-5)
+    found = model.annotate("dog " * 600 + "tax", "dog " * 600 + "bark")
+    assert found["truncated"].to_pylist() == [False]
+    assert found["score"][0].as_py() < 5
+    assert "negation_conflict" in model.details
+
+
+def test_a_modular_cross_encoder_keeps_its_last_layer():
+    head = Dense(384, 1, module_output_name="scores")
+    theirs = sentence_transformers.CrossEncoder(modules=[Transformer(ENCODER), Pooling(384), head])
+    theirs.save("modular", create_model_card=False)
+    pairs = [tuple(sorted(pair)) for pair in zip(A[:4], B[:4], strict=True)]
+    found = sts_lib.load("cross-encoder:modular").score(A[:4], B[:4])
+    np.testing.assert_allclose(found, 5 * theirs.predict(pairs), atol=1e-4)
+    with pytest.raises(sts_lib.StsError, match="Try cross-encoder:modular"):
+        sts_lib.load("encoder:modular")
 
 
 def test_both_engines_agree(on_spark):

@@ -12,6 +12,7 @@ from sts_lib.models.correction import ADAPTED_SUFFIX
 from sts_lib.models.loading import doubt_for, find_recorded, load
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.naming import SecondOpinionName, is_transformer, shown_options
+from sts_lib.models.transformers.composite import as_recorded
 from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT, SecondOpinion
 from sts_lib.outputs.job import Destination, earlier_run
 from sts_lib.outputs.output import records_of
@@ -61,7 +62,7 @@ class ModelChooser:
         if self.second:
             return self._with_second_opinion(self.second, signatures)
         if model := self.named or self._recorded(signatures):
-            return model
+            return as_recorded(model, [calibrated, resumed, scored if needs_scores else None])
         if scored and needs_scores and not (calibrated or resumed):
             _refuse_to_score_again(scored)
         return load(DEFAULT_MODEL, lexicon=self.lexicon)
@@ -71,7 +72,8 @@ class ModelChooser:
         for signature in signatures.values():
             parts = SecondOpinionName.of(name_in(signature))
             if parts and (first := self.named or find_recorded(parts.first, self.lexicon)):
-                model = SecondOpinion(first, second, self.doubt or parts.doubt)
+                named = SecondOpinion(first, second, self.doubt or parts.doubt)
+                model = as_recorded(named, [signature])
                 if model.signature == signature:
                     return model
         first = (
@@ -84,6 +86,7 @@ class ModelChooser:
     def _recorded(self, signatures: Mapping[str, str]) -> PairModel | None:
         for source, signature in signatures.items():
             model = find_recorded(name_in(signature), self.lexicon)
+            model = model and as_recorded(model, [signature])
             # A model that was trained from a shipped recipe has that name too.
             if model and model.signature == signature:
                 if name_of(model) != DEFAULT_MODEL:

@@ -8,14 +8,15 @@ from typing import Any
 
 from sts_lib.errors import StsError
 
-ENCODER, CROSS_ENCODER = "encoder", "cross-encoder"
-_CLASSES = {ENCODER: "SentenceTransformer", CROSS_ENCODER: "CrossEncoder"}
+ENCODER, CROSS_ENCODER, NLI = "encoder", "cross-encoder", "nli"
+CLASSES = {ENCODER: "SentenceTransformer", CROSS_ENCODER: "CrossEncoder", NLI: "CrossEncoder"}
+"""The library's class for each kind of transformer."""
 
 
 def split_name(model: object) -> tuple[str | None, str]:
     """A transformer's kind, and its name or folder. Any other model has no kind."""
     kind, colon, place = model.partition(":") if isinstance(model, str) else ("", "", "")
-    return (kind, place) if colon and kind in _CLASSES else (None, "")
+    return (kind, place) if colon and kind in CLASSES else (None, "")
 
 
 def require_library() -> None:
@@ -30,7 +31,7 @@ def open_network(kind: str, name: str, **options: Any) -> Any:
     """By its name on huggingface.co, or by its folder. Code that comes with it is never run."""
     require_library()
     try:
-        opener = getattr(importlib.import_module("sentence_transformers"), _CLASSES[kind])
+        opener = getattr(importlib.import_module("sentence_transformers"), CLASSES[kind])
         with _no_progress_bars():
             return opener(name, trust_remote_code=False, **options)
     except MemoryError:

@@ -1,5 +1,6 @@
 """A transformer in memory, which takes any number of texts from any number of threads."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from threading import RLock
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from sts_lib.errors import StsError
-from sts_lib.models.transformers.library import open_network
-from sts_lib.models.transformers.weights import Weights
+from sts_lib.models.transformers.library import ENCODER, open_network
+from sts_lib.models.transformers.prompts import own_prompt
+from sts_lib.models.transformers.weights import Weights, entailment_output
 from sts_lib.stopping import raise_if_stopped
 
 BATCH_TOKENS = 1024
@@ -24,21 +26,43 @@ class Network:
     of its own. It runs in float32, since in int8 or bfloat16 a result depends on its batch.
     """
 
-    def __init__(self, kind: str, weights: Weights) -> None:
-        self.kind, self.weights = kind, weights
+    def __init__(self, kind: str, weights: Weights, prompted: bool = True) -> None:
+        self.kind, self.weights, self._prompted = kind, weights, prompted
         self._turn = RLock()
         self._opened: Any = None
         self._embedded: dict[str, tuple[np.ndarray, bool]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.kind, self.weights)
+        return Network, (self.kind, self.weights, self._prompted)
+
+    @property
+    def prompt(self) -> str:
+        """The prompt that sts puts before each text. The library adds a default one by itself."""
+        network = self._open()
+        if self.kind != ENCODER or network.default_prompt_name or not self._prompted:
+            return ""
+        return own_prompt(self.weights.name, network.prompts)
+
+    @property
+    def outputs(self) -> int:
+        """The number of a cross-encoder's outputs."""
+        return int(self._open().num_labels)
+
+    @property
+    def entailment(self) -> int | None:
+        return entailment_output(self._open().config.id2label)
+
+    @property
+    def _is_static(self) -> bool:
+        """A table of vectors has no limit of its own, and a tokenizer of the plainer class."""
+        return math.isinf(self._open().max_seq_length)
 
     def vocabulary(self, most: int) -> list[str]:
         """Pieces from all over it, as they stand in a text."""
         with self._turn:
             tokenizer = self._open().tokenizer
-            ids = np.unique(np.linspace(0, len(tokenizer) - 1, most, dtype=int))
-            return [piece.strip(" #") for piece in tokenizer.batch_decode(ids[:, None].tolist())]
+            ids = np.unique(np.linspace(0, len(tokenizer.get_vocab()) - 1, most, dtype=int))
+            return [tokenizer.decode([number]).strip(" #") for number in ids.tolist()]
 
     def embed(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """An encoder's unit row for each text, and whether it was truncated.
@@ -54,12 +78,14 @@ class Network:
         return vectors, np.array([kept[text][1] for text in texts], bool)
 
     def _encode(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        network = self._open()
+        network, prompt = self._open(), self.prompt or None
         lengths, room = self._lengths(texts), self._room(pair=False)
 
         def encode(rows: np.ndarray) -> np.ndarray:
             batch = [texts[row] for row in rows]
-            return network.encode(batch, batch_size=len(rows), show_progress_bar=False)
+            return network.encode(
+                batch, prompt=prompt, batch_size=len(rows), show_progress_bar=False
+            )
 
         out = np.empty((len(texts), network.get_embedding_dimension()), np.float32)
         self._in_batches(encode, np.minimum(lengths, room), out)
@@ -67,7 +93,7 @@ class Network:
         return out, lengths > room
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> tuple[np.ndarray, np.ndarray]:
-        """A cross-encoder's output for each pair, and which of its two texts were truncated."""
+        """A cross-encoder's outputs for each pair, and which of its two texts were truncated."""
         network = self._open()
         lengths = self._lengths([text for pair in pairs for text in pair]).reshape(-1, 2)
         room = self._room(pair=True)
@@ -78,9 +104,9 @@ class Network:
                 batch_size=len(rows),
                 show_progress_bar=False,
                 activation_fn=lambda logits: logits,
-            )
+            ).reshape(len(rows), -1)
 
-        out = np.empty(len(pairs), np.float32)
+        out = np.empty((len(pairs), self.outputs), np.float32)
         self._in_batches(predict, np.minimum(lengths.sum(axis=1), room), out)
         # The longer text gives way first, so each has half the room or what the other leaves.
         return out, lengths > np.maximum(room - lengths[:, ::-1], room // 2)
@@ -101,7 +127,9 @@ class Network:
                         f"{self.weights.name or self.weights.origin} reads more than text. "
                         "Name a model of text alone."
                     )
-                self._opened = opened
+                if math.isinf(opened.max_seq_length):
+                    opened.tokenizer.no_truncation()
+                self._opened = opened.float()
             return self._opened
 
     def _lengths(self, texts: Sequence[str]) -> np.ndarray:
@@ -109,7 +137,11 @@ class Network:
         if not texts:
             return np.empty(0, int)
         with self._turn:
-            tokens = self._open().tokenizer(
+            tokenizer = self._open().tokenizer
+            if self._is_static:
+                encodings = tokenizer.encode_batch(list(texts), add_special_tokens=False)
+                return np.array([len(each.ids) for each in encodings])
+            tokens = tokenizer(
                 list(texts), add_special_tokens=False, truncation=True, max_length=_LONGEST
             )
         return np.array([len(ids) for ids in tokens["input_ids"]])
@@ -117,7 +149,10 @@ class Network:
     def _room(self, *, pair: bool) -> int:
         """The tokens that are left for text, beside the network's own marks and its prompt."""
         network = self._open()
-        (prompt,) = self._lengths([network.prompts.get(network.default_prompt_name) or ""])
+        if self._is_static:
+            return _LONGEST
+        default = network.prompts.get(network.default_prompt_name) or ""
+        (prompt,) = self._lengths([self.prompt or default])
         with self._turn:
             marks = network.tokenizer.num_special_tokens_to_add(pair=pair)
         return min(network.max_seq_length, _LONGEST) - marks - prompt

@@ -7,14 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sts_lib.arguments import checked
 from sts_lib.counts import count_truncated
+from sts_lib.errors import StsError
 from sts_lib.features.batches import map_rows
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.mining.in_memory import MiningMethods
 from sts_lib.models.model import load_fitted
 from sts_lib.models.scorer import TOP_SCORE
 from sts_lib.models.transformers.composite import Composite
-from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER
+from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER, NLI
 from sts_lib.models.transformers.network import Network
 from sts_lib.models.transformers.weights import Weights
 from sts_lib.pair_model import TRUNCATED, annotation_schema, details_given
@@ -40,15 +42,23 @@ class Transformer(Composite):
 
     kind: ClassVar[str]
 
-    def __init__(self, weights: Weights) -> None:
-        self._network, self.describer = Network(self.kind, weights), load_fitted(DESCRIBER)
+    def __init__(self, weights: Weights, prompted: bool = True) -> None:
+        self._network = Network(self.kind, weights, prompted)
+        self.describer = load_fitted(DESCRIBER)
         described = self.describer.details if self._is_english() else ("overlap",)
         self.details = (*described, TRUNCATED)
         # A folder's own name is left out, so that it can be moved.
         self.name = f"{self.kind}:{weights.name}" if weights.name else self.kind
         identity = [VERSION, self.kind, weights.hash, self.describer.signature, self.details]
+        self._prompt = self._network.prompt
+        if self._prompt:
+            identity.append(self._prompt)
         self.signature = f"{self.name}:{content_hash(identity)[:12]}"
 
+    def without_prompts(self) -> Composite:
+        return type(self)(self._network.weights, prompted=False) if self._prompt else self
+
+    @checked
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
         """PyTorch chooses its own number of threads, so `threads` is for the details alone."""
         a, b = text_columns(a, b)
@@ -97,6 +107,7 @@ class Encoder(Transformer, MiningMethods):
 
     kind = ENCODER
 
+    @checked
     def embed(self, texts: Any, *, threads: int = 1) -> np.ndarray:
         """A unit float32 row a text, or zeros for one that has a problem."""
         column = text_column(texts)
@@ -121,12 +132,37 @@ class CrossEncoder(Transformer):
 
     kind = CROSS_ENCODER
 
+    def __init__(self, weights: Weights, prompted: bool = True) -> None:
+        super().__init__(weights, prompted)
+        if self._network.outputs != 1:
+            raise StsError(
+                f"{weights.name or weights.origin} sorts pairs into {self._network.outputs} "
+                "classes, and gives no score. Name a cross-encoder with one output, such as "
+                "cross-encoder/stsb-roberta-base."
+            )
+
     def _similarities(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
         logits, truncated = self._network.logits(pairs)
-        return (1 + np.tanh(logits / 2)) / 2, truncated
+        return (1 + np.tanh(logits[:, 0] / 2)) / 2, truncated
 
 
-KINDS: dict[str, type[Transformer]] = {ENCODER: Encoder, CROSS_ENCODER: CrossEncoder}
+class Entailment(Transformer):
+    """score = 5 × the lower of the chances that a entails b, and that b entails a."""
+
+    kind = NLI
+
+    def _similarities(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
+        logits, truncated = self._network.logits([*pairs, *((b, a) for a, b in pairs)])
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances = odds[:, self._network.entailment] / odds.sum(axis=1)
+        return chances.reshape(2, -1).min(axis=0), truncated[: len(pairs)]
+
+
+KINDS: dict[str, type[Transformer]] = {
+    ENCODER: Encoder,
+    CROSS_ENCODER: CrossEncoder,
+    NLI: Entailment,
+}
 
 
 def _strings(column: pa.ChunkedArray, rows: np.ndarray) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 import pyarrow as pa
 
+from sts_lib.arguments import checked
 from sts_lib.counts import count_asked
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import content_hash
@@ -61,6 +62,13 @@ class SecondOpinion(Composite, MiningMethods):
         identity = [first.signature, second.signature, doubt, SECOND_WEIGHT, CONFLICT_LIMIT]
         self.signature = f"{self.name}:{content_hash(identity)[:12]}"
 
+    def without_prompts(self) -> Composite:
+        first, second = (
+            model.without_prompts() if isinstance(model, Composite) else model
+            for model in (self.first, self.second)
+        )
+        return SecondOpinion(first, second, self.doubt)
+
     def in_doubt(self, first_scores: np.ndarray) -> np.ndarray:
         low, high = np.array(self.doubt, np.float32)  # as `sts filter` compares them
         return (low <= first_scores) & (first_scores <= high)
@@ -70,6 +78,7 @@ class SecondOpinion(Composite, MiningMethods):
         """The first model's, if it has one. An explanation names that model, and has its score."""
         return cast(Any, self.first).explain
 
+    @checked
     def embed(self, texts: Any, *, threads: int = 1) -> np.ndarray:
         """The first model's vectors, so that it shortlists the pairs."""
         return require(self.first, "embed").embed(texts, threads=threads)
@@ -81,6 +90,7 @@ class SecondOpinion(Composite, MiningMethods):
         first = min(needed, score) if needed <= high else score
         return require(self.first, "embed").least_cosine(first)
 
+    @checked
     def annotate(self, a: Any, b: Any, *, details: bool = True, threads: int = 1) -> pa.Table:
         a, b = text_columns(a, b)
         first = self.first.annotate(a, b, threads=threads)

@@ -11,12 +11,16 @@ from tqdm import tqdm
 
 from sts_lib.errors import StsError
 from sts_lib.lexicon.array_file import content_hash
-from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER, first_line
+from sts_lib.models.transformers.library import CROSS_ENCODER, ENCODER, NLI, first_line
 from sts_lib.storage.paths import AnyPath
 
 SUFFIXES = (".safetensors", ".json", ".txt", ".model", ".codes", ".jinja")
 """Weights, settings and vocabularies. Neither code nor a pickle is among them."""
-_PUBLISHERS = {ENCODER: "sentence-transformers", CROSS_ENCODER: "cross-encoder"}
+_PUBLISHERS = {
+    ENCODER: "sentence-transformers",
+    CROSS_ENCODER: "cross-encoder",
+    NLI: "cross-encoder",
+}
 """Whose model a name without a slash is."""
 _NAMES_CODE = re.compile(r'"auto_map"|_implementation"\s*:\s*"[^"]*/')
 """A setting that names a class beside the weights, or a kernel to download."""
@@ -96,6 +100,7 @@ class _LateBar(tqdm):
 
 def _snapshot(name: str, download: bool) -> Path:
     from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import GatedRepoError
 
     try:
         return Path(
@@ -107,6 +112,12 @@ def _snapshot(name: str, download: bool) -> Path:
                 tqdm_class=_LateBar,
             )
         )
+    except GatedRepoError as error:
+        reason = " ".join(str(error.server_message or error).split()).rstrip(".")
+        raise StsError(
+            f"{name} is a gated model. huggingface.co says: {reason}. Ask for access on the "
+            "model's page, and log in with `hf auth login`."
+        ) from error
     except Exception as error:  # The client's errors have no class in common.
         raise StsError(
             f"{name} is no folder, and cannot be fetched from huggingface.co: {first_line(error)}. "
@@ -116,7 +127,9 @@ def _snapshot(name: str, download: bool) -> Path:
 
 def _check(kind: str, place: str, folder: Path, names: list[str]) -> None:
     modules = _modules(folder)
-    main = Path(modules[0]["path"] if modules else "", "config.json").as_posix()
+    is_static = bool(modules) and modules[0]["type"].endswith(".StaticEmbedding")
+    first = modules[0]["path"] if modules else ""
+    main = Path(first, "tokenizer.json" if is_static else "config.json").as_posix()
     if main not in names:
         raise StsError(f"{place} is no transformer: it has no {main}. Name a model that has one.")
     settings = ((folder / x).read_text("utf-8") for x in names if re.search(r"config.*json$", x))
@@ -128,18 +141,27 @@ def _check(kind: str, place: str, folder: Path, names: list[str]) -> None:
             f"{place} has no .safetensors weights, and sts opens no pickle. If you trust it, "
             "load it with sentence-transformers, save() it, and name that folder."
         )
-    # As the other kind it would load too, and a cross-encoder would get a random last layer.
-    config = json.loads((folder / main).read_bytes())
+    # As another kind it would load too, and would lose its last layer or get a random one.
+    found = ENCODER if is_static else _kind_of(folder, json.loads((folder / main).read_bytes()))
+    if found != kind:
+        what = "inference model" if kind == NLI else kind
+        raise StsError(f"{place} is no {what}. Try {found}:{place}.")
+
+
+def _kind_of(folder: Path, config: dict[str, Any]) -> str:
+    """A cross-encoder's last layer is part of its transformer, or else a module after it."""
+    own = folder / "config_sentence_transformers.json"
+    is_modular = own.is_file() and json.loads(own.read_bytes()).get("model_type") == "CrossEncoder"
     classes = config.get("architectures") or ()
-    classifies = any(name.endswith("ForSequenceClassification") for name in classes)
-    if classifies != (kind == CROSS_ENCODER):
-        other = CROSS_ENCODER if classifies else ENCODER
-        raise StsError(f"{place} is no {kind}. Try {other}:{place}.")
-    if classifies and (outputs := len(config.get("id2label", "01"))) != 1:
-        raise StsError(
-            f"{place} sorts pairs into {outputs} classes, and gives no score. Name a cross-encoder "
-            "with one output, such as cross-encoder/stsb-roberta-base."
-        )
+    if not (is_modular or any(name.endswith("ForSequenceClassification") for name in classes)):
+        return ENCODER
+    return CROSS_ENCODER if entailment_output(config.get("id2label", {})) is None else NLI
+
+
+def entailment_output(labels: dict[Any, str]) -> int | None:
+    """Find the class `entailment` among a network's several, given by their numbers."""
+    found = (int(number) for number, name in labels.items() if name.lower().startswith("entail"))
+    return next(found, None) if len(labels) > 1 else None
 
 
 def _file_hash(path: Path) -> str:

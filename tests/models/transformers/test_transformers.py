@@ -1,6 +1,7 @@
 """Encoders and cross-encoders, with a stand-in for their library."""
 
 import json
+import pickle
 import shutil
 import sys
 
@@ -10,12 +11,17 @@ from scipy.special import expit
 
 import sts_lib
 from sts_lib import StsError
+from sts_lib.jobs.scoring.choosing import ModelChooser
 from sts_lib.pair_model import Embedder
-from tests.transformer_promises import UNSCORED, A, B, check_promises
+from tests.command import ROOT, sts
+from tests.stand_in_library import INFERENCE
+from tests.transformer_promises import CORPUS, UNSCORED, A, B, check_promises
 
 pytestmark = pytest.mark.usefixtures("library", "in_a_new_folder")
 
 ENCODER, CROSS_ENCODER = "encoder:ours/encoder", "cross-encoder:ours/cross-encoder"
+QUESTIONS = ROOT / "examples/questions.txt"
+MODULAR = {"config_sentence_transformers.json": '{"model_type": "CrossEncoder"}'}
 
 
 def words(count, start=0):
@@ -102,6 +108,56 @@ def test_a_name_without_a_publisher_is_the_librarys_own(library):
     assert sts_lib.load("encoder:small").name == "encoder:sentence-transformers/small"
 
 
+def test_an_inference_model_gives_the_lower_chance_of_its_two_directions(library):
+    name = library.save("m", "nli", id2label=INFERENCE)
+    check_promises(sts_lib.load(name))
+    # All of the first text's words are in the second, and half of the second's in the first.
+    assert sts_lib.load(name).score("a dog", "a dog runs home") == pytest.approx(5 / 3)
+    asking = sts_lib.load("softalign-2", second_opinion=name, doubt=(0, 5))
+    first = sts_lib.load("softalign-2").score("a dog", "a dog runs home")
+    assert asking.score("a dog", "a dog runs home") == pytest.approx((first + 2 * 5 / 3) / 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "prompts", "used"),
+    [
+        ("ours/a", {"query": "q: ", "document": "d: ", "STS": "alike: "}, "alike: "),
+        ("ours/a", {"query": "q: ", "passage": "p: "}, "q: "),
+        ("ours/a", {"query": "Search for: ", "document": ""}, ""),
+        ("intfloat/e5-small-v2", {}, "query: "),
+    ],
+)
+def test_an_encoder_reads_its_own_prompt_under_a_new_signature(library, name, prompts, used):
+    library.save("m", "encoder", prompts=prompts)
+    library.hub[name] = "m"
+    model = sts_lib.load(f"encoder:{name}")
+    model.embed(["A dog."])
+    assert library.read == [f"{used}A dog."]
+    assert (model.signature != model.without_prompts().signature) == bool(used)
+
+
+@pytest.mark.parametrize("second", [None, "encoder:ours/a"])
+def test_what_recorded_an_encoder_without_its_prompt_keeps_its_scores(library, second):
+    library.save("m", "encoder", prompts={"STS": "alike: "})
+    library.hub["ours/a"] = "m"
+    new = sts_lib.load("encoder:ours/a", second_opinion=second)
+    old = new.without_prompts()
+    for named in ([None, None, None], ["encoder:ours/a", None, second]):
+        for source in ("calibrated", "resumed", "scored"):
+            for model in (new, old):
+                chosen = ModelChooser.of(*named).choose(**{source: model.signature})
+                assert chosen.signature == model.signature
+    pickle.loads(pickle.dumps(old)).embed(["A dog."])
+    assert library.read == ["A dog."]
+
+
+def test_a_cross_encoder_whose_last_layer_is_a_module_is_one(library, tmp_path):
+    name = library.save("m", "cross-encoder", architectures=["BertModel"])
+    for file, content in MODULAR.items():
+        (tmp_path / "m" / file).write_text(content)
+    assert sts_lib.load(name).score("a b", "a c") == pytest.approx(2.5)
+
+
 def modules(path, kind):
     return {"modules.json": json.dumps([{"path": path, "type": kind}])}
 
@@ -120,7 +176,10 @@ def modules(path, kind):
         ("encoder", {"modalities": ["text", "image"]}, {}, "reads more than text"),
         ("encoder", {"architectures": ["XForSequenceClassification"]}, {}, "Try cross-encoder:m"),
         ("cross-encoder", {"architectures": ["BertModel"]}, {}, "Try encoder:m"),
-        ("cross-encoder", {"id2label": dict.fromkeys("012")}, {}, "into 3 classes"),
+        ("cross-encoder", {"id2label": dict.fromkeys("012", "x")}, {}, "into 3 classes"),
+        ("cross-encoder", {"id2label": INFERENCE}, {}, "Try nli:m"),
+        ("nli", {}, {}, "is no inference model. Try cross-encoder:m"),
+        ("encoder", {}, MODULAR, "Try cross-encoder:m"),
     ],
 )
 def test_a_folder_that_cannot_be_used_is_refused(library, tmp_path, kind, config, files, message):
@@ -143,6 +202,10 @@ def test_weights_that_give_no_numbers_stop_the_job(library):
         ("encoder:", "after the colon"),
         ("encoder:./absent", "There is no folder ./absent"),
         ("encoder:ours/absent", "cannot be fetched from huggingface.co: 404 Client Error. Check"),
+        (
+            "encoder:ours/gated",
+            "says: Access to model ours/gated is restricted. Please log in",
+        ),
         ("hub/encoder", "give its kind: encoder:hub/encoder or"),
         ("cross-encoder/any", "or cross-encoder:cross-encoder/any"),
     ],
@@ -164,3 +227,18 @@ def test_a_method_that_a_model_lacks_is_one_message(method):
     assert not hasattr(model, method)
     with pytest.raises(StsError, match=f"^{CROSS_ENCODER} .*softalign-2"):
         getattr(model, method)
+
+
+@pytest.mark.parametrize(
+    ("mean", "job", "warns"),
+    [
+        (1, ["mine", QUESTIONS], True),
+        (1, ["filter", CORPUS, "--min-score", 4], True),
+        (0, ["mine", QUESTIONS], False),
+        (0.55, ["filter", CORPUS, "--min-score", 3.5], True),
+        (0.55, ["filter", CORPUS, "--min-score", 4.9], False),
+    ],
+)
+def test_a_job_warns_when_unrelated_rows_score_near_its_threshold(library, mean, job, warns):
+    told = sts(*job, "--model", library.save("m", "encoder", mean=mean), "-o", "out").stderr
+    assert ("gives unrelated texts of the first rows" in told) == warns

@@ -136,7 +136,7 @@ def _realigned(item: _Side, i: int, text: _Side, t: int, agreed: int) -> tuple[i
 
 @inline
 def _goes_on(item: _Side, i: int, text: _Side, t: int) -> bool:
-    """Whether the two agree again soon after a difference."""
+    """Whether the two agree again soon after a difference, or at least end alike."""
     for x in range(_NEAR):
         if item.codes[i + x * item.step] == END:
             break
@@ -144,7 +144,9 @@ def _goes_on(item: _Side, i: int, text: _Side, t: int) -> bool:
             if text.codes[t + y * item.step] == END:
                 break
             agreed = _agreement(item, i + x * item.step, text, t + y * item.step)
-            if agreed >= 10 or (agreed >= 5 and item.codes[i + (x + agreed) * item.step] == END):
+            both_end = item.codes[i + (x + agreed) * item.step] == END
+            both_end &= ends_sentence(_gap(text, t + (y + agreed) * text.step))
+            if agreed >= 10 or (agreed >= 3 and both_end):
                 return True
     return False
 

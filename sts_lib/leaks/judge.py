@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pyarrow.compute as pc
 
 from sts_lib.errors import StsError
 from sts_lib.pair_model import PairModel, name_of
@@ -17,6 +18,8 @@ _MEASURED = {"softalign-2": 3.25}
 _UNMEASURED = 4.0
 """Any other model gets the score that means "the same", which is the cautious choice."""
 _RISE = 0.6
+_CONFLICT, _NEARLY_A_COPY = "number_conflict", 0.85
+"""A model also sees numbers that are spelled out. In a free rewording its flag is often wrong."""
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*( [^<>]*=[^<>]*| ?/)?>")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
@@ -60,11 +63,14 @@ class Judge:
         asked = np.flatnonzero(~differ | (self.min_score <= usual - OTHER_NUMBERS))
         scores = np.full(len(pairs), np.nan, np.float32)
         a, b = ([pairs[k][side] for k in asked] for side in range(2))
-        scores[asked] = self.model.annotate(a, b, details=False)["score"].to_numpy()
+        said = self.model.annotate(a, b, details=_CONFLICT in self.model.details)
+        scores[asked] = said["score"].to_numpy()
         passed = scores >= raised(np.where(differ, usual, self.min_score), caution)
-        scores[differ] = usual - OTHER_NUMBERS
-        scores[~passed] = np.nan
-        return scores
+        if {_CONFLICT, "overlap"} <= set(said.column_names):
+            in_words = pc.and_(said[_CONFLICT], pc.greater(said["overlap"], _NEARLY_A_COPY))
+            differ[asked] |= in_words.fill_null(False).to_numpy()
+        scores[differ] = np.minimum(scores[differ], usual - OTHER_NUMBERS)
+        return np.where(passed & (scores >= np.float32(self.min_score)), scores, np.nan)
 
 
 def _have_other_numbers(a: str, b: str) -> bool:

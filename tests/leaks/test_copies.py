@@ -58,6 +58,7 @@ def test_a_disguised_copy_is_found(copies, disguise):
             f"{PROSE} {PROSE[::-1]} It has 12 rooms in all.",
             f"{PROSE} {PROSE[::-1]} It has 13 rooms.",
         ),
+        (f"{PROSE} It took two days.", f"{PROSE} It took six days."),
         (EXAM, EXAM.replace("insulin", "bile")),
         (EXAM, EXAM.replace("produces", "<b>never</b> produces")),
         ("What is the official language of Niger?", "What is the official language of Nigeria?"),

@@ -5,7 +5,7 @@ import pytest
 import sts_lib
 from sts_lib.leaks.in_memory import LeakMethods
 from sts_lib.leaks.judge import OTHER_NUMBERS, usual_score
-from tests.leaks.items import IN_OTHER_SCRIPTS, ITEMS, PROBLEM, REWORDED, page, passages
+from tests.leaks.items import IN_OTHER_SCRIPTS, ITEMS, PROBLEM, PROSE, REWORDED, page, passages
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def model():
 class Credulous(LeakMethods):
     """This model gives every pair one score, and so shows what the search would have it read."""
 
-    signature = "credulous:0"
+    signature, details = "credulous:0", ()
 
     def __init__(self, score=5):
         self.score = score
@@ -63,6 +63,12 @@ def test_other_numbers_are_found_only_at_a_lower_score(model):
     assert not model.leaks(documents, ITEMS)
     lower = usual_score(model) - OTHER_NUMBERS
     assert model.leaks(documents, ITEMS, min_score=lower)["score"].to_pylist() == [lower] * 2
+
+
+def test_a_number_that_is_spelled_out_counts_too(model):
+    items = [f"{PROBLEM} {PROSE}"]
+    assert not model.leaks([items[0].replace("three ships", "five ships")], items)
+    assert model.leaks([items[0].replace("three ships", "three boats")], items)
 
 
 def test_a_short_item_or_code_needs_a_higher_score():

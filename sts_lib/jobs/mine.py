@@ -106,7 +106,7 @@ def tell_search(record: Record) -> None:
         record["model"],
     )
     if shared := search.get("shared_sentences"):
-        log.info("The shortlist left out %s that many rows share.", counted(shared, "sentence"))
+        log.info("The search left out %s that many rows share.", counted(shared, "sentence"))
     if search["met_the_bound"] and not options.get("top"):
         passed = search["last_candidate_passed"]
         log.info(

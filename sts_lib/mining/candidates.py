@@ -18,9 +18,11 @@ from sts_lib.mining import spellings
 from sts_lib.mining.blocks import block_rows
 from sts_lib.mining.distinct import Distinct, embed_distinct
 from sts_lib.mining.embeddings import NONE, Embeddings, Nearest, earliest, packed, unpacked
-from sts_lib.mining.records import annotate_records, scopes_of
+from sts_lib.mining.preambles import Preambles
+from sts_lib.mining.records import Column, annotate_records, scopes_of
 from sts_lib.mining.search import Lists, Search
 from sts_lib.mining.sharing import is_exact, share_out
+from sts_lib.mining.vectors import Vectoriser
 from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.splits import NO_ROWS
 
@@ -65,7 +67,7 @@ def find_pairs(stages: Stages, model: Any, search: Search, lists: Lists) -> Foun
 
     distinct, first_input = embed_distinct(stages, model, search, lists), lists.first_input
     target = Parts(stages.folder / "found", search.pairs)
-    compute = partial(_score_neighbours, search, first_input, distinct.vectoriser.spells)
+    compute = partial(_score_neighbours, search, first_input, distinct.vectoriser)
     step = Step(model, compute, _trial_rows())
     with threadpool_limits(1):  # The engine has the threads.
         splits, divided = share_out(stages, distinct.embedded, first_input, search.candidates)
@@ -98,7 +100,7 @@ def _trial_rows() -> pa.Table:
 def _score_neighbours(
     search: Search,
     first_input: int,
-    spells: bool,
+    vectoriser: Vectoriser,
     model: Any,
     rows: pa.Table,
     _position: int,
@@ -107,9 +109,9 @@ def _score_neighbours(
     askers, positions = int(np.count_nonzero(rows["asks"])), rows["position"].to_numpy()
     vectors, all_scopes = unpacked(rows["vector"]), scopes_of(rows["text"])
     scopes = all_scopes if np.any(all_scopes != all_scopes[0]) else None
-    meanings = vectors[:, : -spellings.WIDTH] if spells else vectors
+    meanings = vectors[:, : -spellings.WIDTH] if vectoriser.spells else vectors
     ids, met_bound = _shortlist(search, Embeddings.of(meanings, scopes), positions, askers)
-    if spells:
+    if vectoriser.spells:
         letters = Embeddings.of(vectors[:, -spellings.WIDTH :], scopes)
         ids = np.hstack([ids, _spelled_alike(letters, positions, askers)])
     if first_input:  # A text that is in the reference is found, whatever its vector is.
@@ -125,7 +127,10 @@ def _score_neighbours(
 
     texts = [rows["text"].take(earlier), rows["text"].take(later)]
     first, second = texts[::-1] if first_input else texts
-    annotations = annotate_records(model, first, second, search.min_score)
+    # The scores of `mine` are those of whole texts, since other commands reuse them.
+    preambles = vectoriser.preambles if search.for_duplicates else Preambles()
+    annotate = partial(_annotate_without, preambles, model)
+    annotations = annotate_records(annotate, first, second, search.min_score)
     passed = annotations["score"].to_numpy() >= np.float32(search.min_score)
     for flag in search.flags:
         passed &= ~annotations[flag].fill_null(False).to_numpy()
@@ -134,6 +139,10 @@ def _score_neighbours(
     counts["last passed"] += int(passed[pair_of[is_last]].sum())
     pairs = search.pair_rows([positions[earlier], positions[later], *texts], annotations)
     return [pairs.filter(passed)]
+
+
+def _annotate_without(preambles: Preambles, model: Any, a: Column, b: Column) -> pa.Table:
+    return model.annotate(*preambles.removed_from_pairs(a, b))
 
 
 def _shortlist(

@@ -187,5 +187,7 @@ def _embed(
     if len(copies) and not (search.for_duplicates or first_input):
         text = copies["text"]
         sides = [copies["original"], copies["position"], text, text]
-        pairs = search.pair_rows(sides, annotate_records(model, text, text, search.min_score))
+        pairs = search.pair_rows(
+            sides, annotate_records(model.annotate, text, text, search.min_score)
+        )
     return [embedded, pairs]

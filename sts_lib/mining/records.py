@@ -9,7 +9,7 @@ model can score.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,6 +34,7 @@ _NO_PROBLEM, _MISSING, _TOO_LONG, _INVALID = map(
 )
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
+Annotate = Callable[[Column, Column], pa.Table]
 
 
 def records_of(fields: Sequence[Turns], within: pa.Array | None) -> tuple[pa.Array, np.ndarray]:
@@ -88,7 +89,7 @@ def turns_of(records: Column) -> pa.LargeListArray:
     turns = pc.split_pattern(
         pc.replace_substring(_body(records), _NEXT_FIELD, _NEXT_TURN), _NEXT_TURN
     )
-    return _in_one_piece(turns).cast(pa.large_list(pa.large_binary()))
+    return in_one_piece(turns).cast(pa.large_list(pa.large_binary()))
 
 
 def by_slot(turns: pa.LargeListArray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -112,13 +113,13 @@ def field_texts(records: Column, count: int) -> list[Column]:
     return [text_of(pc.list_element(fields, index)) for index in range(count)]
 
 
-def annotate_records(model: Any, a: Column, b: Column, min_score: float) -> pa.Table:
+def annotate_records(annotate: Annotate, a: Column, b: Column, min_score: float) -> pa.Table:
     """Annotate pairs of records of one scope, each by the turn that scores lowest.
 
     A flag is set if any turn has it. Once a turn is under `min_score`, the rest are not read.
     """
     if not pc.any(_is_scoped(a)).as_py():
-        return model.annotate(a, b)
+        return annotate(a, b)
     ours, theirs = turns_of(a), turns_of(b)
     is_copy, is_open = np.asarray(pc.equal(a, b)), np.ones(len(a), bool)
     differs = np.asarray(pc.not_equal(ours.values, theirs.values))
@@ -129,7 +130,7 @@ def annotate_records(model: Any, a: Column, b: Column, min_score: float) -> pa.T
         is_read = is_open[pairs] & has_text[turns] & (differs[turns] | is_copy[pairs])
         pairs, turns = pairs[is_read], turns[is_read]
         if len(pairs):
-            table = model.annotate(ours.values.take(turns), theirs.values.take(turns))
+            table = annotate(ours.values.take(turns), theirs.values.take(turns))
             is_open[pairs] = ~is_copy[pairs] & (table["score"].to_numpy() >= np.float32(min_score))
             owners.append(pairs)
             tables.append(table)
@@ -154,7 +155,7 @@ def _joined(columns: Sequence[Any], mark: bytes) -> pa.Array:
     return pc.binary_join_element_wise(*columns, _bytes(mark))
 
 
-def _in_one_piece(column: Column) -> pa.Array:
+def in_one_piece(column: Column) -> pa.Array:
     return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 

@@ -242,6 +242,21 @@ def test_a_preamble_that_many_rows_share_hides_no_pair_and_adds_none(softalign_2
     assert all(len(words[a] & words[b]) > 1 for a, b in pairs_of(found))
 
 
+def test_a_preamble_changes_no_verdict(softalign_2):
+    texts, preamble = families(60), "You are a patient helper. Answer in full!\nlook(up)\n"
+    verdicts = [
+        softalign_2.dedup([start + text for text in texts], min_score=4).drop(
+            ["text", "duplicate_of_text"]
+        )
+        for start in ("", preamble)
+    ]
+    assert verdicts[0].equals(verdicts[1])
+    assert 50 < verdicts[0]["score"].null_count < len(texts) - 50
+    others = ["Reply in French. Be very brief with everyone.\n" + text for text in texts]
+    both = repeated(softalign_2, [*others, preamble, *(preamble + text for text in texts)])
+    assert all(kept is None or kept > len(others) for kept in both[len(others) :])
+
+
 @pytest.mark.parametrize(
     "twins", [("delivery", "delivvery"), ("1990", "nineteen ninety"), ("Received", "Recieved")]
 )

@@ -116,7 +116,9 @@ class FieldNames:
 
     def of_input(self, first_rows: pa.Table, has_reference: bool) -> Fields:
         compared = text_fields(first_rows, self.columns, self._option("column"))
-        self._check_roles(compared, first_rows)
+        has_chats = self._check_roles(compared, first_rows)
+        if self.roles and len(first_rows) and not (has_chats or has_reference):
+            raise StsError(f"{self._option('role')} is for chats, and the first rows compare none.")
         within, prefer = (
             None if name is None else find_field(first_rows, name, self._option(option))
             for name, option in ((self.within, "within"), (self.prefer, "prefer"))
@@ -138,6 +140,7 @@ class FieldNames:
             with suppress(StsError):
                 wanted = [field.name for field in text_fields(first_rows, ours.names, option)]
         compared, within = text_fields(first_rows, wanted, option), None
+        self._check_roles(compared, first_rows)
         if ours.within:
             try:
                 within = find_field(first_rows, ours.within.name, self._option("within"))
@@ -145,10 +148,9 @@ class FieldNames:
                 raise StsError(f"The reference needs {ours.within.name!r} too. {error}") from error
         return Fields(compared, ours.roles, within)
 
-    def _check_roles(self, compared: Sequence[Field], first_rows: pa.Table) -> None:
+    def _check_roles(self, compared: Sequence[Field], first_rows: pa.Table) -> bool:
+        """Warn of a role that the first chats lack, and tell whether there are any chats."""
         found = {role for field in compared for role in roles_in(field.cells(first_rows))}
-        if self.roles and not found and len(first_rows):
-            raise StsError(f"{self._option('role')} is for chats, and the first rows compare none.")
         for role in self.roles or [USER]:
             if found and usual_role(role) not in found:
                 log.warning(
@@ -157,6 +159,7 @@ class FieldNames:
                     self._option("role"),
                     ", ".join(map(repr, sorted(found)[:10])),
                 )
+        return bool(found)
 
     def _option(self, name: str) -> str:
         if self.keywords is None:

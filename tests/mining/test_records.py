@@ -167,6 +167,7 @@ def test_roles_choose_the_turns(softalign_2, caplog):
     chats = [[{"role": "system", "content": x}, *chat(ASK)] for x in ("Be brief.", "Speak French.")]
     assert repeated(softalign_2, chats) == repeated(softalign_2, chats, role="gpt") == [None, 0]
     assert repeated(softalign_2, chats, role=["user", "system"]) == [None, None]
+    assert repeated(softalign_2, ["Speak French."], chats, role="system") == [1]
     with caplog.at_level(logging.WARNING):
         assert repeated(softalign_2, chats, role="usr") == [None, None]
     assert "'assistant', 'system', 'user'" in caplog.text

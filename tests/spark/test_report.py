@@ -23,4 +23,4 @@ def test_the_command_keeps_the_pages_count(name, page, on_spark, tmp_path, monke
 def test_the_commands_output_is_where_the_cluster_can_reach_it(page, on_spark, hadoop, tmp_path):
     (tmp_path / "in.tsv").write_bytes(EXAMPLES.read_bytes())
     sts("report", hadoop("in.tsv"), *on_spark)
-    assert f" -o {hadoop('kept')} " in page.open("report.html").text("#command")
+    assert f" -o {hadoop('kept')}-4 " in page.open("report.html").text("#command")

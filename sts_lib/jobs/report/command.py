@@ -21,7 +21,10 @@ _UNWRITABLE = re.compile("[\0\r\ud800-\udfff]")
 @dataclass(frozen=True)
 class Command:
     lines: Sequence[str] = ()
-    """What they keep adds up to the page's count. There are none if no command would keep it."""
+    """What they keep adds up to the page's count. There are none if no command would keep it.
+
+    Each ends with the start of its output's name, which the page completes from the rules.
+    """
     note: str = ""
 
 
@@ -53,10 +56,10 @@ def filter_command(
     lines = []
     for inputs, output in zip(groups, _new_outputs(folder, tables, len(groups)), strict=True):
         names = [f"./{name}" if re.match("-.", name) else name for name in inputs]
-        lines.append(shlex.join([program, "filter", *names, "-o", output, *options]))
+        lines.append(shlex.join([program, "filter", *names, *options, "-o", output]))
     if any(map(_UNWRITABLE.search, lines)):
         return Command(note="A name has a character that a page cannot hold. Rename it.")
-    notes = ["Run it in the folder where the report was made."]
+    notes = ["Run it in the folder where the report was made. The output is named after the rules."]
     if program != "sts":
         notes.append("Put the same options of spark-submit before the job's name.")
     if pipes:
@@ -89,5 +92,8 @@ def _is_read(folder: AnyPath, tables: Sequence[InputTable]) -> bool:
 
 
 def _unused_paths(folder: AnyPath) -> Iterator[AnyPath]:
-    paths = (folder / ("kept" if n == 1 else f"kept-{n}") for n in count(1))
-    return (path for path in paths if not path.exists() and not Output(path).work.exists())
+    """Yield `kept`, `kept2` and so on, but none with which an output or its work folder starts."""
+    names = [child.name for child in folder.iterdir()] if folder.is_dir() else []
+    used = {name.removeprefix("_").partition("-")[0] for name in names}
+    starts = ("kept" if n == 1 else f"kept{n}" for n in count(1))
+    return (folder / start for start in starts if start not in used)

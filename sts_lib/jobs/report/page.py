@@ -25,11 +25,13 @@ from sts_lib.jobs.report.sliders import Slider
 from sts_lib.jobs.report.summary import UNKNOWN_WORDS, Summary
 from sts_lib.jobs.scoring.language import ENGLISH_COVERAGE
 from sts_lib.models.explain import markup
+from sts_lib.models.model import Model, stored_model
 from sts_lib.models.naming import is_transformer
+from sts_lib.models.transformers.composite import describer_of
 from sts_lib.pair_model import PairModel, flags_among, name_in
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_SCRIPTS = ("counting.js", "charts.js", "examples.js", "controls.js")
+_SCRIPTS = ("counting.js", "charts.js", "examples.js", "inputs.js", "controls.js")
 """They run as one module, in this order."""
 _FOREIGN_SHARE = 0.15
 """Of pairs with a low coverage. English corpora have up to a twentieth."""
@@ -88,6 +90,7 @@ def render(
         overall=overall if overall and overall.pairs else None,
         good=GOOD,
         is_a_transformer=is_transformer(model.signature),
+        **_reading_of(model, subject),
         floor=floor,
         first_stop=_first_stop(sliders[0], floor),
         key=Markup(markup.KEY),
@@ -113,6 +116,7 @@ def _environment() -> jinja2.Environment:
         "number": "{:.12g}".format,
         "name": name_in,
         "of": _percent,
+        "paragraph": lambda text: Markup(markup.paragraph(text)),
     }
     return environment
 
@@ -121,6 +125,17 @@ def _percent(part: int, whole: int) -> str:
     """Only none is 0%, and only all is 100%. counting.js does the same."""
     share = 100 * part / (whole or 1)
     return "<0.1%" if 0 < share < 0.1 else ">99.9%" if 99.9 < share < 100 else f"{share:.1f}%"
+
+
+def _reading_of(model: PairModel, subject: Subject) -> dict[str, bool]:
+    """Say what the scores mean. A model that was adapted from another has the same recipe."""
+    first = describer_of(model)
+    is_own = subject.score_column is None and not is_transformer(model.signature)
+    recipe = stored_model(first).recipe.table if is_own and isinstance(first, Model) else {}
+    return {
+        "gives_verdicts": recipe.get("learner", {}).get("method") == "verdicts",
+        "skips_shared": recipe.get("features") == {"set": "alignment", "version": 3},
+    }
 
 
 def _mined_floor(subject: Subject, model: PairModel) -> float | None:

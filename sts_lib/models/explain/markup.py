@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sts_lib.models.explain.drawing import feature_lines, kind_of, points, summary_lines, words_of
 from sts_lib.models.explain.findings import Difference, Findings, Word
+from sts_lib.models.explain.scripts import direction_of, language_of
 from sts_lib.models.explain.word_spans import word_spans
 
 COSTS_IN_VIEW, LEAST_IN_VIEW = 4, 0.05
@@ -55,12 +56,22 @@ def marked_pair(explanation: Findings, notes: Sequence[str] = ("", "")) -> str:
 
 def plain_pair(a: str, b: str, notes: Sequence[str] = ("", "")) -> str:
     """Laid out as a marked one is."""
-    return _pair([_text(a), _text(b)], notes, "")
+    return _pair([paragraph(a), paragraph(b)], notes, "")
+
+
+def paragraph(text: str) -> str:
+    return f"<p{_script(text)}>{_text(text)}</p>"
+
+
+def _script(text: str) -> str:
+    """Return the attributes by which a browser lays the text out."""
+    language = language_of(text)
+    return f' dir="{direction_of(text)}"' + (f' lang="{language}"' if language else "")
 
 
 def _pair(texts: Sequence[str], notes: Sequence[str], costs: str) -> str:
     sides = "".join(
-        f'<div class="sts-side"><b>{name}</b><p dir="auto">{text}</p>'
+        f'<div class="sts-side"><b>{name}</b>{text}'
         + (f"<small>{_text(note)}</small></div>" if note else "</div>")
         for name, text, note in zip("AB", texts, notes, strict=True)
     )
@@ -78,7 +89,7 @@ def _marked(text: str, words: Sequence[Word], tags: Sequence[str]) -> str:
             start, end = span
             pieces += [_text(text[at:start]), tag, _text(text[start:end]), "</span>"]
             at = end
-    return "".join([*pieces, _text(text[at:])])
+    return f"<p{_script(text)}>{''.join(pieces)}{_text(text[at:])}</p>"
 
 
 def _tags(
@@ -125,7 +136,8 @@ def _cost_list(differences: Sequence[Difference], explanation: Findings) -> str:
 def _cost(difference: Difference, explanation: Findings) -> str:
     places = [*difference.a, *(len(explanation.words_a) + place for place in difference.b)]
     classes = " ".join(f"to{place}" for place in places)
-    words = " / ".join(f"<bdi>{_text(text)}</bdi>" for text in words_of(difference, explanation))
+    sides = words_of(difference, explanation)
+    words = " / ".join(f"<bdi{_script(text)}>{_text(text)}</bdi>" for text in sides)
     return (
         f'<li class="{classes}" tabindex="0"><b>{points(difference.cost)}</b> '
         f"<span>{words} <small>{difference.reason}</small></span></li>"

@@ -20,6 +20,8 @@ _CHARACTER = re.compile(".", re.S)
 _MENDED = str.maketrans(SIGNS)
 _IGNORED = re.compile(r"[\s,@]")
 """Mending adds and removes these inside a word, as in `4 000` and `1 @.@ 5`."""
+_NARROW_VOICING_MARKS = "\uff9e\uff9f"
+"""They belong to the half-width katakana before them, though Unicode lists them as letters."""
 _MOST_SKIPPED = 12
 """Letters and digits between two words. A word that is not found by then stays unmarked."""
 
@@ -44,7 +46,8 @@ def _clusters(text: str, pieces: re.Pattern[str]) -> Iterator[Span]:
 
 def _joins(text: str, at: int) -> bool:
     is_vowel_of_hangul = "\u1160" <= text[at] <= "\u11ff"
-    return at > 0 and (category(text[at]).startswith("M") or is_vowel_of_hangul)
+    is_mark = category(text[at]).startswith("M") or text[at] in _NARROW_VOICING_MARKS
+    return at > 0 and (is_mark or is_vowel_of_hangul)
 
 
 def _spans(

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from selenium import webdriver
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.command import sts
 
@@ -43,13 +44,46 @@ class Page:
         return self.open("report.html")
 
     def open(self, path):
+        self.run("if (location.protocol === 'file:') sessionStorage.clear()")
         self.browser.get(Path(path).resolve().as_uri())
         self.browser.execute_async_script(_ONCE_READY)
         return self
 
-    def resize(self, width):
-        size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+    def reload(self):
+        self.browser.refresh()
+        self.browser.execute_async_script(_ONCE_READY)
+
+    def resize(self, width, height=900):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+
+    def box(self, selector):
+        return self.run("return arguments[0].getBoundingClientRect()", self.find(selector))
+
+    def centre(self, selector):
+        """Scroll the element to the middle of the screen, and return the point at its own."""
+        self.run("arguments[0].scrollIntoView({block: 'center'})", self.find(selector))
+        box = self.box(selector)
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def touch(self, selector, across=0, down=0):
+        """Tap the middle of an element, or swipe from there by so many pixels."""
+        x, y = self.centre(selector)
+        steps = (0.25, 0.5, 1, 1) if across or down else ()
+        moves = [("touchMove", [{"x": x + n * across, "y": y + n * down}]) for n in steps]
+        for kind, points in [("touchStart", [{"x": x, "y": y}]), *moves, ("touchEnd", [])]:
+            event = {"type": kind, "touchPoints": points}
+            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+
+    def press(self, *keys, shift=False):
+        actions = ActionChains(self.browser, 0)
+        if shift:
+            actions.key_down(Keys.SHIFT).send_keys(*keys).key_up(Keys.SHIFT).perform()
+        else:
+            actions.send_keys(*keys).perform()
+
+    def wait(self, condition):
+        WebDriverWait(self.browser, 20, 0.02).until(lambda _: condition())
 
     def emulate(self, media="", **features):
         named = [{"name": k.replace("_", "-"), "value": v} for k, v in features.items()]
@@ -72,8 +106,8 @@ class Page:
         (text,) = self.texts(selector)
         return " ".join(text.split())
 
-    def type(self, rule, number):
-        self.find(f"#{rule}-box").send_keys(Keys.CONTROL, "a", Keys.NULL, str(number), Keys.ENTER)
+    def type(self, rule, number, then=Keys.ENTER):
+        self.find(f"#{rule}-box").send_keys(Keys.CONTROL, "a", Keys.NULL, str(number), then)
 
     @property
     def kept(self):

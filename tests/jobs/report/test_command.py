@@ -8,6 +8,7 @@ import pytest
 from sts_lib.cli import main
 from sts_lib.cli.repeating import note_options, typed_words
 from sts_lib.engine.in_process import InProcess
+from sts_lib.jobs.report.command import filter_command
 from tests.command import EXAMPLES, commands, options_of, refusal
 from tests.jobs.report.command_cases import CASES, check
 
@@ -45,8 +46,15 @@ def test_a_job_from_the_submit_script_gives_a_command_for_it(page, monkeypatch):
     monkeypatch.setattr("sts_lib.cli.options._engine", lambda *_: InProcess())
     job = ["report", "--master", "", str(EXAMPLES)]
     main(job, prog_name="spark-submit.sh", standalone_mode=False)
-    words = ["./spark-submit.sh", "filter", str(EXAMPLES), "-o", "kept", "--model", "softalign-2"]
-    assert shlex.split(page.open("report.html").text("#command")) == [*words, "--min-score", "4"]
+    words = ["./spark-submit.sh", "filter", str(EXAMPLES), "--model", "softalign-2"]
+    words += ["-o", "kept-4", "--min-score", "4"]
+    assert shlex.split(page.open("report.html").text("#command")) == words
+
+
+@pytest.mark.parametrize("earlier", ["kept", "kept-4", "_kept-3.5-no-conflicts.partial"])
+def test_a_new_page_names_no_output_that_is_there(earlier):
+    Path(earlier).mkdir()
+    assert filter_command("sts", [["in"]], [], [], Path()).lines == ["sts filter in -o kept2"]
 
 
 def test_a_pipe_that_cannot_be_read_again_has_no_command(page):

@@ -41,6 +41,17 @@ def test_a_figure_is_never_rounded_across_a_threshold(page):
     assert "The costs are of softalign-2’s own score" in page.text("#dropped-side .remarks")
 
 
+def test_pairs_that_are_nearer_than_the_examples_are_counted(page):
+    """Copies crowd the other three pairs that score 2.7 out of the sample."""
+    rows = [("van", "van", 2.7)] * 9000 + [("van", "dog", x) for x in (2.7, 2.7, 2.7, 4.5)]
+    write_table("in.csv", rows, "s1,s2,mine")
+    page.report("in.csv", "--score-column", "mine", "--model", "softalign-1")
+    page.type("max-overlap", 0.5)
+    page.type("min-score", 2.6)
+    assert page.texts("#kept-side .score") == ["4.50"]
+    assert "1.91 away. The page’s sample lacks 3 pairs nearer" in page.text("#kept-side .remark")
+
+
 def test_scores_off_the_scale_are_told_of(page):
     write_table("in.csv", [("a", "b", x) for x in [-1, 77, 78, *[3] * 120]], "s1,s2,mine")
     page.report("in.csv", "--score-column", "mine")

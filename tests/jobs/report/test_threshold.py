@@ -1,10 +1,12 @@
 """Choosing a threshold, in a real browser."""
 
+from pathlib import Path
+
 import pytest
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 
 import sts_lib
-from tests.command import ROOT, sts
+from tests.command import ROOT, record, sts
 from tests.jobs.report.command_cases import run
 
 CORPUS = ROOT / "examples/corpus.tsv"
@@ -46,9 +48,10 @@ def test_each_control_changes_the_count_to_what_the_command_keeps(page):
         ("#min-score", Keys.END),
     ]:
         page.find(control).send_keys(keys)
-        assert run(page.text("#command") + " --overwrite")["kept"] == page.kept
+        assert run(page.text("#command"))["kept"] == page.kept
         counts.add(page.kept)
     assert len(counts) == 6
+    assert {record(output)["kept"] for output in Path().glob("kept-*")} == counts
     assert page.text("#command b") == (
         "--min-score 5 --max-overlap 0.8 --min-a-in-b 0.7 --min-b-in-a 0.75 --no-conflicts"
     )
@@ -59,6 +62,8 @@ def test_each_control_changes_the_count_to_what_the_command_keeps(page):
     [
         ("min-score", "3.87", "3.87"),
         ("min-score", "3.876", "3.88"),
+        ("min-score", "3,5", "3.50"),
+        ("min-score", "3,5,1", "4.00"),
         ("min-score", "9", "5.00"),
         ("min-score", Keys.BACKSPACE, "4.00"),
         ("max-overlap", ".73", "0.75"),
@@ -80,8 +85,6 @@ def test_the_examples_are_the_pairs_on_either_side_of_the_threshold(page, scored
     scores = sorted(int(100 * row["score"]) / 100 for row in scored)
     assert figures(page, "kept") == [x for x in scores if x >= threshold][:4]
     assert figures(page, "dropped") == [x for x in scores[::-1] if x < threshold][:4]
-    page.find("#more").click()
-    assert len(figures(page, "kept")) == 12
 
 
 def test_the_examples_follow_the_rule_that_was_moved_and_pass_the_others(page, scored):
@@ -107,6 +110,107 @@ def test_precision_and_recall_follow_the_rules(page, scored):
     good = sum(row["label"] == "yes" for row in scored)
     assert page.text("#precision") == f"{kept.count('yes') / len(kept):.1%}"
     assert page.text("#recall") == f"{kept.count('yes') / good:.1%}"
+    assert page.text(".judged") == (
+        f"Precision {page.text('#precision')} ({kept.count('yes')} of {len(kept)} labelled pairs "
+        f"kept are good) Recall {page.text('#recall')} ({kept.count('yes')} of {good} good pairs "
+        "are kept)"
+    )
+
+
+def test_a_swipe_over_a_histogram_moves_only_the_page(page):
+    page.resize(390, 700)
+    command = page.text("#command")
+    for chart, across in (("#min-score-chart", 0), ("#max-overlap-chart", 25)):
+        page.centre(chart)
+        top = page.box("h1")["y"]
+        page.touch(chart, across, -90)
+        page.wait(lambda top=top: page.box("h1")["y"] < top)
+        assert page.text("#command") == command
+
+
+def test_a_tap_or_a_drag_along_a_histogram_moves_its_rule(page):
+    page.resize(390, 700)
+    page.touch("#max-overlap-chart")
+    page.wait(lambda: "--max-overlap 0.5" in page.text("#command"))
+    page.touch("#min-score-chart", page.box("#min-score-chart")["width"] / 5, 4)
+    page.wait(lambda: "--min-score 3.5" in page.text("#command"))
+
+    mouse = ActionChains(page.browser, 0).click_and_hold(page.find("#min-score-chart"))
+    mouse.move_by_offset(-180, 60).release().move_by_offset(90, -60).perform()
+    page.press(Keys.RIGHT)
+    assert "--min-score 0.01 " in page.text("#command")
+
+
+FOCUS = """
+const focused = document.activeElement, { x, y, width, height } = focused.getBoundingClientRect();
+const holder = focused.closest(".track") ?? focused;
+const shows = (at) => holder.contains(document.elementFromPoint(x + width / 2, at));
+return [focused.id || focused.name, shows(y + 3) && shows(y + height - 3)];
+"""
+
+
+@pytest.mark.parametrize("width", [390, 1400])
+def test_tab_takes_the_controls_in_the_order_shown_and_each_is_in_view(page, width):
+    page.resize(width, 700)
+    rules = ("min-score", "max-overlap", "min-a-in-b", "min-b-in-a")
+    order = [name for rule in rules for name in (f"{rule}-box", rule)]
+    order += ["no-conflicts", "copy", "line"]
+    page.find("#min-score-box").click()
+    for name in order[1:]:
+        page.press(Keys.TAB)
+        assert page.run(FOCUS) == [name, True]
+    page.run("scrollBy(0, arguments[0])", page.box(".tabs")["y"] - 100)  # under the pinned panel
+    for name in order[-2::-1]:
+        page.press(Keys.TAB, shift=True)
+        assert page.run(FOCUS) == [name, True]
+
+
+@pytest.mark.parametrize(("width", "side"), [(390, "dropped"), (1400, "kept")])
+def test_show_more_goes_on_from_the_first_new_pair(page, width, side):
+    page.resize(width)
+    page.type("min-score", 3.3)
+    page.centre(f"#more-{side}")
+    place, before = page.box(f"#more-{side}")["y"], figures(page, side)
+    if width == 390:
+        page.touch(f"#more-{side}")
+    else:
+        page.find(f"#more-{side}").send_keys(Keys.ENTER)
+    page.wait(lambda: len(figures(page, side)) == 12)
+    assert figures(page, side)[:4] == before
+    first_new = f"#{side}-side article:nth-child(5):focus"
+    assert page.box(first_new)["y"] == pytest.approx(place, abs=20)
+
+
+def test_examples_that_are_far_from_the_line_say_so(page):
+    page.type("min-score", 4.9)
+    assert page.text("#kept-side .remark") == ""
+    page.type("max-overlap", 0.35)
+    page.find(".tabs [value='0']").click()
+    distance = 4.9 - figures(page, "dropped")[-1]
+    assert page.text("#dropped-side .remark") == (
+        f"The first examples lie far from the line, up to {distance:.2f} away. "
+        "No other pair is nearer."
+    )
+
+
+def test_the_click_that_leaves_a_box_counts(page):
+    page.type("min-score", 3.5, then="")
+    page.find("#dropped-side .sts-side span").click()
+    assert page.texts("#dropped-side span:focus")
+    page.type("min-score", 3.2, then="")
+    page.find(".tabs [value='1']").click()
+    assert page.each(".tabs :checked", "x.value") == ["1"]
+    assert page.each("#min-score-box", "x.value") == ["3.20"]
+
+
+def test_the_rules_outlast_a_reload(page):
+    page.find("#no-conflicts").click()
+    page.type("min-score", 3.21)
+    page.type("max-overlap", 0.8)
+    before = page.texts("#command, #kept, .sides")
+    page.reload()
+    assert page.texts("#command, #kept, .sides") == before
+    assert page.text("#command b") == "--min-score 3.21 --max-overlap 0.8 --no-conflicts"
 
 
 def test_the_button_copies_the_command(page):

@@ -1,10 +1,16 @@
 // The sliders and their boxes, the command, and all that follows when one moves.
 
 let shownRule = scoreRule;
-let mostShown = EXAMPLES_AT_A_TIME;
 
 const optionOf = (rule) =>
   rule === conflictRule ? rule.option : `${rule.option} ${rule.stops[rule.stop]}`;
+
+// Each choice of rules has an output of its own, so a new command never meets an earlier output.
+function endingOf(rule) {
+  const name = rule.id.replace(/^(min|max)-/, "");
+  if (rule === conflictRule) return `-${name}`;
+  return `${rule === scoreRule ? "" : `-${name}`}-${rule.stops[rule.stop]}`;
+}
 
 function readControls() {
   for (const rule of rules) {
@@ -22,14 +28,17 @@ function update(typing) {
   byId("kept").textContent = count(kept);
   byId("kept-noun").textContent = kept === 1 ? "pair" : "pairs";
   byId("kept-share").textContent = percent(kept, scored);
-  const options = rules.filter((rule) => !isOff(rule)).map((rule) => `<span>${optionOf(rule)}</span>`);
+  const inForce = rules.filter((rule) => !isOff(rule));
+  const options = inForce.map((rule) => `<span>${optionOf(rule)}</span>`);
   document.querySelectorAll(".rules").forEach((each) => (each.innerHTML = options.join(" ")));
+  document.querySelectorAll(".ending").forEach((each) => (each.textContent = inForce.map(endingOf).join("")));
 
   if (byId("copy")) byId("copy").textContent = "Copy";
   if (byId("frame")) drawFrame(byId("frame"));
   if (byId("curves")) showLabels(byLabel);
   document.getElementsByName("line").forEach((tab, axis) => (tab.checked = axis === shownRule.axis));
-  showExamples(shownRule, byLevel[shownRule.axis], mostShown);
+  showExamples(shownRule, byLevel[shownRule.axis]);
+  remember();
 }
 
 function showRule(rule, byLevel, typing) {
@@ -49,30 +58,25 @@ function showLabels(byLabel) {
   const [good, bad] = [GOOD_LABEL, BAD_LABEL].map((label) => keptOf(scoreRule, byLabel[label]));
   byId("precision").textContent = good + bad ? percent(good, good + bad) : "none";
   byId("recall").textContent = allGood ? percent(good, allGood) : "none";
-  byId("judged-counts").textContent =
-    `Of the labelled pairs, the rules keep ${count(good + bad)}. ` +
-    `The good ones among them are ${count(good)}, out of ${count(allGood)} in all.`;
+  byId("precision-counts").textContent = `${count(good)} of ${count(good + bad)}`;
+  byId("recall-counts").textContent = `${count(good)} of ${count(allGood)}`;
   drawCurves(byLabel);
 }
 
 function show(rule, typing) {
-  if (rule !== shownRule) mostShown = EXAMPLES_AT_A_TIME;
+  if (rule !== shownRule) mostShown.kept = mostShown.dropped = EXAMPLES_AT_A_TIME;
   shownRule = rule;
   update(typing);
 }
 
-// A number between two stops goes to the nearer, and the box says so once it is left.
-function takeNumber(rule, event) {
-  const [box, slider] = [event.target, byId(rule.id)];
-  const isTyped = event instanceof InputEvent && event.inputType;
-  if (!Number.isNaN(box.valueAsNumber)) {
-    const distances = rule.stops.map((stop) => Math.abs(stop - box.valueAsNumber));
-    slider.value = distances.indexOf(Math.min(...distances));
-    const isNudged = event.type === "input" && !isTyped && slider.valueAsNumber === rule.stop;
-    // Stops may lie further apart than the box's arrows step.
-    if (isNudged) slider.valueAsNumber += Math.sign(box.valueAsNumber - rule.stops[rule.stop]);
-  }
-  show(rule, isTyped ? box : null);
+// The new pairs come where the button was, and the first of them takes the focus from it.
+function showMore(side) {
+  const list = byId(`${side}-side`).querySelector(".list");
+  const shown = list.children.length;
+  mostShown[side] = shown + 2 * EXAMPLES_AT_A_TIME;
+  update();
+  list.children[shown].tabIndex = -1;
+  list.children[shown].focus();
 }
 
 async function copyCommand() {
@@ -86,18 +90,22 @@ async function copyCommand() {
   }
 }
 
-for (const rule of rules) {
-  byId(rule.id)?.addEventListener("input", () => show(rule));
-  for (const type of ["input", "change"]) {
-    byId(`${rule.id}-box`)?.addEventListener(type, (event) => takeNumber(rule, event));
+const earlier = remembered();
+if (earlier) shownRule = rules[earlier.axis];
+for (const rule of rules.filter((rule) => byId(rule.id))) {
+  const control = byId(rule.id);
+  control.addEventListener("input", () => show(rule));
+  if (rule === conflictRule) {
+    control.checked = earlier?.stops[rule.axis] === 0;
+  } else {
+    if (earlier) control.value = earlier.stops[rule.axis];
+    followPointer(rule, control);
+    followBox(rule, control, byId(`${rule.id}-box`));
   }
 }
 document.getElementsByName("line").forEach((tab, axis) => (tab.onchange = () => show(rules[axis])));
 byId("copy")?.addEventListener("click", copyCommand);
-byId("more").addEventListener("click", () => {
-  mostShown += 2 * EXAMPLES_AT_A_TIME;
-  update();
-});
+for (const side in mostShown) byId(`more-${side}`).onclick = () => showMore(side);
 
 // Paper cannot be unfolded.
 addEventListener("beforeprint", () => {
@@ -105,6 +113,5 @@ addEventListener("beforeprint", () => {
   folded.forEach((each) => (each.open = true));
   addEventListener("afterprint", () => folded.forEach((each) => (each.open = false)), { once: true });
 });
-addEventListener("pageshow", () => update()); // by when a browser has restored the controls
 update();
 document.body.classList.add("ready");

@@ -2,6 +2,7 @@
 
 const examples = await unpacked("packed-cards").json();
 const EXAMPLES_AT_A_TIME = 4;
+const mostShown = { dropped: EXAMPLES_AT_A_TIME, kept: EXAMPLES_AT_A_TIME };
 const STOPS = ".sts-side span, .sts-costs li";
 
 function cardOf(example) {
@@ -21,7 +22,7 @@ function sideOf(rule, isKept) {
   return `${name.replace(/^\w\w+/, (word) => word.toLowerCase())} ${isKept ? inside : outside} ${bound(rule)}`;
 }
 
-function showExamples(rule, byLevel, most) {
+function showExamples(rule, byLevel) {
   const others = rules.filter((other) => other !== rule);
   const eligible = examples.filter(({ levels }) => others.every((x) => passes(x, levels[x.axis])));
   const near = rule === conflictRule ? scoreRule : rule; // which has no distance of its own
@@ -29,18 +30,33 @@ function showExamples(rule, byLevel, most) {
   eligible.sort((x, y) => distance(x) - distance(y));
 
   const kept = keptOf(rule, byLevel);
-  let hasMore = false;
   for (const [id, isKept, total] of [["kept", true, kept], ["dropped", false, sum(byLevel) - kept]]) {
     const side = byId(`${id}-side`);
     const found = eligible.filter(({ levels }) => passes(rule, levels[rule.axis]) === isKept);
     side.querySelector("h3 span").textContent =
       isOff(rule) ? pairs(total) : `${pairs(total)}, with ${sideOf(rule, isKept)}`;
-    side.querySelector(".list").replaceChildren(...found.slice(0, most).map(cardOf));
-    side.querySelector(".empty").textContent = found.length ? "" : whyNone(rule, isKept, total);
-    hasMore ||= found.length > most;
+    side.querySelector(".list").replaceChildren(...found.slice(0, mostShown[id]).map(cardOf));
+    side.querySelector(".remark").textContent =
+      found.length ? howFar(rule, byLevel, found.slice(0, EXAMPLES_AT_A_TIME)) : whyNone(rule, isKept, total);
+    byId(`more-${id}`).hidden = found.length <= mostShown[id];
   }
-  byId("more").hidden = !hasMore;
   byId("examples").dataset.column = rule.column ?? "";
+}
+
+// Says so if one side's first examples reach beyond a twentieth of the scale, and beyond two stops.
+function howFar(rule, byLevel, first) {
+  if (rule === conflictRule || isOff(rule)) return "";
+  const levels = first.map((example) => example.levels[rule.axis]);
+  const last = levels.at(-1);
+  const isAbove = last > rule.stop;
+  const edge = isAbove ? Math.min(last, rule.steps) : Math.max(last - 1, 0);
+  if (Math.abs(edge - rule.stop) <= Math.max(rule.steps / 20, 2)) return "";
+
+  const nearer = isAbove ? byLevel.slice(rule.stop + 1, last) : byLevel.slice(last + 1, rule.stop + 1);
+  const undrawn = sum(nearer) - levels.filter((level) => level !== last).length;
+  const distance = Math.abs(rule.stops[edge] - rule.stops[rule.stop]).toFixed(rule.digits);
+  const reason = undrawn ? `The page’s sample lacks ${pairs(undrawn)} nearer to it.` : "No other pair is nearer.";
+  return `The first examples lie far from the line, up to ${distance} away. ${reason}`;
 }
 
 function whyNone(rule, isKept, total) {
@@ -58,7 +74,9 @@ document.querySelectorAll("article").forEach(prepare);
 document.addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!step || event.altKey || event.metaKey || !event.target.matches?.(STOPS)) return;
-  const stops = [...event.target.closest("article").querySelectorAll(STOPS)];
-  stops[stops.indexOf(event.target) + step]?.focus();
+  const card = event.target.closest("article");
+  const stops = [...card.querySelectorAll(STOPS)];
+  const forward = card.querySelector(".sts-side p").dir === "rtl" ? -1 : 1;
+  stops[stops.indexOf(event.target) + forward * step]?.focus();
   event.preventDefault();
 });

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_ENCODER = f"encoder:{MULTILINGUAL_MINILM}"
 Embed = Callable[[list[str], int], np.ndarray]
 
 
@@ -45,13 +47,13 @@ def word_llama() -> Peer:
     return Peer(embed, (16, 32, 64, 256))
 
 
-def model2vec() -> Peer:
-    """A table of potion-base-8M's shape, with random weights: they take the same time."""
+def model2vec(tokenizer_of: str = MINILM) -> Peer:
+    """A table of a potion model's width, with random weights: they take the same time."""
     from model2vec import StaticModel
 
-    tokenizer = _minilm_tokenizer()
-    table = np.random.default_rng(0).normal(size=(tokenizer.get_vocab_size(), 256))
-    model = StaticModel(table.astype(np.float32), tokenizer)
+    tokenizer = _tokenizer(tokenizer_of)
+    table = np.random.default_rng(0).standard_normal((tokenizer.get_vocab_size(), 256), np.float32)
+    model = StaticModel(table, tokenizer)
 
     def embed(texts: list[str], batch_size: int) -> np.ndarray:
         batches = [
@@ -72,7 +74,7 @@ def minilm() -> Peer:
     session = onnxruntime.InferenceSession(
         hf_hub_download(MINILM, "onnx/model_quantized.onnx"), options
     )
-    tokenizer = _minilm_tokenizer()
+    tokenizer = _tokenizer(MINILM)
     tokenizer.enable_truncation(256)
 
     def embed(texts: list[str], batch_size: int) -> np.ndarray:
@@ -94,11 +96,11 @@ def minilm() -> Peer:
     return Peer(embed, (4, 16, 64))
 
 
-def _minilm_tokenizer() -> Any:
+def _tokenizer(name: str) -> Any:
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import sts_lib
+from benchmarks.peers import MULTILINGUAL_ENCODER
 from sts_lib.compiled.cache import cache_folder
-from sts_lib.jobs.scoring.language import MULTILINGUAL_ENCODER
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.transformers.composite import Composite
 from sts_lib.pair_model import annotation_schema

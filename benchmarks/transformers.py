@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks.data import data_argument
 from benchmarks.generalisation import without
 from benchmarks.markdown import print_table
+from benchmarks.peers import MULTILINGUAL_ENCODER
 from benchmarks.tiers import ROBERTA, remembering
 from benchmarks.verdicts import HALVES, MIN_SCORE, read_judged
 from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.metrics import interval
-from sts_lib.jobs.scoring.language import MULTILINGUAL_ENCODER
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT
 

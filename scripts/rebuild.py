@@ -12,6 +12,8 @@ import click
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from carried_pairs import CarriedPairs
+from parallel_text import ParallelText
 from public_data import TRAINING_YEARS, PublicData, sentences
 from teacher_labels import TrainingSets
 
@@ -44,6 +46,14 @@ DISTILLATION_TEXT = (
     "Teachers: Apache-2.0. Text, none of which is stored: WordNet's licence; CC BY-SA 4.0 for SNLI "
     "and WikiSplit; Quora's terms; by source for MultiNLI; none stated for ParaSCI, ParaNMT and "
     "RTE-3",
+)
+TRANSLATIONS = (
+    "Tatoeba (its contributors), MASSIVE (FitzGerald and colleagues), NTREX-128 (Federmann, Kocmi, "
+    "Xin), TICO-19 (Anastasopoulos and partners), XQuAD (Artetxe, Ruder, Yogatama), Parallel "
+    "Universal Dependencies (Google, DFKI and contributors) and MT-GenEval (Currey and colleagues)",
+    "Teacher: Apache-2.0, with XLM-R's vocabulary (MIT). Text, of which only words are stored: CC "
+    "BY 2.0 FR for Tatoeba; CC BY 4.0 for MASSIVE; CC0 for TICO-19; CC BY-SA 4.0 for NTREX and "
+    "XQuAD; CC BY-SA 3.0 or 4.0 for PUD; CC BY-SA 3.0 for MT-GenEval",
 )
 
 
@@ -137,6 +147,16 @@ def softalign2(sources: PublicData) -> None:
     _train("softalign-2", inputs, [*sources.held_out, sets.write_barred()])
 
 
+def languages(sources: PublicData) -> None:
+    _lexicon(TRANSLATIONS, "multilingual", ParallelText(sources).write())
+
+
+def multilingual(sources: PublicData) -> None:
+    parallel = ParallelText(sources)
+    inputs = [*sources.semeval(*TRAINING_YEARS), *CarriedPairs(parallel).write()]
+    _train("multilingual-1", inputs, [*sources.held_out, TrainingSets(sources).write_barred()])
+
+
 def jimenez(sources: PublicData) -> None:
     for run in (1, 2, 3):
         _train(f"jimenez-run{run}", sources.semeval(*TRAINING_YEARS), sources.semeval("2016"))
@@ -150,7 +170,8 @@ def sagan(sources: PublicData) -> None:
 
 
 STEPS: dict[str, Callable[[PublicData], None]] = {
-    step.__name__: step for step in (words, vectors, softalign, softalign2, jimenez, sagan)
+    step.__name__: step
+    for step in (words, vectors, softalign, softalign2, languages, multilingual, jimenez, sagan)
 }
 
 

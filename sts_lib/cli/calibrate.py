@@ -23,7 +23,7 @@ from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.evaluation.sample_file import SampleFile, on_drawn_texts
 from sts_lib.evaluation.shortfall import describe_shortfall
 from sts_lib.jobs.scoring.choosing import ModelChooser, scored_signature
-from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.naming import shown_options
 from sts_lib.outputs.output import refuse_inputs
@@ -107,7 +107,7 @@ def calibrate(
             model.signature,
         )
     for source in sources:
-        warn_unless_english(model, source.pairs, translator)
+        warn_of_language(model, source.pairs, translator)
     score = scores_by([model])
     sets = [measure(engine, x, on_drawn_texts(score, x.pairs), 1, translator) for x in sources]
     sample = _unseen(_usable(sets), model)

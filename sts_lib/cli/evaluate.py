@@ -19,7 +19,7 @@ from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.measuring import measure, scores_by
 from sts_lib.evaluation.overlap import Fingerprints
 from sts_lib.jobs.scoring.forecast import tell_forecast
-from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.models import load
 from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.recipe import load_recipe
@@ -115,7 +115,7 @@ def evaluate(
         ]
         loaded[0] = load(loaded[0], second_opinion=second_opinion, doubt=doubt)
         for source in sources:
-            warn_unless_english(loaded[0], source.pairs, translator)
+            warn_of_language(loaded[0], source.pairs, translator)
         for model in loaded:
             tell_forecast(model, *(each.pairs for each in sources))
         score = scores_by(loaded)

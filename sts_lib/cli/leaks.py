@@ -15,7 +15,7 @@ from sts_lib.jobs.leaks.job import run_leaks
 from sts_lib.jobs.leaks.summary import summary_of
 from sts_lib.jobs.leaks.texts import searched_fields
 from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
-from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.leaks.finder import VERBATIM, Finder
 from sts_lib.leaks.judge import Judge
 from sts_lib.outputs.job import Destination, Job
@@ -85,7 +85,7 @@ def leaks(
     for each in benchmarks.each:
         finder.tell_left_out(each.name, each.items, partial(benchmarks.label, each))
         if model:
-            warn_unless_english(model, benchmarks.sample(each), None)
+            warn_of_language(model, benchmarks.sample(each), None)
 
     def columns(first_rows: pa.Table) -> tuple[str, ...]:
         """One input may lack another's column, unless that is named."""

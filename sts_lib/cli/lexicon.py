@@ -16,7 +16,7 @@ from sts_lib.lexicon_builders.downloads import RESOURCES, fetch
 from sts_lib.lexicon_builders.ppdb import LEXICAL_RULES, PHRASAL_RULES, build_ppdb
 from sts_lib.lexicon_builders.stop_words import build_word_lists
 from sts_lib.lexicon_builders.taxonomy import build_taxonomy
-from sts_lib.lexicon_builders.teacher import TEACHERS, Teacher
+from sts_lib.lexicon_builders.teacher import MULTILINGUAL_TEACHER, TEACHERS, Teacher
 from sts_lib.lexicon_builders.vector_files import build_vectors
 from sts_lib.lexicon_builders.word_pairs import build_word_pairs
 from sts_lib.lexicon_builders.wordnet import build_wordnet, open_wordnet
@@ -184,6 +184,52 @@ def distill_vectors(
     source = f"Distilled from {' and '.join(teachers)}, on {len(sentences):,} texts: {credit}"
     part = distill(sentences, encoders, Credit(source, licence), dimensions)
     _save(part, output, "vectors")
+
+
+@lexicon.command()
+@click.argument("inputs", nargs=-1, required=True)
+@_output_options
+@click.option(
+    "--teacher",
+    default=MULTILINGUAL_TEACHER,
+    show_default=True,
+    help="A sentence-transformers name or folder, whose SentencePiece vocabulary is the start.",
+)
+@click.option(
+    "--entries",
+    type=click.IntRange(1000),
+    default=260_000,
+    show_default=True,
+    help="The most pieces and words to keep.",
+)
+def multilingual(
+    inputs: tuple[str, ...],
+    output: Path,
+    credit: str | None,
+    licence: str,
+    overwrite: bool,
+    teacher: str,
+    entries: int,
+) -> None:
+    """Learn vectors, glosses and negation for many languages, from translations.
+
+    INPUTS are tables with the columns `language`, `english` and `text`. It needs the `distill`
+    extra to open the teacher, of which it reads only the table of input embeddings.
+    """
+    from sts_lib.lexicon_builders.multilingual.building import ENGLISH_MODEL, build_multilingual
+    from sts_lib.lexicon_builders.multilingual.entries import Pieces
+    from sts_lib.lexicon_builders.multilingual.translations import Translations
+
+    _require_room(output, ["multilingual"], overwrite)
+    translations = Translations.read(inputs)
+    pieces = Pieces.of(*Teacher(teacher).sentence_pieces())
+    source = (
+        f"The vocabulary and input embeddings of {teacher}, fitted to the vectors of "
+        f"{ENGLISH_MODEL} on {translations.pair_count:,} translations: "
+        f"{credit or ', '.join(inputs)}"
+    )
+    part = build_multilingual(translations, pieces, Credit(source, licence), entries)
+    _save(part, output, "multilingual")
 
 
 @lexicon.command()

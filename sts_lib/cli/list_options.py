@@ -18,7 +18,7 @@ from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.jobs.mine import FieldsOf
 from sts_lib.jobs.scoring.baseline import warn_of_high_baseline
-from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.mining.fields import FieldNames, Fields
 from sts_lib.mining.records import text_of
 from sts_lib.models.transformers.composite import Composite
@@ -101,7 +101,7 @@ def list_job(
     texts, reference, (ours, theirs) = lists
     for table, fields in ((texts, ours), (reference, theirs)):
         if table and fields:
-            warn_unless_english(model, _as_compared(table, fields), None)
+            warn_of_language(model, _as_compared(table, fields), None)
     warn_of_high_baseline(model, _as_compared(texts, ours), settings["min_score"])
     if isinstance(model, Composite):
         log.info("A transformer is slow, so try a long list with --limit first.")

@@ -11,7 +11,7 @@ from sts_lib.jobs.score import add_columns
 from sts_lib.jobs.scoring.baseline import warn_of_high_baseline
 from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
 from sts_lib.jobs.scoring.forecast import tell_forecast
-from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.jobs.scoring.new_columns import score_columns
 from sts_lib.outputs.job import Destination, Job
 from sts_lib.outputs.record import describe_job
@@ -51,7 +51,7 @@ def score(
     pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     new = score_columns(model, pairs.schema.names, details=details, prefix=prefix)
-    warn_unless_english(model, pairs, translator)
+    warn_of_language(model, pairs, translator)
     warn_of_high_baseline(model, pairs, None)
     tell_forecast(model, pairs)
     settings = {

@@ -14,7 +14,7 @@ from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling
-from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.models.model import DEFAULT_MODEL, Model, load_fitted, stored_model
 from sts_lib.models.recipe import load_recipe
 from sts_lib.models.remote import require_room, save_model
@@ -103,9 +103,10 @@ def train(
         _refuse_to_lose_a_lexicon(trainer.parent, folder)
         reader = replace(reader, labelling=replace(reader.labelling or Labelling(), any_scale=True))
     sources = reader.open(inputs)
-    if before and (parent or not lexicon):  # A lexicon of the user's may know other words.
+    # The user's lexicon, or the multilingual part, may know words that the default model does not.
+    if before and (parent or not (lexicon or "multilingual" in recipe.features.part_names())):
         for each in sources:
-            warn_unless_english(before, each.pairs, None)
+            warn_of_language(before, each.pairs, None)
     model = training.train(engine, trainer, sources, before)
     has_lexicon = isinstance(trainer, Adapter) and trainer.parent.holds_its_lexicon
     _save(model, folder, overwrite, has_lexicon)

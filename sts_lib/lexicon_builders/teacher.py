@@ -19,6 +19,7 @@ TEACHERS = (
     "sentence-transformers/all-MiniLM-L6-v2",
     "sentence-transformers/paraphrase-MiniLM-L6-v2",
 )
+MULTILINGUAL_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TEXTS_PER_SHARD = 8192
 
 
@@ -38,6 +39,18 @@ class Teacher:
                 "Name a teacher of the BERT family first, such as all-MiniLM-L6-v2."
             )
         return [piece for piece in sorted(ids, key=ids.get) if piece[0] + piece[-1] != "[]"]
+
+    def sentence_pieces(self) -> tuple[list[str], np.ndarray]:
+        """Give the model's SentencePiece vocabulary, and the input embedding of each piece."""
+        model = open_network(ENCODER, self.name, device="cpu", model_kwargs={"dtype": "float32"})
+        ids = model.tokenizer.get_vocab()
+        if not any(piece.startswith("▁") for piece in ids):
+            raise StsError(
+                f"{self.name} has no SentencePiece vocabulary. Name a teacher of the XLM-R family, "
+                f"such as {MULTILINGUAL_TEACHER}."
+            )
+        table = model.transformers_model.get_input_embeddings().weight.detach().numpy()
+        return sorted(ids, key=ids.get), table
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """One float16 row a text. A stopped run goes on from its last finished shard."""

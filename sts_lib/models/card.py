@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from sts_lib.lexicon.multilingual import languages_among
 from sts_lib.lexicon.part import Part
 from sts_lib.models.recipe import Recipe
 
@@ -15,14 +16,15 @@ def model_card(
     training: Mapping[str, Any],
 ) -> str:
     parent = training.get("parent")
+    languages = languages_among(parts)
     learner = ", ".join(f"{key} = {value}" for key, value in recipe.table["learner"].items())
     sections = [
         f"# {recipe.name}",
         parent and f"Adapted from `{parent['signature']}`, its parent, by `sts train --from`.",
         recipe.description.strip(),
-        f"It scores a pair of English sentences from 0 to 5. Its signature is `{signature}`, "
-        "and its "
-        "whole recipe is in `model.json`.",
+        f"It scores a pair of {'sentences' if languages else 'English sentences'} from 0 to 5. "
+        f"Its signature is `{signature}`, and its whole recipe is in `model.json`.",
+        f"Its languages are {', '.join(languages)}." if languages else None,
         "## Method",
         f"Features ({len(features)}): {', '.join(f'`{name}`' for name in features)}.",
         f"Learner: {learner}.",
@@ -36,7 +38,7 @@ def model_card(
                 for name, part in parts.items()
             ),
         ),
-        *(() if parent else _retraining(recipe)),
+        *(() if parent else _retraining(recipe, "multilingual" if languages else "distill")),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
@@ -59,13 +61,13 @@ def _training_data(training: Mapping[str, Any], heading: str) -> list[str]:
     return sections
 
 
-def _retraining(recipe: Recipe) -> list[str]:
+def _retraining(recipe: Recipe, builder: str) -> list[str]:
     return [
         "## Retraining",
         "If the terms of a source do not suit you, fit the recipe again on the sets that do, "
         "or on your own labelled pairs:",
         f"```\nsts train PAIRS... --recipe {recipe.name} -o my-model\n```",
-        "`sts lexicon distill` makes vectors from text of your choice, and `--lexicon` trains "
+        f"`sts lexicon {builder}` makes vectors from text of your choice, and `--lexicon` trains "
         "with them.",
     ]
 

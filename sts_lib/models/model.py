@@ -27,6 +27,7 @@ from sts_lib.text.tokenizer import Texts
 from sts_lib.text.vocabulary import Tokens, same_words
 
 DEFAULT_MODEL = "softalign-2"
+MULTILINGUAL_MODEL = "multilingual-1"
 _SIDED = ("a_in_b", "b_in_a")
 
 
@@ -36,7 +37,7 @@ class Model(MiningMethods, LeakMethods):
     def __init__(self, stored: StoredModel) -> None:
         self._stored, self._scorer = stored, Scorer(stored)
         features = stored.recipe.features
-        self._own_details = features.details if isinstance(features, AlignmentFeatures) else ()
+        self._own_details = getattr(features, "details", ())
         self._columns = (*self._scorer.columns, *self._own_details)
         extractors = FittedFeatures(stored.recipe, stored.arrays).prepare(stored.parts)
         self._extractors = Pool(partial(extractors, self._columns))
@@ -89,6 +90,13 @@ class Model(MiningMethods, LeakMethods):
         column = text_column(texts)
         slices = map_rows(lambda rows: self._embed(column[rows]), len(column), threads)
         return np.concatenate(slices)
+
+    def least_cosine(self, score: float) -> float:
+        """Give the cosine that nearly all pairs with at least this score exceed."""
+        floors = getattr(self._stored.recipe.features, "least_cosines", None)
+        if floors is None:
+            return super().least_cosine(score)
+        return float(np.interp(score, list(floors), list(floors.values())))
 
     def explain(self, a: str, b: str) -> Explanation:
         """One pair's score, with the features, links and costs that it came from."""
@@ -147,7 +155,7 @@ class Model(MiningMethods, LeakMethods):
             return self._scorer(extractor.extract(edited), same_words(edited))
 
         alignment = extractor.align(tokens)
-        groups = costed_groups(tokens, alignment, score) if alignment.evidence else ()
+        groups = costed_groups(tokens, alignment, score) if alignment.notes is not None else ()
         return explained_words(alignment, extractor.vocabulary, groups, swapped)
 
     @cached_property

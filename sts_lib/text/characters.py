@@ -18,6 +18,8 @@ _LOOKALIKES = {
 _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
 _DIACRITICS = range(0x300, 0x370)
 _STOP = ord(".")
+OPERATORS = [*"¬±×÷", *map(chr, range(0x2190, 0x2300))]
+"""These are the arrows and the signs of mathematics beyond ASCII."""
 
 
 def normalize(text: str) -> str:
@@ -78,6 +80,12 @@ def is_letter(byte: int) -> bool:
 def is_alphanumeric(code: int) -> bool:
     """Say whether a code point is a letter, a digit or an emoji."""
     return code >= len(_IS_ALPHANUMERIC) or _IS_ALPHANUMERIC[code]
+
+
+@inline
+def is_operator(code: int) -> bool:
+    """Say whether a code point is one of OPERATORS."""
+    return code in (0xAC, 0xB1, 0xD7, 0xF7) or 0x2190 <= code < 0x2300
 
 
 @inline

@@ -11,7 +11,7 @@ import numpy as np
 from sts_lib.compiled import inline, int64, kernel
 from sts_lib.compiled.arrays import read_only
 from sts_lib.lexicon.strings import ABSENT, Strings, bytes_of, copy_items, find
-from sts_lib.text.characters import encode, is_digit, is_letter, normalize
+from sts_lib.text.characters import OPERATORS, encode, is_digit, is_letter, normalize
 from sts_lib.text.tokenizer import Texts, is_clitic
 
 _SPACE, _AMPERSAND, _SEMICOLON, _HASH, _X, _ZERO, _A = b" &;#x0a"
@@ -47,20 +47,21 @@ class _Escapes(NamedTuple):
     by_number: np.ndarray  # ABSENT where a number stands for its own character
 
 
-def _meaning(escape: str) -> str:
-    return normalize(unescape(escape)).translate(str.maketrans(SIGNS))
-
-
 @cache
-def _escape_table() -> _Escapes:
+def _escape_table(keeps_operators: bool) -> _Escapes:
     """List HTML 4's names, and the numbers of characters that we normalise or Windows misnames.
 
     No meaning is longer than the shortest way to escape it.
     """
-    named = {name: _meaning(f"&{name};") for name in [*sorted(name2codepoint), "apos"]}
-    named = {k: v for k, v in named.items() if len(v.encode()) <= len(k) + 2} | SIGNS
+    signs = {k: v for k, v in SIGNS.items() if not (keeps_operators and k in OPERATORS)}
+
+    def meaning(escape: str) -> str:
+        return normalize(unescape(escape)).translate(str.maketrans(signs))
+
+    named = {name: meaning(f"&{name};") for name in [*sorted(name2codepoint), "apos"]}
+    named = {k: v for k, v in named.items() if len(v.encode()) <= len(k) + 2} | signs
     codes = [*range(128, 256), *range(0x2000, 0x2045), *map(ord, SIGNS)]
-    numbered = {code: _meaning(f"&#{code};") for code in codes}
+    numbered = {code: meaning(f"&#{code};") for code in codes}
     numbered = {k: v for k, v in numbered.items() if len(v.encode()) <= len(f"&#{k};")}
     by_number = np.full(max(codes) + 2, ABSENT, np.int32)
     by_number[list(numbered)] = len(named) + np.arange(len(numbered))
@@ -68,11 +69,11 @@ def _escape_table() -> _Escapes:
     return _Escapes(Strings.of(list(named)), meanings, by_number)
 
 
-def mended(texts: Texts) -> Texts:
+def mended(texts: Texts, keeps_operators: bool = False) -> Texts:
     out = Texts(
         np.empty(texts.size, np.uint8), np.empty_like(texts.starts), np.empty_like(texts.ends)
     )
-    _mend(texts, _escape_table(), out)
+    _mend(texts, _escape_table(keeps_operators), out)
     return out._replace(data=read_only(out.data))
 
 

@@ -46,6 +46,26 @@ _KNOWN = {
         "labelled by rule",
         _TEXT_TERMS,
     ),
+    r"multilingual-1-(translations|neighbours|neighbours-across|edits-across)\.parquet": (
+        "Translations from the sources of the part `multilingual`, credited under Lexicon. They "
+        "are paired with their English texts, with edited copies of those, or with similar texts, "
+        "and are labelled by rule or model-labelled by softalign-2",
+        "As the part `multilingual`, under Lexicon; softalign-2's card has that model's sources",
+    ),
+    r"multilingual-1-corpora\.parquet": (
+        "Model-labelled by softalign-2. Pairs of ParaSCI, Quora Question Pairs, SNLI, WikiSplit, "
+        "ParaNMT and MultiNLI, credited under Lexicon",
+        "As the vectors' text, under Lexicon",
+    ),
+    r"multilingual-1-same-meaning\.parquet": (
+        "Model-labelled by a language model and softalign-2. Pairs of those corpora and Tatoeba, "
+        "and of CLINC150 (Larson and colleagues), NL2Bash (Lin, Wang, Zettlemoyer, Ernst), MLQE-PE "
+        "(Fomicheva and colleagues), HWU64 (Liu, Eshghi, Swietojanski, Rieser), GPTeacher "
+        "(Teknium), Advising (Finegan-Dollak, Kummerfeld and colleagues) and SVAMP (Patel, "
+        "Bhattamishra, Goyal)",
+        "CC BY 3.0 for CLINC150; CC BY 4.0 for HWU64 and Advising; MIT for NL2Bash, GPTeacher and "
+        "SVAMP; CC0 for MLQE-PE; the rest as under Lexicon",
+    ),
     r"rte(\d\w*)?": ("The PASCAL Recognising Textual Entailment challenges", "None stated"),
 }
 

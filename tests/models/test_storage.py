@@ -43,8 +43,8 @@ def other_lexicon(tmp_path):
     return tmp_path / "lexicon"
 
 
-def test_the_shipped_data_fits_in_45_mb():
-    assert sum(path.stat().st_size for path in SHIPPED_LEXICON.parent.rglob("*")) < 45e6
+def test_the_shipped_data_fits_in_70_mb():
+    assert sum(path.stat().st_size for path in SHIPPED_LEXICON.parent.rglob("*")) < 70e6
 
 
 @pytest.mark.parametrize("name", list(shipped_models()))

@@ -68,8 +68,10 @@ def read_rules(table):
 
 
 class PlainVectors:
-    def __init__(self, part):
-        self.table = Vectors.from_part(part)
+    def __init__(self, part, plain=plain):
+        """`part` may also be the vectors themselves, and `plain` gives a token's form."""
+        self.table = part if isinstance(part, Vectors) else Vectors.from_part(part)
+        self.plain = plain
         self.numbers = {entry: number for number, entry in enumerate(self.table.entries.texts())}
         self.vector = cache(self.vector)
 
@@ -78,7 +80,7 @@ class PlainVectors:
             return [self.numbers[form] for form in (token, plain(token)) if form in self.numbers][
                 :1
             ]
-        stretches = re.findall(r"[a-z0-9\x80-\U0010ffff]+|.", plain(token))
+        stretches = re.findall(r"[a-z0-9\x80-\U0010ffff]+|.", self.plain(token))
         return [piece for stretch in stretches for piece in self.word_piece(stretch)][:MAX_PIECES]
 
     def word_piece(self, rest):

@@ -35,6 +35,7 @@ class Word:
     place: int = 0
     stop: bool = False
     negator: bool = False
+    implies: bool = False  # It may stand for a negation.
     negated: bool = False
     starts_clause: bool = False
     in_list: bool = False
@@ -124,6 +125,7 @@ def read(tokens, lexicon):
                     len(words),
                     stop,
                     negator,
+                    text in english.IMPLIED_NEGATORS,
                     negated,
                     starts_clause,
                     in_list,
@@ -207,7 +209,7 @@ def relations(x, y, x_stop, y_stop, lexicon):
 def reason_for(x, y, a, b, lexicon):
     if x.value is not None and y.value is not None:
         return "same number" if x.value == y.value else "other number"
-    found = relations(x.text, y.text, x.stop, y.stop, lexicon)
+    found = relations(x.text, y.text, x.stop, y.stop, lexicon) if x.text and y.text else ()
     if "same stem" in found:
         return "same stem"
     if "other of a kind" in found and "antonym" not in found:
@@ -241,9 +243,7 @@ def link_other_words(a, b, lexicon):
 
 def mark_negations(side, other):
     other_negates = any(word.negator for word in other)
-    other_implies = any(
-        word.text in english.IMPLIED_NEGATORS and word.strength < 0.5 for word in other
-    )
+    other_implies = any(word.implies and word.strength < 0.5 for word in other)
     for negator in (word for word in side if word.negator):
         scope = []
         for word in side[negator.place + 1 :]:
@@ -486,6 +486,10 @@ def side_features(side, other, tokens, lexicon):
 
 
 def features(tokens_a, tokens_b, lexicon):
+    return measure(*align(tokens_a, tokens_b, lexicon), tokens_a, tokens_b, lexicon)
+
+
+def measure(a, b, tokens_a, tokens_b, lexicon):
     def known(side):
         whole = [
             is_listed(word, lexicon) or len(lexicon.vectors["vectors"].pieces(word.text)) == 1
@@ -493,7 +497,6 @@ def features(tokens_a, tokens_b, lexicon):
         ]
         return sum(whole) / max(len(side), 1)
 
-    a, b = align(tokens_a, tokens_b, lexicon)
     equal = [word for word in a if word.reason == "same word"]
     rest_a, rest_b = (
         summed([word for word in side if word.reason != "same word"], lexicon) for side in (a, b)
@@ -536,11 +539,11 @@ def score(tokens_a, tokens_b, model, lexicon):
     """`model` is a StoredModel, and `lexicon` has its tuned vectors."""
     if plain_texts(tokens_a) == plain_texts(tokens_b):
         return 5.0
-    found, stored, ceiling = (
-        features(tokens_a, tokens_b, lexicon),
-        model.arrays.arrays,
-        model.recipe.ceiling,
-    )
+    return learned_score(features(tokens_a, tokens_b, lexicon), model)
+
+
+def learned_score(found, model):
+    stored, ceiling = model.arrays.arrays, model.recipe.ceiling
     low, high, mean, deviation = stored["scaling"]
     x = (np.clip([found[name] for name in model.features], low, high) - mean) / deviation
     layers = len(model.recipe.learner.hidden)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import sts_lib
+from tests.languages import all_pairs
 from tests.released.pairs import generated_pairs
 
 PINS = sorted(Path(__file__).parent.glob("v*/pins/*.parquet"))
@@ -35,7 +36,7 @@ def changed_rows(pinned: pa.Table, found: pa.Table) -> np.ndarray:
 def pin(folder: Path, names: list[str]) -> None:
     (folder / "pins").mkdir(parents=True, exist_ok=True)
     if not (folder / "pairs.parquet").exists():
-        a, b = zip(*generated_pairs(), strict=True)
+        a, b = zip(*generated_pairs(), *all_pairs(), strict=True)
         _write(pa.table({"a": a, "b": b}), folder / "pairs.parquet")
     pairs = pinned_pairs(folder)
     for model in map(sts_lib.load, names):

@@ -32,8 +32,12 @@ from sts_lib.features.alignment.traits import ALPHABETIC, FAMILIAR, KNOWN
 from sts_lib.lexicon.strings import are_same
 from sts_lib.text.vocabulary import pair_bounds
 
-NOTES = (None, "same quantity", "typing slip", "other spelling", "acronym", "phrase")
-SAME_QUANTITY, TYPING_SLIP, OTHER_SPELLING, ACRONYM, PHRASE = range(1, len(NOTES))
+NOTES = (
+    *(None, "same quantity", "typing slip", "other spelling", "acronym", "phrase"),
+    *("same in English", "same sound", "same start"),  # These are the multilingual feature set's.
+)
+SAME_QUANTITY, TYPING_SLIP, OTHER_SPELLING, ACRONYM, PHRASE, *_MORE = range(1, len(NOTES))
+SAME_GLOSS, SAME_SOUND, SAME_START = _MORE
 SHORTEST_SLIP, SHORTEST_NAME_SLIP, SHORTEST_DOUBLE_SLIP = 4, 6, 8
 """The longer word needs this many letters for one slip, for one in a name or between two unknown
 words, and for two slips."""

@@ -98,12 +98,9 @@ class Alignment(NamedTuple):
     words: Words
     vectors: WordVectors
     left: Leftovers
+    notes: np.ndarray | None = None  # by token: an index into `equivalents.NOTES`
     evidence: Evidence | None = None  # These two come from close reading.
     quantities: Quantities | None = None
-
-    @property
-    def notes(self) -> np.ndarray | None:
-        return self.evidence.notes if self.evidence else None
 
 
 @runtime_checkable
@@ -172,7 +169,8 @@ class Aligner:
         marks = find_conflicts(sentences, links, evidence.closeness)
         review(evidence, quantities, marks)
         words = words._replace(traits=traits.words, closeness=evidence.closeness)
-        return Alignment(sentences, links, marks, words, vectors, left, evidence, quantities)
+        found = (evidence.notes, evidence, quantities)
+        return Alignment(sentences, links, marks, words, vectors, left, *found)
 
     def differences(self, alignment: Alignment) -> Differences:
         """Describe the words that differ between the sides. This needs close reading."""

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from sts_lib.english.translation import Translator
 from sts_lib.errors import StsError
 from sts_lib.jobs.scoring.forecast import tell_forecast
-from sts_lib.jobs.scoring.language import warn_unless_english
+from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.models.transformers.composite import describer_of
 from sts_lib.outputs.output import records_of
 from sts_lib.pair_model import MARKS, PairModel, annotation_schema, details_given
@@ -61,7 +61,7 @@ class Annotator:
         if "score" in given and score_column is None:
             log.info("Reusing the scores in %r, which %s made.", given["score"], model.signature)
         if annotator.computed:
-            warn_unless_english(model, pairs, translator)
+            warn_of_language(model, pairs, translator)
         if "score" not in given:
             tell_forecast(model, pairs)
         return annotator

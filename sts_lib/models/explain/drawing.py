@@ -47,10 +47,9 @@ def _links(explanation: Findings) -> Iterator[tuple[int, int, Word]]:
 def summary_lines(explanation: Findings) -> list[str]:
     if explanation.score is None or explanation.score_before_conflicts is None:
         return [f"No score: {explanation.problem}"]
-    lines = [
-        f"Score {explanation.score:.2f} of 5 (overlap {explanation.overlap:.2f}, "
-        f"coverage {explanation.coverage:.2f}, {explanation.model})"
-    ]
+    shares = {"overlap": explanation.overlap, "coverage": explanation.coverage}
+    facts = [f"{name} {share:.2f}" for name, share in shares.items() if share is not None]
+    lines = [f"Score {explanation.score:.2f} of 5 ({', '.join([*facts, explanation.model])})"]
     for conflict in explanation.conflicts:
         words = (
             word.text

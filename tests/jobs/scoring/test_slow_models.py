@@ -15,7 +15,6 @@ import pytest
 
 import sts_lib
 from sts_lib.jobs.scoring import forecast
-from sts_lib.jobs.scoring.language import MULTILINGUAL_ENCODER
 from sts_lib.models.remote import fetch_transformer
 from tests.command import record, refusal, rows, sts
 from tests.transformer_promises import CORPUS, A, B
@@ -129,10 +128,10 @@ def test_evaluate_sets_a_second_opinion_against_a_plain_model():
     assert "--second-opinion" in refusal(*job, *SECOND, "--protocol", "k-fold")
 
 
-def test_the_warning_names_an_encoder_with_which_the_english_rules_are_off(library):
+def test_a_multilingual_encoder_has_no_english_rules_and_no_warning(library):
     write(["Der Zug fährt heute nicht nach Hause."], ["Heute fährt kein Zug zurück."])
     for english in ([], SECOND, ["--model", SLOW]):
-        assert f"--model {MULTILINGUAL_ENCODER}" in sts("score", "in.parquet", *english).stderr
+        assert "--model multilingual-1" in sts("score", "in.parquet", *english).stderr
     name = library.save("many", "encoder", vocabulary=library.MULTILINGUAL)
     assert "English" not in sts("score", "in.parquet", "--model", name).stderr
     job = ("filter", "in.parquet", "-o", "out", "--model", name)

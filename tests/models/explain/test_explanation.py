@@ -79,8 +79,8 @@ def test_every_model_explains_its_own_score(name):
         model.score(["Sales rose"], ["Sales fell"])[0], abs=1e-6
     )
     assert "Antonym conflict" in repr(explanation)
-    assert bool(explanation.words_a) == name.startswith("softalign")
-    assert bool(explanation.differences) == (name == "softalign-2")
+    assert bool(explanation.words_a) == name.startswith(("softalign", "multilingual"))
+    assert bool(explanation.differences) == (name in ("softalign-2", "multilingual-1"))
     assert explanation.features
 
 

@@ -1,0 +1,1 @@
+"""Aligns the words of two texts in any languages, through shared vectors and English glosses."""

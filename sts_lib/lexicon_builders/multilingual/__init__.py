@@ -1,0 +1,1 @@
+"""Builds the lexicon part `multilingual` from translations and a pretrained vocabulary."""

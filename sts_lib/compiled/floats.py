@@ -14,16 +14,16 @@ from sts_lib.compiled.simd import Vector, broadcast, call_llvm, check_room, data
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
-_FLOATS = Vector("floats", _VECTOR)
+FLOATS = Vector("floats", _VECTOR)
 
 
 def _define(function: Any, operation: str) -> None:
     @type_callable(function)
     def typing(_context: Any) -> Any:
-        return lambda x, y: _FLOATS if x == _FLOATS and y in (_FLOATS, types.float32) else None
+        return lambda x, y: FLOATS if x == FLOATS and y in (FLOATS, types.float32) else None
 
-    @lower_builtin(function, _FLOATS, _FLOATS)
-    @lower_builtin(function, _FLOATS, types.Float)
+    @lower_builtin(function, FLOATS, FLOATS)
+    @lower_builtin(function, FLOATS, types.Float)
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         x, y = arguments
         if y.type != _VECTOR:
@@ -54,7 +54,7 @@ for _function, _operation in {
 
 @intrinsic
 def zeros(typing_context: Any) -> Any:
-    return _FLOATS(), lambda *_: ir.Constant(_VECTOR, None)
+    return FLOATS(), lambda *_: ir.Constant(_VECTOR, None)
 
 
 @intrinsic
@@ -66,10 +66,10 @@ def add_product(typing_context: Any, total: Any, row: Any, factor: Any) -> Any:
         spread = broadcast(builder, factor, _VECTOR)
         return call_llvm(builder, f"llvm.fmuladd.v{WIDTH}f32", _VECTOR, row, spread, total)
 
-    return _FLOATS(_FLOATS, _FLOATS, types.float32), generate
+    return FLOATS(FLOATS, FLOATS, types.float32), generate
 
 
-def _place(
+def place_of_row(
     context: Any, builder: Any, signature: Any, arguments: Any, vector: Any = _VECTOR
 ) -> Any:
     (kind, *_), (array, row, *_) = signature.args, arguments
@@ -83,9 +83,9 @@ def load(typing_context: Any, table: Any, row: Any) -> Any:
     require_array(table, types.float32, 2)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_place(context, builder, signature, arguments), align=4)
+        return builder.load(place_of_row(context, builder, signature, arguments), align=4)
 
-    return _FLOATS(table, types.int64), generate
+    return FLOATS(table, types.int64), generate
 
 
 @intrinsic
@@ -95,10 +95,10 @@ def store(typing_context: Any, table: Any, row: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         _, _, floats = arguments
-        builder.store(floats, _place(context, builder, signature, arguments), align=4)
+        builder.store(floats, place_of_row(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()
 
-    return types.void(table, types.int64, _FLOATS), generate
+    return types.void(table, types.int64, FLOATS), generate
 
 
 @intrinsic
@@ -107,7 +107,9 @@ def load_int8(typing_context: Any, table: Any, row: Any) -> Any:
     require_array(table, types.int8, 2)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        place = _place(context, builder, signature, arguments, ir.VectorType(ir.IntType(8), WIDTH))
+        place = place_of_row(
+            context, builder, signature, arguments, ir.VectorType(ir.IntType(8), WIDTH)
+        )
         return builder.sitofp(builder.load(place, align=1), _VECTOR)
 
-    return _FLOATS(table, types.int64), generate
+    return FLOATS(table, types.int64), generate

@@ -28,6 +28,7 @@ class Line(NamedTuple):
     start: int
     end: int
     numerals: Numerals
+    version: int  # of the feature set
 
 
 @inline
@@ -75,6 +76,7 @@ def read_amount(line: Line, at: int, total: float, is_spelled: bool) -> tuple[fl
         if shape == shapes.NO_NUMERAL:
             return total, at
         value, joined = value_at(line, word), np.nan
+        may_divide = is_spelled or (line.version >= 3 and shape == shapes.FRACTION_WORD)
         if shape == shapes.SPELLED and value < 10 and (link == POINT or place > 0):
             place = 0.1 if link == POINT else place / 10
             joined = total + place * value
@@ -89,7 +91,7 @@ def read_amount(line: Line, at: int, total: float, is_spelled: bool) -> tuple[fl
             joined = total + value / line.numerals.parts[line.words[word]].second
         elif shape == shapes.FRACTION_WORD and link == AND:
             joined = total + 1 / value
-        elif shape in (shapes.FRACTION_WORD, shapes.ORDINAL) and is_spelled and link in (0, HYPHEN):
+        elif shape in (shapes.FRACTION_WORD, shapes.ORDINAL) and may_divide and link in (0, HYPHEN):
             if total < value <= 10 and (shape == shapes.FRACTION_WORD or value > 2):
                 joined = total / value
             elif shape == shapes.ORDINAL and (unit_at(line, word) == NO_UNIT or last == 20):

@@ -24,7 +24,8 @@ NUMERAL = np.dtype(
         ("code", np.float64),  # a hash of the text, for a version or an identifier
         ("unit", np.int32),  # the unit that is written on to the digits
         ("decimals", np.int16),
-        ("is_open", np.int16),  # as 5+ is
+        ("is_open", np.int8),  # as 5+ is
+        ("mark", np.uint8),  # the byte between its numbers
     ]
 )
 UNIT = np.dtype(
@@ -161,7 +162,7 @@ def _parse(words: Strings, word: int, unit_of: np.ndarray, numeral: Any) -> int:
     is_serial = end - start >= _SERIAL_DIGITS and digits_end == end
     if is_serial or not starts_with_number:
         return IDENTIFIER
-    shape = _shape(numeral, count, mark, second_digits)
+    shape, numeral.mark = _shape(numeral, count, mark, second_digits), mark
     numeral.is_open = at + 1 == end and data[at] == _PLUS
     if at == end or numeral.is_open:
         return shape

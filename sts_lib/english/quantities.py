@@ -54,6 +54,7 @@ QUANTITY = np.dtype(
         ("figure_end", np.int32),
         ("bound_first", np.int32),  # the same, with those of its bound
         ("bound_end", np.int32),
+        ("place", np.int16),  # which part it is of a word such as 2-0, from version 3; or else 0
         ("bound", np.int8),  # 1 for more than, -1 for less than
         ("is_rough", np.bool_),
         ("is_vague", np.bool_),
@@ -70,11 +71,13 @@ class Quantities(NamedTuple):
     items: np.ndarray
 
 
-def read_quantities(tokens: Tokens, sentences: Sentences, numerals: Numerals) -> Quantities:
+def read_quantities(
+    tokens: Tokens, sentences: Sentences, numerals: Numerals, version: int = 2
+) -> Quantities:
     """Find the quantities. Their words become a NUMBER of `sentences`, equal to no other."""
     room = _MOST_A_TOKEN * np.count_nonzero(numerals.shapes.take(tokens.words))
     found = Quantities(np.zeros_like(tokens.offsets), np.empty(room, QUANTITY))
-    _read_quantities(tokens, sentences, numerals, found)
+    _read_quantities(tokens, sentences, numerals, version, found)
     return found
 
 
@@ -97,6 +100,8 @@ def _says(x: Any, y: Any, slack: float) -> bool:
 @inline
 def are_equal(x: Any, y: Any) -> bool:
     """Compare two quantities, bounds aside. A bare number equals the same amount of any unit."""
+    if x.place and y.place and x.place != y.place:
+        return False
     slack = 1e-12 if x.size == y.size else 1e-6
     if (x.is_rough or y.is_rough) and CODE not in (x.dimension, y.dimension):
         # 1990 is not about 1995, but 2,000 is about 2,050.
@@ -115,7 +120,7 @@ def _begin(quantity: Any, amount: float, dimension: int, first: int, end: int) -
     quantity.dimension, quantity.other_dimension, quantity.size = dimension, NO_DIMENSION, 1.0
     quantity.first = quantity.figure_first = quantity.bound_first = first
     quantity.end = quantity.figure_end = quantity.bound_end = end
-    quantity.bound, quantity.other_value = 0, 0.0
+    quantity.bound, quantity.place, quantity.other_value = 0, 0, 0.0
     quantity.is_rough, quantity.is_vague, quantity.is_lone = False, False, True
 
 
@@ -250,6 +255,18 @@ def _join(line: Line, earlier: Any, later: Any, figure: float) -> bool:
 
 
 @inline
+def _number_parts(numeral: Any, shape: int, parts: np.ndarray) -> None:
+    """Give the parts of a word their places, so that 2-0 is neither 0-2 nor 2:0.
+
+    A date that starts with its year needs none, as its parts have dimensions.
+    """
+    if shape == shapes.RANGE or (shape == shapes.DATE and numeral.first < 1000):
+        first_place = 2 * int64(numeral.mark) if shape == shapes.RANGE else 1
+        for k in range(len(parts)):
+            parts[k].place = first_place + k
+
+
+@inline
 def _read_line(line: Line, sentences: Sentences, word: int, items: np.ndarray, count: int) -> int:
     """Add a text's quantities, and return the new count. `word` is its first in `sentences`."""
     at, first_item, first_word = line.start, count, word
@@ -262,7 +279,7 @@ def _read_line(line: Line, sentences: Sentences, word: int, items: np.ndarray, c
             continue
         while sentences.positions[word] < at:
             word += 1
-        numeral, end = line.numerals.parts[line.words[at]], at + 1
+        numeral, end, first_part = line.numerals.parts[line.words[at]], at + 1, count
         if shape == shapes.DATE:
             _read_date(numeral, at, items, count)
             count += 3
@@ -309,6 +326,8 @@ def _read_line(line: Line, sentences: Sentences, word: int, items: np.ndarray, c
                 joined = _join(line, items[count - 1], quantity, figure)
             if not joined:
                 count += 1
+        if line.version >= 3:
+            _number_parts(numeral, shape, items[first_part:count])
         at = end
     return count
 
@@ -324,12 +343,12 @@ def _word_at(sentences: Sentences, token: int, start: int, end: int) -> int:
 
 @kernel
 def _read_quantities(
-    tokens: Tokens, sentences: Sentences, numerals: Numerals, out: Quantities
+    tokens: Tokens, sentences: Sentences, numerals: Numerals, version: int, out: Quantities
 ) -> None:
     roles, word_offsets = sentences.roles, sentences.tokens.offsets
     for text in range(len(tokens.offsets) - 1):
         first_token, end_token = int64(tokens.offsets[text]), int64(tokens.offsets[text + 1])
-        line = Line(tokens.words, first_token, end_token, numerals)
+        line = Line(tokens.words, first_token, end_token, numerals, version)
         start, end = int64(word_offsets[text]), int64(word_offsets[text + 1])
         first = int64(out.offsets[text])
         out.offsets[text + 1] = _read_line(line, sentences, start, out.items, first)

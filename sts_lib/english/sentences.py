@@ -10,7 +10,7 @@ from sts_lib.english import words as english
 from sts_lib.english.numbers import joined_number, number_rows
 from sts_lib.lexicon.strings import Strings, bytes_of
 from sts_lib.lexicon.word_lists import WordLists
-from sts_lib.text.characters import decode, is_digit, is_symbol
+from sts_lib.text.characters import decode, is_digit, is_symbol, without_line_break
 from sts_lib.text.vocabulary import Tokens, Vocabulary
 
 # What a word is, wherever it stands:
@@ -93,7 +93,7 @@ class _Known(NamedTuple):
 @kernel
 def _describe_spellings(spellings: Strings, first: int, count: int, out: np.ndarray) -> None:
     for spelling in range(first, count):
-        text, upper, lower = bytes_of(spellings, spelling), 0, 0
+        text, upper, lower = without_line_break(bytes_of(spellings, spelling)), 0, 0
         for byte in text:
             if _UPPER_A <= byte <= _UPPER_Z:
                 upper += 1

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from sts_lib.arguments import checked
 from sts_lib.errors import StsError
-from sts_lib.features.alignment.feature_set import AlignmentFeatures, Aligns
+from sts_lib.features.alignment.aligner import Aligns
+from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.batches import Pool, map_rows, map_slices
 from sts_lib.features.feature_set import Extractor
 from sts_lib.features.featurizer import Featurizer

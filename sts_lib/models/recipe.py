@@ -17,7 +17,9 @@ from sts_lib.models.stages import STAGES, Stage
 from sts_lib.models.stages.learning import Learning
 from sts_lib.models.stages.selection import SELECTIONS, AllFeatures, Selection
 
-VERSION = 2
+VERSION = 3
+DEFAULT_RECIPE = "softalign-2"
+"""It is the best that is fitted without PyTorch."""
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 SHIPPED_RECIPES = (

@@ -1,4 +1,4 @@
-"""A bound on the pairs that a costly step of training sees."""
+"""Chooses the pairs that a step of training sees."""
 
 import numpy as np
 
@@ -8,3 +8,10 @@ def sample_rows(count: int, most: int) -> np.ndarray:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def repeated_by_weight(weights: np.ndarray, total: int) -> np.ndarray:
+    """List about `total` rows, each as often as its weight says. Fractions are left to chance."""
+    repeats = weights / weights.mean() * (total / len(weights))
+    repeats += np.random.default_rng(0).random(len(weights))
+    return np.repeat(np.arange(len(weights)), repeats.astype(np.int64))

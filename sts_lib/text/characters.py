@@ -17,7 +17,7 @@ _LOOKALIKES = {
 }
 _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
 _DIACRITICS = range(0x300, 0x370)
-_STOP = ord(".")
+_STOP, _SPACE = b". "
 OPERATORS = [*"¬±×÷", *map(chr, range(0x2190, 0x2300))]
 """These are the arrows and the signs of mathematics beyond ASCII."""
 
@@ -100,12 +100,21 @@ def plain_character(code: int) -> int:
 
 
 @inline
+def without_line_break(token: np.ndarray) -> np.ndarray:
+    """Cut off the line break that a token may carry (`tokenizer.keep_line_breaks`)."""
+    end = len(token)
+    while end > 1 and token[end - 1] <= _SPACE:
+        end -= 1
+    return token[:end]
+
+
+@inline
 def plain_form(token: np.ndarray, out: np.ndarray) -> tuple[int, bool]:
     """Write a token in lower case, with no accents and no closing full stop.
 
     Returns the length written, and whether the token is a word: it has a letter, digit or emoji.
     """
-    at, length, is_word = 0, 0, False
+    token, at, length, is_word = without_line_break(token), 0, 0, False
     while at < len(token):
         code, size = decode(token, at)
         at += size

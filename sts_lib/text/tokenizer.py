@@ -5,14 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_lib.compiled import inline, kernel
-from sts_lib.text.characters import is_digit, is_letter
+from sts_lib.text.characters import decode, is_digit, is_letter, is_operator
 
 START, END = range(2)
-_LETTER, _SPACE, _ALONE, _OTHER = range(4)
+LINE_BREAK = ord("\n")
+_LETTER, _SPACE, _ALONE, _OTHER, _SYMBOL = range(5)
 _CLASSES = np.full(256, _LETTER, np.uint8)
 _CLASSES[[*range(33), 127]] = _SPACE
 _CLASSES[list(b';@#$%&?!*()[]{}<>"')] = _ALONE
 _CLASSES[list(b"`',:.-/+=^|~\\")] = _OTHER
+_SYMBOL_CLASSES = _CLASSES.copy()
+_SYMBOL_CLASSES[[*b"+=^|~\\#<>!", 0xC2, 0xC3, 0xE2]] = _SYMBOL  # The last three start OPERATORS.
+_PLUS, _HASH, _EQUALS, _LESS, _GREATER, _BANG, _OPENING = b"+#=<>!("
 _CLOSING = np.isin(np.arange(256), list(b")]}>\"'")) | (_CLASSES == _SPACE)
 _QUOTE, _DOUBLE_QUOTE, _BACKTICK, _COMMA, _COLON, _STOP, _HYPHEN, _SLASH, _BLANK = b"'\"`,:.-/ "
 
@@ -48,11 +52,26 @@ class Spans(NamedTuple):
     bounds: np.ndarray  # by token: its START and END in the texts' data
 
 
-def split(texts: Texts, split_compounds: bool = False) -> Spans:
-    """Find the tokens. With `split_compounds`, a hyphen or slash next to a letter is one too."""
+def split(texts: Texts, split_compounds: bool = False, split_symbols: bool = False) -> Spans:
+    """Find the tokens. With `split_compounds`, a hyphen or slash next to a letter is one too.
+
+    With `split_symbols`, so is each operator.
+    """
     spans = Spans(np.empty(len(texts.starts) + 1, np.int32), np.empty((texts.size, 2), np.int32))
-    _split(texts, split_compounds, spans)
+    _split(texts, _SYMBOL_CLASSES if split_symbols else _CLASSES, split_compounds, spans)
     return Spans(spans.offsets, spans.bounds[: spans.offsets[-1]])
+
+
+@kernel
+def keep_line_breaks(data: np.ndarray, spans: Spans) -> None:
+    """Lengthen each token that ends a line within its text, so that its spelling shows it."""
+    bounds = spans.bounds
+    for text in range(len(spans.offsets) - 1):
+        for token in range(spans.offsets[text], spans.offsets[text + 1] - 1):
+            for at in range(bounds[token, END], bounds[token + 1, START]):
+                if data[at] == LINE_BREAK:
+                    bounds[token, END] = at + 1
+                    break
 
 
 @inline
@@ -97,6 +116,21 @@ def _mark_length(
 
 
 @inline
+def _symbol_length(data: np.ndarray, at: int, word_start: int, end: int) -> int:
+    """Return the length of the symbol at `at`, or 0 if it belongs to a word such as C# or C++."""
+    code, length = decode(data, at)
+    if length > 1:
+        return length if is_operator(code) else 0
+    following = data[at + 1] if at + 1 < end else _BLANK
+    if following == _EQUALS and code in (_EQUALS, _LESS, _GREATER, _BANG):
+        return 2
+    has_operand = is_letter(following) or is_digit(following) or following == _OPENING
+    if code in (_PLUS, _HASH) and at > word_start and (data[at - 1] == _PLUS or not has_operand):
+        return 0
+    return 1
+
+
+@inline
 def is_clitic(data: np.ndarray, start: int, end: int) -> bool:
     """Say whether the word at `start` is one that follows an apostrophe, such as `t` or `ve`."""
     stop = start
@@ -138,7 +172,7 @@ def _emit_with_clitics(
 
 
 @kernel
-def _split(texts: Texts, split_compounds: bool, out: Spans) -> None:
+def _split(texts: Texts, classes: np.ndarray, split_compounds: bool, out: Spans) -> None:
     data, bounds = texts.data, out.bounds
     count = out.offsets[0] = 0
     for text in range(len(texts.starts)):
@@ -148,11 +182,14 @@ def _split(texts: Texts, split_compounds: bool, out: Spans) -> None:
         while at < end:
             start, mark, has_quote = at, 0, False
             while at < end:
-                kind = _CLASSES[data[at]]
+                kind = classes[data[at]]
                 if kind != _LETTER:
                     if kind == _SPACE:
                         break
-                    mark = _mark_length(data, at, first, end, final_stop, split_compounds)
+                    if kind == _SYMBOL:
+                        mark = _symbol_length(data, at, start, end)
+                    else:
+                        mark = _mark_length(data, at, first, end, final_stop, split_compounds)
                     if mark == 0 and data[at] == _QUOTE:
                         has_quote = True
                         mark = int(at == start and _opens_quotation(data, at, end))

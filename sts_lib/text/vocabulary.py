@@ -11,7 +11,7 @@ from sts_lib.compiled.simd import load_word, prefetch
 from sts_lib.lexicon.strings import MIXER, Strings, add, are_same, hash_of
 from sts_lib.text.characters import plain_form
 from sts_lib.text.mending import mended
-from sts_lib.text.tokenizer import END, START, Spans, Texts, split
+from sts_lib.text.tokenizer import END, START, Spans, Texts, keep_line_breaks, split
 
 MAX_SPELLINGS = 100_000
 MAX_SPELLING_BYTES = 4 << 20
@@ -64,12 +64,17 @@ class Vocabulary:
     """Keeps the spellings and words that one thread has met. Its ids mean nothing outside it."""
 
     def __init__(
-        self, split_compounds: bool = False, aliases: Mapping[str, str] = {}, mend: bool = False
+        self,
+        split_compounds: bool = False,
+        aliases: Mapping[str, str] = {},
+        mend: bool = False,
+        split_symbols: bool = False,
     ) -> None:
         self.spellings, self.words = Strings.of(), Strings.of()
         self.spelling_count = self.word_count = 0
         self._facts = _Facts(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.bool_))
-        self._split_compounds, self._mend = split_compounds, mend
+        self._split_compounds, self._split_symbols = split_compounds, split_symbols
+        self._mend = mend
         self._recent = aligned((1 << _RECENT_BITS, 4), np.int64)
         aliases = {**_QUOTES, **aliases}
         sources, targets = self.ids(aliases), self.ids(aliases.values())
@@ -93,8 +98,11 @@ class Vocabulary:
 
     def tokenize(self, texts: Texts) -> Tokens:
         """Split texts of normalised, valid UTF-8 into tokens, and give each token its ids."""
-        texts = mended(texts) if self._mend else texts
-        return self._intern(texts.data, split(texts, self._split_compounds), texts.size)
+        texts = mended(texts, self._split_symbols) if self._mend else texts
+        spans = split(texts, self._split_compounds, self._split_symbols)
+        if self._split_symbols:
+            keep_line_breaks(texts.data, spans)
+        return self._intern(texts.data, spans, texts.size)
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         """Return the word ids of whole tokens."""

@@ -12,6 +12,15 @@ _TEACHERS = (
     "learned from SNLI and MultiNLI) finds a contradiction"
 )
 _TEXT_TERMS = "Teachers: Apache-2.0. Text: CC BY 2.0 FR for Tatoeba; the rest as under Lexicon"
+_ALIKE = (
+    "Tatoeba (its contributors), the corpora credited under Lexicon, CLINC150 (Larson and "
+    "colleagues), NL2Bash (Lin, Wang, Zettlemoyer, Ernst), HWU64 (Liu, Eshghi, Swietojanski, "
+    "Rieser), GPTeacher (Teknium) and Advising (Finegan-Dollak, Kummerfeld and colleagues)"
+)
+_ALIKE_TERMS = (
+    "As under Lexicon; CC BY 2.0 FR for Tatoeba; CC BY 3.0 for CLINC150; CC BY 4.0 for HWU64 and "
+    "Advising; MIT for NL2Bash and GPTeacher"
+)
 
 # The first pattern that matches a set's name gives its credit and terms.
 _KNOWN = {
@@ -26,7 +35,7 @@ _KNOWN = {
         "gave Quora, SNLI and MultiNLI pairs shift the teachers' scores",
         "As the vectors' text, under Lexicon",
     ),
-    r"softalign-2-corpora\.parquet": (
+    r"softalign-[23]-corpora\.parquet": (
         "Model-labelled by cross-encoder/stsb-roberta-base. That learned from the STS benchmark's "
         "training set, which holds some headlines of STS 2016. Pairs of Tatoeba (its contributors) "
         "and of ParaSCI, Quora Question Pairs, SNLI, WikiSplit, ParaNMT and MultiNLI, credited "
@@ -41,7 +50,7 @@ _KNOWN = {
         "Sentences of those corpora with one word replaced, model-labelled by the same two",
         _TEXT_TERMS,
     ),
-    r"softalign-2-edits\.parquet": (
+    r"softalign-[23]-edits\.parquet": (
         "Sentences and pairs of those corpora, with harmless and harmful edits that are made and "
         "labelled by rule",
         _TEXT_TERMS,
@@ -65,6 +74,31 @@ _KNOWN = {
         "Bhattamishra, Goyal)",
         "CC BY 3.0 for CLINC150; CC BY 4.0 for HWU64 and Advising; MIT for NL2Bash, GPTeacher and "
         "SVAMP; CC0 for MLQE-PE; the rest as under Lexicon",
+    ),
+    r"softalign-3-same-meaning\.parquet": (
+        "Model-labelled: a language model read each pair, and said whether deleting one side would "
+        f"lose anything (same, nearly or different). The pairs were mined from {_ALIKE}; and from "
+        "MLQE-PE (Fomicheva and colleagues) and SVAMP (Patel, Bhattamishra, Goyal)",
+        f"{_ALIKE_TERMS}; CC0 for MLQE-PE; MIT for SVAMP",
+    ),
+    r"softalign-3-doubtful\.parquet": (
+        "Model-labelled in the same way. They are pairs from the same sources on which an earlier "
+        "fit of this recipe was in doubt",
+        _ALIKE_TERMS,
+    ),
+    r"softalign-3-(contrasts|families)\.parquet": (
+        "Model-written and model-labelled: texts, rewordings of them, and look-alikes that differ",
+        "The project's own",
+    ),
+    r"softalign-3-(notations|wording|paragraphs)\.parquet": (
+        "Those pairs with a formula, a quantity, a letter or a word put in, or joined into "
+        "paragraphs, and labelled by rule",
+        "As the pairs that they were made from",
+    ),
+    r"softalign-3-loose\.parquet": (
+        "Loosely related pairs of the lexicon's corpora, model-labelled by softalign-1 and "
+        "softalign-2",
+        "As the vectors' text, under Lexicon",
     ),
     r"rte(\d\w*)?": ("The PASCAL Recognising Textual Entailment challenges", "None stated"),
 }

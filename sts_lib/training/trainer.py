@@ -64,7 +64,8 @@ class Trainer:
         values = np.repeat(whole.values.astype(np.float32), len(training.names), axis=1)
         if len(kept) >= FEWEST_PAIRS:  # `fit` refuses fewer.
             folds = [Fold(np.arange(len(kept)), self.parts)]
-            training = training._replace(a=kept.a, b=kept.b, folds=folds)
+            names = np.repeat([each.name for each in sets], list(map(len, sets)))[usable].tolist()
+            training = training._replace(a=kept.a, b=kept.b, set_names=names, folds=folds)
             for stage in self.recipe.text_stages:
                 training = stage.fit(training)
             values[usable] = _features(training, threads)
@@ -91,7 +92,9 @@ class Trainer:
     def _training(self, labels: np.ndarray, weights: np.ndarray, features: np.ndarray) -> Training:
         recipe = self.recipe
         names = recipe.candidates()
-        return Training(recipe.features, recipe.learner, labels, weights, names, features)
+        return Training(
+            recipe.features, recipe.learner, self.parts, labels, weights, names, features
+        )
 
     def _weights(self, sets: Sequence[LabelledSet | MeasuredSet]) -> np.ndarray:
         return np.repeat([self.recipe.weight_of(each.name) for each in sets], list(map(len, sets)))

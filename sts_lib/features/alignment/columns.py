@@ -50,6 +50,7 @@ _PAIR = (
 )
 FLAGS = tuple(f"{name}_conflict" for name in CONFLICTS[:-1])
 DETAIL_FLAG = "detail_conflict"
+ALL_FLAGS = (*FLAGS, DETAIL_FLAG)
 _UNLEARNED = ("coverage", "shorter_length", "a_in_b", "b_in_a")
 CLOSE_FEATURES = (
     DETAIL_FLAG,

@@ -35,6 +35,7 @@ TRAITS = np.dtype(
         ("classes", np.uint32),  # a bit for each of CLOSED_CLASSES that it is in
         ("sense_count", np.uint32),
         ("piece", np.int32),  # the one piece that it is, or SEVERAL_PIECES
+        ("first_piece", np.int32),  # or -1 if it has none
     ]
 )
 _ENDINGS = np.array([int.from_bytes(ending.encode()) for ending in ENDINGS])
@@ -104,8 +105,9 @@ def _describe(
         first_character, _ = decode(text, 0)
         if is_symbol(first_character):
             flags |= SYMBOL
-        is_whole = pieces.offsets[word + 1] - pieces.offsets[word] == 1
-        traits.piece = pieces.values[pieces.offsets[word]] if is_whole else SEVERAL_PIECES
+        own = row_of(pieces, word)
+        is_whole, traits.first_piece = len(own) == 1, own[0] if len(own) else -1
+        traits.piece = traits.first_piece if is_whole else SEVERAL_PIECES
         if facts.in_wordnet[word] or is_whole:
             flags |= KNOWN
         last = _packed(text[max(len(text) - 4, 0) :])

@@ -7,9 +7,9 @@ import numpy as np
 from sts_lib.compiled.columns import picked
 from sts_lib.english.numbers import number_rows
 from sts_lib.english.sentences import Sentences
+from sts_lib.features.alignment.aligner import Alignment
 from sts_lib.features.alignment.columns import COLUMNS
 from sts_lib.features.alignment.conflicts import find_conflicts
-from sts_lib.features.alignment.feature_set import Alignment
 from sts_lib.features.alignment.links import Leftovers, link_equal_words, link_similar_words
 from sts_lib.features.alignment.measures import Words, measure
 from sts_lib.features.multilingual.feature_set import OWN_COLUMNS

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_lib.features.alignment.feature_set import Alignment
+from sts_lib.features.alignment.aligner import Alignment
 from sts_lib.features.alignment.links import NO_PARTNER, REPEATED, SAME_WORD, UNMATCHED
 from sts_lib.models.scorer import TOP_SCORE
 from sts_lib.text.vocabulary import Tokens

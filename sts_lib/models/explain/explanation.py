@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from sts_lib.features.alignment.aligner import Alignment
 from sts_lib.features.alignment.columns import CONFLICTS
 from sts_lib.features.alignment.equivalents import NOTES
-from sts_lib.features.alignment.feature_set import Alignment
 from sts_lib.features.alignment.links import NO_PARTNER, REASONS
 from sts_lib.models.explain.costs import Group
 from sts_lib.models.explain.drawing import as_text
@@ -44,7 +44,7 @@ def explained_words(
         partner = int(links.partners[token])
         place = partner - middle if token < middle else partner
         return Word(
-            vocabulary.spellings.text(tokens.spellings[token]),
+            vocabulary.spellings.text(tokens.spellings[token]).rstrip(),
             float(alignment.vectors.lengths[alignment.words.vector_rows[token]]),
             None if partner == NO_PARTNER else place,
             float(links.strengths[token]),

@@ -6,6 +6,7 @@ import numpy as np
 
 from sts_lib.lexicon.array_file import ArrayFile
 from sts_lib.models.learners import Learner
+from sts_lib.models.sampling import repeated_by_weight
 from sts_lib.models.stages.scaling import Scaling
 from sts_lib.models.stages.selection import Selection
 from sts_lib.models.stages.stage import Scoring, Stage, Training
@@ -21,9 +22,7 @@ class Learning(Stage):
             return training
         features, labels, weights = training.features, training.labels, training.weights
         if np.ptp(weights) > 0:
-            # Repeats weigh a pair for any learner. A fraction of a repeat is left to chance.
-            repeats = weights / weights.mean() + np.random.default_rng(0).random(len(weights))
-            rows = np.repeat(np.arange(len(labels)), repeats.astype(np.int64))
+            rows = repeated_by_weight(weights, len(weights))  # This works for any learner.
             features, labels = features[rows], labels[rows]
         selected = self.selection.select(training.names, features, labels)
         features = features[:, [training.names.index(name) for name in selected]]

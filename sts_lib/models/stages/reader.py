@@ -12,8 +12,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from sts_lib.errors import StsError
+from sts_lib.features.alignment.aligner import Aligner
 from sts_lib.features.alignment.differences import AMOUNTS, CASE_COUNT, WORDS
-from sts_lib.features.alignment.feature_set import Aligner, AlignmentFeatures
+from sts_lib.features.alignment.feature_set import AlignmentFeatures
 from sts_lib.features.alignment.traits import SEVERAL_PIECES
 from sts_lib.features.feature_set import Extractors, FeatureSet
 from sts_lib.lexicon.array_file import ArrayFile
@@ -216,8 +217,5 @@ def fit_reader(
             optimiser.step(gradient)
     every = np.array_split(np.arange(len(labels)), len(labels) // 4096 + 1)
     columns = np.concatenate([network.pool(pairs).columns for pairs in every])
-    zeros = np.zeros(len(COLUMNS))
-    unscaled = Scaling(low=zeros, high=columns.max(axis=0), mean=zeros, deviation=zeros + 1)
-    scaling = Scaling(*np.hstack([scaling, unscaled]).astype(np.float32))
     layers = stored_layers([first, second], [bias, intercept])
-    return network.weights(), columns, scaling.stored() | layers
+    return network.weights(), columns, scaling.with_unscaled(columns).stored() | layers

@@ -15,6 +15,7 @@ from sts_lib.compiled.arrays import aligned
 from sts_lib.compiled.columns import picked
 from sts_lib.compiled.floats import add_product, higher, load, lower, store, zeros
 from sts_lib.features.alignment import columns
+from sts_lib.features.alignment.aligner import Aligner, Alignment
 from sts_lib.features.alignment.differences import (
     AMOUNTS,
     CASE_COUNT,
@@ -23,7 +24,6 @@ from sts_lib.features.alignment.differences import (
     WORDS,
     Differences,
 )
-from sts_lib.features.alignment.feature_set import Aligner, Alignment
 from sts_lib.features.alignment.slots import LEAST_CLOSENESS
 from sts_lib.features.alignment.traits import SEVERAL_PIECES
 from sts_lib.lexicon.array_file import ArrayFile

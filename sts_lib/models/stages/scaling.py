@@ -31,6 +31,12 @@ class Scaling(NamedTuple):
             file.refuse("a feature's deviation is not positive")
         return scaling
 
+    def with_unscaled(self, columns: np.ndarray) -> Self:
+        """Add a network's outputs, which are never negative, and are only clipped."""
+        zeros = np.zeros(columns.shape[1])
+        more = (zeros, columns.max(axis=0), zeros, zeros + 1)
+        return type(self)(*np.hstack([self, more]).astype(np.float32))
+
     def stored(self) -> dict[str, np.ndarray]:
         return {"scaling": np.stack(self)}
 

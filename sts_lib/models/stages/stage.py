@@ -1,6 +1,7 @@
 """What a trained stage must offer: to fit itself, and to take its place in scoring."""
 
 from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -23,16 +24,23 @@ class Training(NamedTuple):
 
     feature_set: FeatureSet
     learner: Learner
+    parts: Mapping[str, Part]
     labels: np.ndarray
     weights: np.ndarray
     names: Sequence[str]
     features: np.ndarray  # a column for each of `names`; it has no rows until they are computed
-    a: Sequence[str] = ()  # Only the stages that read text get these three.
+    a: Sequence[str] = ()  # Only the stages that read text get these four.
     b: Sequence[str] = ()
+    set_names: Sequence[str] = ()
     folds: Sequence[Fold] = ()
     arrays: Mapping[str, np.ndarray] = {}
     learner_arrays: Mapping[str, np.ndarray] = {}  # A stage may fit the learner along with itself.
     notes: tuple[str, ...] = ()  # for the model card
+
+    def is_in(self, patterns: Sequence[str]) -> np.ndarray:
+        """Say of each pair whether its set's name fits one of the patterns, as in a shell."""
+        fits = {name: any(fnmatchcase(name, x) for x in patterns) for name in {*self.set_names}}
+        return np.array([fits[name] for name in self.set_names], np.bool_)
 
 
 class Scoring(NamedTuple):

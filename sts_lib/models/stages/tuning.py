@@ -36,6 +36,8 @@ class Tuning(Stage):
     """The learner sees each training pair through vectors tuned on the other folds."""
     dimensions: int | None = None
     """The map may make the vectors narrower, and so faster."""
+    skipped_sets: tuple[str, ...] = ()
+    """It does not learn from the sets whose names fit one of these patterns."""
     most_text_pairs = 50_000
 
     def __post_init__(self) -> None:
@@ -49,11 +51,12 @@ class Tuning(Stage):
 
         Otherwise the learner would trust the vectors too much.
         """
-        (_, parts), weights = training.folds[0], training.weights
+        parts = training.parts
+        weights = np.where(training.is_in(self.skipped_sets), 0, training.weights)
         vectors = piece_vectors(parts["vectors"])
         # The heaviest pairs are all taken, and the others by their share of that weight.
         chances = np.random.default_rng(0).random(len(weights))
-        taken = np.flatnonzero(chances < weights / weights.max())
+        taken = np.flatnonzero(chances * weights.max() < weights)
         sample = taken[sample_rows(len(taken), self.most_text_pairs)]
         texts = [side[row] for row in sample for side in (training.a, training.b)]
         table, labels = vectors.rows * vectors.scales[:, None], training.labels[sample]

@@ -90,9 +90,12 @@ class PublicData:
         """Every sentence of the sets on which verdicts are measured."""
         files = sorted((self.data / "judged").glob("*.parquet"))
         rows = [row for file in files for row in self.table(f"judged/{file.stem}")]
+        rows += [row for row in self.table("same-meaning") if row["part"] != "train"]
+        hard = (self.data / "sameness.tsv").read_text("utf-8").splitlines()
         lines = (self.data / "paws/dev.tsv").read_text("utf-8").splitlines()
         paws = [text for line in lines for text in line.split("\t")[1:3]]
-        return set(map(sentence_key, [*sentences(rows), *paws]))
+        hard_texts = [text for line in hard for text in line.split("\t")[2:]]
+        return set(map(sentence_key, [*sentences(rows), *paws, *hard_texts]))
 
     def may_learn_from(self, *texts: str) -> bool:
         return not any(key in self.barred or key in self.judged for key in map(sentence_key, texts))

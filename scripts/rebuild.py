@@ -16,6 +16,7 @@ from carried_pairs import CarriedPairs
 from parallel_text import ParallelText
 from public_data import TRAINING_YEARS, PublicData, sentences
 from teacher_labels import TrainingSets
+from verdict_pairs import VerdictSets
 
 from sts_lib.cli import main as sts_command
 from sts_lib.evaluation.datasets import joined, read_sets
@@ -147,6 +148,11 @@ def softalign2(sources: PublicData) -> None:
     _train("softalign-2", inputs, [*sources.held_out, sets.write_barred()])
 
 
+def softalign3(sources: PublicData) -> None:
+    inputs = [*sources.semeval(*TRAINING_YEARS), *VerdictSets(sources).write()]
+    _train("softalign-3", inputs, [*sources.held_out, TrainingSets(sources).write_barred()])
+
+
 def languages(sources: PublicData) -> None:
     _lexicon(TRANSLATIONS, "multilingual", ParallelText(sources).write())
 
@@ -169,9 +175,9 @@ def sagan(sources: PublicData) -> None:
         _train(f"sagan-run{run}", sets[:run], sources.semeval("2012"))
 
 
+_ENGLISH = (words, vectors, softalign, softalign2, softalign3)
 STEPS: dict[str, Callable[[PublicData], None]] = {
-    step.__name__: step
-    for step in (words, vectors, softalign, softalign2, languages, multilingual, jimenez, sagan)
+    step.__name__: step for step in (*_ENGLISH, languages, multilingual, jimenez, sagan)
 }
 
 

@@ -44,8 +44,8 @@ class TrainingSets:
     def write(self) -> list[Path]:
         corpus, near = self._corpus_pairs(), _by_both_teachers(self._near_pairs())
         sets = {
-            "corpora": _as_people_judge(corpus),
-            "neighbours": _as_people_judge(near),
+            "corpora": as_people_judge(corpus),
+            "neighbours": as_people_judge(near),
             "replaced-words": _by_both_teachers(self._replaced_words()),
             "edits": self._edited([pair for pair in corpus + near if pair[2] >= SURE_PARAPHRASE]),
         }
@@ -59,11 +59,7 @@ class TrainingSets:
         return self._file("sharing-a-judged-sentence", barred)
 
     def _file(self, name: str, pairs: Iterable[Labelled]) -> Path:
-        a, b, scores = zip(*pairs, strict=True)
-        path = self._data.work / f"{name}.parquet"
-        scores = np.clip(scores, 0, 5).round(2)
-        pq.write_table(pa.table({"sentence1": a, "sentence2": b, "score": scores}), path)
-        return path
+        return write_pairs(self._data.work / f"{name}.parquet", pairs)
 
     @cached_property
     def _corpus(self) -> list[Row]:
@@ -89,7 +85,7 @@ class TrainingSets:
         scores = [row["teacher_score"] for row in rows]
         scores += (5 * SIMILARITY.predict(list(map(_pair, more)))[:, 0]).tolist()
         return [
-            (*_pair(row), _with_label(score, row["label"]))
+            (*_pair(row), with_label(score, row["label"]))
             for row, score in zip(rows + more, scores, strict=True)
         ]
 
@@ -122,11 +118,18 @@ class TrainingSets:
         return [*pairs, *paragraphs(whole, 3_000)]
 
 
+def write_pairs(path: Path, pairs: Iterable[Labelled]) -> Path:
+    a, b, scores = zip(*pairs, strict=True)
+    scores = np.clip(scores, 0, 5).round(2)
+    pq.write_table(pa.table({"sentence1": a, "sentence2": b, "score": scores}), path)
+    return path
+
+
 def _pair(row: Row) -> Pair:
     return row["sentence1"], row["sentence2"]
 
 
-def _with_label(score: float, label: str | None) -> float:
+def with_label(score: float, label: str | None) -> float:
     if label == "duplicate":
         return score + QUORA_PULL * (DUPLICATE - score)
     if label == "different":
@@ -140,7 +143,7 @@ def _by_both_teachers(pairs: Sequence[Pair]) -> list[Labelled]:
     return [(*pair, score) for pair, score in zip(pairs, scores.tolist(), strict=True)]
 
 
-def _as_people_judge(pairs: Sequence[Labelled]) -> list[Labelled]:
+def as_people_judge(pairs: Sequence[Labelled]) -> list[Labelled]:
     features, files = AlignmentFeatures(version=2), part_files()
     parts = {name: open_part(name, files) for name in features.part_names()}
     a, b, scores = map(list, zip(*pairs, strict=True))

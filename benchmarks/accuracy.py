@@ -29,8 +29,8 @@ CHARTED = "STS 2016, less STS-B train"
 """The test that no model has seen. The papers' models trained on most of STS-B, and the
 cross-encoder on its training part, which holds some of STS 2016."""
 TRANSFORMER = "all-MiniLM-L6-v2"
-EARLIER = "softalign-1"
-SOFTALIGN = (DEFAULT_MODEL, EARLIER)
+EARLIER = "softalign-2"
+SOFTALIGN = (DEFAULT_MODEL, EARLIER, "softalign-1")
 """Their training excludes every pair of the three tests."""
 
 

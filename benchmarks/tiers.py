@@ -11,17 +11,17 @@ import pyarrow.parquet as pq
 import sts_lib
 from benchmarks.peers import MULTILINGUAL_ENCODER
 from sts_lib.compiled.cache import cache_folder
-from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.transformers.composite import Composite
 from sts_lib.pair_model import annotation_schema
 from sts_lib.storage.paths import writing_whole
 from sts_lib.text.pairs import text_columns
 
 ROBERTA = "cross-encoder:cross-encoder/stsb-roberta-base"
-SECOND_OPINION = f"{DEFAULT_MODEL} with a second opinion"
+FIRST_OPINION = "softalign-2"
+SECOND_OPINION = f"{FIRST_OPINION} with a second opinion"
 CROSS_ENCODER, MULTILINGUAL = "cross-encoder", "multilingual encoder"
 TIERS = {
-    SECOND_OPINION: (DEFAULT_MODEL, ROBERTA),
+    SECOND_OPINION: (FIRST_OPINION, ROBERTA),
     CROSS_ENCODER: (ROBERTA,),
     MULTILINGUAL: (MULTILINGUAL_ENCODER,),
 }

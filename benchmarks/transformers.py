@@ -9,11 +9,10 @@ from benchmarks.data import data_argument
 from benchmarks.generalisation import without
 from benchmarks.markdown import print_table
 from benchmarks.peers import MULTILINGUAL_ENCODER
-from benchmarks.tiers import ROBERTA, remembering
+from benchmarks.tiers import FIRST_OPINION, ROBERTA, remembering
 from benchmarks.verdicts import HALVES, MIN_SCORE, read_judged
 from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.metrics import interval
-from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT
 
 QUORA_SAMPLE, RESAMPLES = 2000, 2000
@@ -39,9 +38,9 @@ def shown(values: np.ndarray, style: str) -> str:
 
 def annotated(a: list[str], b: list[str]) -> dict[str, tuple[np.ndarray, float]]:
     """By model: its scores, and the share of the pairs that the cross-encoder read."""
-    found = {DEFAULT_MODEL: (remembering(DEFAULT_MODEL).score(a, b), 0.0)}
+    found = {FIRST_OPINION: (remembering(FIRST_OPINION).score(a, b), 0.0)}
     for band in BANDS:
-        table = remembering(DEFAULT_MODEL, ROBERTA, band).annotate(a, b)
+        table = remembering(FIRST_OPINION, ROBERTA, band).annotate(a, b)
         found[doubt(band)] = np.array(table["score"]), np.mean(table["asked"])
     return found | {"The cross-encoder alone": (remembering(ROBERTA).score(a, b), 1.0)}
 
@@ -67,7 +66,7 @@ def on_quora(data: Path, half: str) -> None:
     pearsons = {name: pearson(scores, good) for name, (scores, _) in found.items()}
 
     def gain(figures: dict[str, np.ndarray], name: str) -> str:
-        alone, most = figures[DEFAULT_MODEL], figures[doubt(ALL)]
+        alone, most = figures[FIRST_OPINION], figures[doubt(ALL)]
         return shown((figures[name] - alone) / (most - alone), ".0%")
 
     rows = [

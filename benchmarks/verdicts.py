@@ -18,7 +18,7 @@ from benchmarks.markdown import print_table
 from benchmarks.planting import KINDS, Planted, plant, words
 from sts_lib import Model
 
-BASELINE = "softalign-1"
+BASELINE = "softalign-2"
 MIN_SCORE = 3.5
 HALVES = ("choose", "report")
 FIVE = {"Quora": "quora", "APT": "apt", "PARADE": "parade", "WMT17": "wmt17", "PIT": "pit"}

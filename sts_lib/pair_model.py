@@ -12,11 +12,11 @@ ASKED, TRUNCATED = "asked", "truncated"
 MARKS = (TRUNCATED, ASKED)
 """Details that say how a pair was scored. A model that has one gives it with every score."""
 
-_NO_VECTORS = "has no sentence vectors, so it cannot embed or mine. Use softalign-2 or an encoder."
+_NO_VECTORS = "has no sentence vectors, so it cannot embed or mine. Use softalign-3 or an encoder."
 LACKING = {
     **dict.fromkeys(("embed", "mine", "dedup"), _NO_VECTORS),
-    "explain": "cannot say why a pair has its score. Explain it with softalign-2.",
-    "save": "was not trained by sts, so it cannot be saved or adapted. Use softalign-2.",
+    "explain": "cannot say why a pair has its score. Explain it with softalign-3.",
+    "save": "was not trained by sts, so it cannot be saved or adapted. Use softalign-3.",
 }
 """What is said of a model that has no method of this name."""
 

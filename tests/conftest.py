@@ -117,6 +117,11 @@ def softalign_2():
 
 
 @pytest.fixture(scope="session")
+def softalign_3():
+    return sts_lib.load("softalign-3")
+
+
+@pytest.fixture(scope="session")
 def nltk_wordnet(sts_data):
     from sts_lib.lexicon_builders.wordnet import open_wordnet
 

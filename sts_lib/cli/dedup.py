@@ -11,6 +11,7 @@ from sts_lib.engine.protocol import Engine
 from sts_lib.errors import StsError
 from sts_lib.jobs.mine import run_dedup, tell_search
 from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
+from sts_lib.jobs.scoring.thresholds import meaning_of
 from sts_lib.mining.in_memory import duplicate_search
 from sts_lib.mining.search import DUPLICATE_SCORE
 from sts_lib.mining.shapes import Holds, Shape, added_columns
@@ -90,3 +91,5 @@ def dedup(
         "repeat the reference" if opened.reference else "repeat a kept one",
         search.min_score,
     )
+    advice = "" if rejected or mark else " To read the dropped rows, add --rejected FILE."
+    log.info("%s%s", meaning_of(model.signature, search.min_score), advice)

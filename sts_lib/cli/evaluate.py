@@ -22,7 +22,7 @@ from sts_lib.jobs.scoring.forecast import tell_forecast
 from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.models import load
 from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.models.recipe import load_recipe
+from sts_lib.models.recipe import DEFAULT_RECIPE, load_recipe
 from sts_lib.models.transformers.library import split_name
 from sts_lib.training.protocols import PROTOCOLS, Experiment
 
@@ -38,7 +38,12 @@ def _weights(_context: object, _option: object, given: Sequence[str]) -> dict[st
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
-@click.option("--model", "first", metavar="NAME|DIR", default=DEFAULT_MODEL, show_default=True)
+@click.option(
+    "--model",
+    "first",
+    metavar="NAME|DIR",
+    help=f"Default: {DEFAULT_MODEL}, or with --protocol {DEFAULT_RECIPE}.",
+)
 @click.option("--against", metavar="NAME|DIR", help="A second model, for a paired test.")
 @options.lexicon_option
 @options.second_opinion_options
@@ -74,7 +79,7 @@ def _weights(_context: object, _option: object, given: Sequence[str]) -> dict[st
 @options.engine_options
 def evaluate(
     inputs: tuple[str, ...],
-    first: str,
+    first: str | None,
     against: str | None,
     lexicon: Path | None,
     second_opinion: str | None,
@@ -94,6 +99,8 @@ def evaluate(
 
     INPUTS are SemEval's folders or input files, the STS benchmark's files, or labelled tables.
     """
+    if first is None:
+        first = DEFAULT_RECIPE if protocol else DEFAULT_MODEL
     names = [first, against] if against else [first]
     sources = reader.open(inputs)
     weights = results.difficulties(difficulty, [source.name for source in sources])

@@ -15,8 +15,7 @@ from sts_lib.cli.training_options import (
 )
 from sts_lib.engine.in_process import usable_cores
 from sts_lib.evaluation.datasets import SetReader
-from sts_lib.models.model import DEFAULT_MODEL
-from sts_lib.models.recipe import load_recipe
+from sts_lib.models.recipe import DEFAULT_RECIPE, load_recipe
 from sts_lib.storage.paths import require_room_for_file, write_whole
 from sts_lib.training import search as searching
 from sts_lib.training.protocols import PROTOCOLS, Experiment
@@ -24,7 +23,7 @@ from sts_lib.training.protocols import PROTOCOLS, Experiment
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
-@recipe_option(DEFAULT_MODEL)
+@recipe_option(DEFAULT_RECIPE)
 @click.option(
     "--try",
     "choices",

@@ -16,7 +16,7 @@ from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling
 from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.models.model import DEFAULT_MODEL, Model, load_fitted, stored_model
-from sts_lib.models.recipe import load_recipe
+from sts_lib.models.recipe import DEFAULT_RECIPE, load_recipe
 from sts_lib.models.remote import require_room, save_model
 from sts_lib.models.storage import LEXICON, StoredModel
 from sts_lib.storage.paths import AnyPath
@@ -40,7 +40,7 @@ FEW_PAIRS = 2000
     metavar="NAME|DIR",
     help="Adapt this model to the labels, in place of fitting a recipe from the start.",
 )
-@recipe_option(DEFAULT_MODEL)
+@recipe_option(DEFAULT_RECIPE)
 @click.option(
     "--hold-out",
     type=click.FloatRange(0, 1, max_open=True),
@@ -72,7 +72,7 @@ def train(
     """Adapt a model to labelled pairs, or fit a recipe on them.
 
     \b
-    With a few hundred labels:  sts train labels.csv --from softalign-2 -o my-model
+    With a few hundred labels:  sts train labels.csv --from softalign-3 -o my-model
 
     INPUTS are labelled tables, SemEval's folders or input files, STS-B's files, or RTE's. It
     reports Pearson's r on held-out pairs, before and after.

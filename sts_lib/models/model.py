@@ -27,7 +27,7 @@ from sts_lib.text.pairs import PROBLEMS, Pairs, checked_texts, text_column, text
 from sts_lib.text.tokenizer import Texts
 from sts_lib.text.vocabulary import Tokens, same_words
 
-DEFAULT_MODEL = "softalign-2"
+DEFAULT_MODEL = "softalign-3"
 MULTILINGUAL_MODEL = "multilingual-1"
 _SIDED = ("a_in_b", "b_in_a")
 

@@ -48,19 +48,23 @@ CLOSELY_READ = [
     *"a an and half quarter thirds point minus dozen million past to o'clock noon May".split(),
     *"in the morning more less than no not at least up or about over version = < ≥ ⁄".split(),
     *"& ; # &amp; &amp &#39; &#x1F600; &#0; &#xD800; &#99999999; &nbsp; &shy; &#8203;".split(),
-    *"@ @-@ @,@ - – — / : . , ' 's n't ? ( ) + ~".split(),
+    *"@ @-@ @,@ - – — / : . , ' 's n't ? ( ) + ~ * × x ≤ != C# c++ ^ ! done.".split(),
     *"WHO U.S. NASA UNs World Health Organization United Nations Anna Oslo A I".split(),
     *"colour color programme web site website recieve receive turn it off gave ice cream".split(),
     *"he she must may all some Monday 👍 👎🏽 👨‍👩‍👧 東京 мост é ß \u0301 \x00".split(),
     *("9" * 400, "0." + "0" * 400 + "1", "ab" * 16, "ab" * 16 + "c", "x" * 95, "z" * 300, ""),
 ]
 """What the kernels of mending, quantities, spelling and phrases look out for."""
+closely = pytest.mark.parametrize("name", ["softalign-2", "softalign-3"])
 checked = pytest.mark.skipif(
     not numba.config.BOUNDSCHECK, reason="runs inside test_kernels_stay_in_bounds"
 )
 
 
-@pytest.fixture(scope="module", params=["softalign-1", "softalign-2", "jimenez-run1", "sagan-run1"])
+@pytest.fixture(
+    scope="module",
+    params=["softalign-1", "softalign-2", "softalign-3", "jimenez-run1", "sagan-run1"],
+)
 def model(request):
     return sts_lib.load(request.param)
 
@@ -77,7 +81,7 @@ def near_pair(draw):
     a = draw.choices(CLOSELY_READ, k=draw.choice([0, 1, 2, 3, 5, 8, 20]))
     b = [x if draw.random() < 0.7 else draw.choice(CLOSELY_READ) for x in a]
     b.insert(draw.randint(0, len(b)), draw.choice(CLOSELY_READ))
-    gaps = draw.choice([[" "], [" "], [" ", " ", "", "-"], [""]])
+    gaps = draw.choice([[" "], [" "], [" ", " ", "", "-", "\n"], [""]])
     return tuple("".join(x + draw.choice(gaps) for x in side).strip() for side in (a, b))
 
 
@@ -88,9 +92,10 @@ def assert_sound(table):
         assert ((values >= 0) & (values <= highest)).all(), name
 
 
-def test_fuzzed_near_pairs_are_read_closely():
+@closely
+def test_fuzzed_near_pairs_are_read_closely(name):
     """Alone too: in a batch, a stray index lands in the next pair's words, and is not seen."""
-    model, draw = sts_lib.load("softalign-2"), random.Random(0)
+    model, draw = sts_lib.load(name), random.Random(0)
     a, b = zip(*(near_pair(draw) for _ in range(10_000)), strict=True)
     together = model.annotate(a, b)
     assert_sound(together)
@@ -98,8 +103,9 @@ def test_fuzzed_near_pairs_are_read_closely():
         assert model.annotate([a[row]], [b[row]]).to_pylist() == [expected], (a[row], b[row])
 
 
-def test_fuzzed_near_pairs_are_explained():
-    model, draw = sts_lib.load("softalign-2"), random.Random(1)
+@closely
+def test_fuzzed_near_pairs_are_explained(name):
+    model, draw = sts_lib.load(name), random.Random(1)
     for a, b in (near_pair(draw) for _ in range(100)):
         found = model.explain(a, b)
         if not found.problem:
@@ -107,11 +113,23 @@ def test_fuzzed_near_pairs_are_explained():
             assert costs == pytest.approx(5 - found.score, abs=0.01), (a, b)
 
 
-def test_the_longest_texts_of_one_fragment_are_read_closely():
+@closely
+def test_the_longest_texts_of_one_fragment_are_read_closely(name):
     """Each fills the room that a kernel was given for quantities, phrases or differences."""
-    fragments = ["2024-03-05", "3-9", "million", "turn off", "ice cream", "up", "&lt;", "U", "👍"]
+    fragments = [
+        "2024-03-05",
+        "3-9",
+        "million",
+        "turn off",
+        "ice cream",
+        "up",
+        "a b c.",
+        "&lt;",
+        "U",
+        "👍",
+    ]
     a = [f"{fragment} " * (2000 // len(fragment.split())) for fragment in fragments]
-    model = sts_lib.load("softalign-2")
+    model = sts_lib.load(name)
     for x, y in zip(a, [*a[1:], "!"], strict=True):
         assert_sound(model.annotate([x], [y]))
 

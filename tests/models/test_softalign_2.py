@@ -20,10 +20,6 @@ AFTER = (
 )
 
 
-def test_it_is_the_default():
-    assert sts_lib.load().name == "softalign-2"
-
-
 def test_its_details_follow_the_old_ones(softalign_2):
     old = sts_lib.load("softalign-1").details
     assert softalign_2.details == (*old, "detail_conflict", "a_in_b", "b_in_a")

@@ -1,8 +1,6 @@
 """Whatever records a model goes on using it when the default has become another."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -153,15 +151,7 @@ def test_featurize_keeps_its_columns():
     assert "softalign-1:fe29b5e95bf8" in told
 
 
-def test_all_but_featurize_follow_the_default():
-    # Options take their defaults at import, so this needs a process of its own.
-    program = """
-import sts_lib.models.model
-sts_lib.models.model.DEFAULT_MODEL = "next"
-from tests.command import commands
-from tests.evaluation.labelled import labelled_rows, write_table
-for name in ("featurize", "train", "search", "evaluate"):
-    print(*(x.default for x in commands()[name].params if x.opts[0] in ("--recipe", "--model")))
-"""
-    printed = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
-    assert printed.split() == ["softalign-1", "next", "next", "next"]
+def test_a_protocol_keeps_the_default_recipe():
+    write_table("t.csv", labelled_rows(60))
+    told = sts("evaluate", "t.csv", "--protocol", "k-fold", "--folds", 2, "--resamples", 0).stdout
+    assert "softalign-2, k-fold" in told

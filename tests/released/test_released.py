@@ -8,6 +8,7 @@ import pytest
 from pyarrow import csv
 
 import sts_lib
+from sts_lib.models.model import stored_model
 from sts_lib.models.recipe import load_recipe
 from tests.command import commands, options_of, refusal, rows, sts
 from tests.released.unfinished import copy_unfinished_runs
@@ -38,6 +39,11 @@ def test_a_model_and_a_recipe_of_format_2_keep_their_meaning():
     found = model.score(PAIRS["sentence1"], PAIRS["sentence2"])
     assert found.tolist() == pytest.approx(released, abs=5e-4)
     assert load_recipe(folder / "recipe.toml").table == json.loads(stored)["recipe"]
+
+
+def test_a_recipe_of_format_3_means_what_its_model_stored(softalign_3):
+    recipe = load_recipe(V1.with_name("v4") / "recipe.toml")
+    assert recipe == stored_model(softalign_3).recipe
 
 
 def test_an_adapted_model_of_format_3_keeps_its_scores():

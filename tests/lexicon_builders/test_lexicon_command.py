@@ -38,7 +38,7 @@ def test_info_checks_and_describes_every_part(resources):
     sts("lexicon", "build", *resources, "--credit", "Ann")
     shown, path = sts("lexicon", "info", "lexicon").stdout, Path("lexicon/glove.arrow")
     assert f"glove  {Part.open(path).hash}  (vectors, format 1, 0.0 MB)\n  Source: Ann" in shown
-    assert shown.count("shipped)") == 5
+    assert shown.count("shipped)") == 6
     rows = Part.open(path).arrays["rows"].tobytes()
     Path("spoiled").mkdir()
     Path("spoiled/glove.arrow").write_bytes(path.read_bytes().replace(rows, rows[::-1]))

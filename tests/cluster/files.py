@@ -40,13 +40,16 @@ def get_folder(folder, local):
     return local
 
 
-def write_splits(folder, count, rows):
+def write_splits(folder, count, rows, first_text=None):
     """Files that are a split each, by a wide cell rather than many pairs, and one stray line."""
     folder.mkdir()
     (folder / "00.jsonl").write_text('{"id": -1, "sentence1": "a", "sentence2": "b"}\nstray\n')
     for number in range(1, count + 1):
         notes = [random.Random(number).randbytes(300_000).hex()] + [""] * (rows - 1)
         table = corpus(rows, number * rows).append_column("note", [notes])
+        if first_text:
+            texts = [first_text, *table["sentence1"][1:].to_pylist()]
+            table = table.set_column(1, "sentence1", [texts])
         pq.write_table(table, folder / f"{number:02}.parquet", write_statistics=False)
     return folder
 

@@ -24,6 +24,7 @@ _MAIN_CLASSES = {
     "datanode": "hdfs.server.datanode.DataNode",
     "resourcemanager": "yarn.server.resourcemanager.ResourceManager",
     "nodemanager": "yarn.server.nodemanager.NodeManager",
+    "shell": "fs.FsShell",
 }
 _READY = {
     "namenode": "RPC up at",
@@ -45,14 +46,13 @@ appender.console.layout.pattern = %d{{HH:mm:ss}} %p %c{{1}}: %m%n
 class Hadoop:
     """Writes the settings into `folder`, and formats HDFS. Its `servers` are still to start."""
 
-    def __init__(self, folder: Path, more_settings: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, more_settings: Mapping[str, Any], more_java: str = "") -> None:
         self.folder, self.conf, self.spark_home = folder, folder / "conf", folder / "spark"
         self.address, self.web_address = f"hdfs://{_free_address()}", _free_address()
-        java = shutil.which("java", path=_java_bin()) or "java"
         names = f"-Djdk.net.hosts.file={folder}/hosts"  # so that no JVM asks a name server
         self._node_variables = {
-            "JAVA_HOME": str(Path(java).resolve().parents[1]),
-            "JAVA_TOOL_OPTIONS": f"{LIGHT_JVM} {names} -Djava.net.preferIPv4Stack=true",
+            "JAVA_HOME": str(Path(java()).resolve().parents[1]),
+            "JAVA_TOOL_OPTIONS": f"{LIGHT_JVM} {names} -Djava.net.preferIPv4Stack=true {more_java}",
             "SPARK_LOCAL_IP": LOOPBACK,
             "AWS_EC2_METADATA_DISABLED": "true",
         }
@@ -65,15 +65,15 @@ class Hadoop:
         hosts = f"{LOOPBACK} localhost {socket.gethostname()}\n{_SECOND_NODE} second-node\n"
         (folder / "hosts").write_text(hosts)
         self._write("core-site.xml", {**self._core_settings(), **more_settings})
-        self._write("hdfs-site.xml", self._hdfs_settings())
+        self._write("hdfs-site.xml", {**self._hdfs_settings(), **more_settings})
         self._write("yarn-site.xml", self._yarn_settings())
         self._write("capacity-scheduler.xml", _SCHEDULER_SETTINGS)
         (folder / "logging.properties").write_text(_LOGGING.format("info"))
-        formatting = [*self._command("namenode"), "-format", "-nonInteractive"]
+        formatting = [*self.command("namenode"), "-format", "-nonInteractive"]
         subprocess.run(formatting, env=self._node_variables, check=True, capture_output=True)
         self.servers = {
             name: Server(
-                [*(_without_the_driver() if name == "nodemanager" else ()), *self._command(name)],
+                [*(_without_the_driver() if name == "nodemanager" else ()), *self.command(name)],
                 folder / f"{name}.log",
                 ready,
                 **self._node_variables,
@@ -88,11 +88,11 @@ class Hadoop:
         }
         settings |= {"hostname": _SECOND_NODE, "local-dirs": str(self.folder / "second-node")}
         options = (f"-Dyarn.nodemanager.{key}={value}" for key, value in settings.items())
-        command = [*_without_the_driver(), *self._command("nodemanager"), *options]
+        command = [*_without_the_driver(), *self.command("nodemanager"), *options]
         log = self.folder / "second-node.log"
         return Server(command, log, _READY["nodemanager"], **self._node_variables)
 
-    def _command(self, name: str) -> list[str]:
+    def command(self, name: str) -> list[str]:
         of_spark = ("hadoop-client-*", "slf4j-api-*", "jcl-over-slf4j-*", "log4j-*", "snappy-*")
         libraries = [jar for each in of_spark for jar in (self.spark_home / "jars").glob(each)]
         return [
@@ -180,6 +180,10 @@ def unmet_need() -> str | None:
 
 def _free_address() -> str:
     return f"{LOOPBACK}:{free_port()}"
+
+
+def java() -> str:
+    return shutil.which("java", path=_java_bin()) or "java"
 
 
 def _java_bin() -> str | None:

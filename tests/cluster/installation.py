@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import filelock
 import platformdirs
 
 FOLDER = Path(os.environ.get("STS_TEST_CLUSTER") or platformdirs.user_cache_dir("sts-test-cluster"))
@@ -38,6 +39,19 @@ def jars(purpose: str) -> list[Path]:
     return [jar.path for jar in JARS if jar.purpose == purpose]
 
 
+def with_table_formats(lake: Path) -> list[str]:
+    """Give the options that add Delta to Spark 3.5, and an Iceberg catalog named `lake`."""
+    settings = {
+        "extensions": "io.delta.sql.DeltaSparkSessionExtension",
+        "catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "catalog.lake": "org.apache.iceberg.spark.SparkCatalog",
+        "catalog.lake.type": "hadoop",
+        "catalog.lake.warehouse": lake,
+    }
+    options = (("--conf", f"spark.sql.{key}={value}") for key, value in settings.items())
+    return ["--jars", ",".join(map(str, jars("tables"))), *(x for each in options for x in each)]
+
+
 def is_installed() -> bool:
     return all(path.exists() for path in (MINIO, GCS_EMULATOR, *(jar.path for jar in JARS)))
 
@@ -45,7 +59,7 @@ def is_installed() -> bool:
 def install() -> None:
     """Fetch what is not there yet, through the package managers as they are configured."""
     (FOLDER / "jars").mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=FOLDER) as work:
+    with filelock.FileLock(FOLDER / "lock"), tempfile.TemporaryDirectory(dir=FOLDER) as work:
         if missing := [jar for jar in JARS if not jar.path.exists()]:
             _fetch_jars(missing, Path(work))
         if not GCS_EMULATOR.exists():
@@ -53,10 +67,10 @@ def install() -> None:
             pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
             _run(*pip, "install", "--target", target, wanted)
             target.rename(GCS_EMULATOR)
-    if not MINIO.exists():
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        create = ["create", "--quiet", "--yes", "--prefix", MINIO.parents[1], *channel]
-        _run("micromamba", *create, f"minio-server={MINIO_VERSION}")
+        if not MINIO.exists():
+            channel = ["--override-channels", "--channel", "conda-forge"]
+            create = ["create", "--quiet", "--yes", "--prefix", MINIO.parents[1], *channel]
+            _run("micromamba", *create, f"minio-server={MINIO_VERSION}")
 
 
 def _fetch_jars(wanted: list[Jar], work: Path) -> None:

@@ -47,7 +47,7 @@ for argument; do
     # The driver's folder on the cluster is deleted when the job ends.
     "-o "* | "--output "* | "--rejected "* | *" --output="* | *" --rejected="*)
       output=${argument#--*=}
-      [[ $deploy_mode != cluster || $output == /* || $output == *:/* || $output == - ]] ||
+      [[ $deploy_mode != cluster || $output == /* || $output == *:/* || $output == table:* || $output == - ]] ||
         fail "In cluster mode, $output would be lost with the driver's folder. Name a place that
 the cluster shares, such as hdfs:///$output."
       ;;

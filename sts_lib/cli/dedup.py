@@ -15,9 +15,8 @@ from sts_lib.jobs.scoring.thresholds import meaning_of
 from sts_lib.mining.in_memory import duplicate_search
 from sts_lib.mining.search import DUPLICATE_SCORE
 from sts_lib.mining.shapes import Holds, Shape, added_columns
-from sts_lib.outputs.job import Destination
+from sts_lib.outputs.destination import Destination, full_address
 from sts_lib.outputs.passing_on import passing_rows_on
-from sts_lib.storage.paths import resolved
 from sts_lib.tables.columns import choose_prefix
 
 log = logging.getLogger(__name__)
@@ -58,7 +57,7 @@ def dedup(
     """
     if destination.address is None or rejected in ("", "-"):
         raise StsError("The kept rows need a folder or a file (-o), and so do rejected ones.")
-    opened = lists.open(engine)
+    opened = lists.open(engine, destination, rejected)
     warn_if_rows_hold_more(opened)
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     search, fields = duplicate_search(model, min_score), opened.fields.texts
@@ -68,7 +67,7 @@ def dedup(
     prefix = choose_prefix(ours, opened.texts.schema.names, prefix) if ours else ""
     settings = {
         "min_score": search.min_score,
-        "rejected": rejected and str(resolved(engine.locate(rejected))),
+        "rejected": rejected and full_address(rejected, engine),
         "prefix": prefix,
         "prefer": fields.prefer and fields.prefer.name,
         "prefer_longest": fields.prefer_longest or None,

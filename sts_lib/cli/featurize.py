@@ -21,7 +21,8 @@ from sts_lib.jobs.score import add_columns
 from sts_lib.jobs.scoring.new_columns import feature_columns
 from sts_lib.lexicon.array_file import content_hash
 from sts_lib.models.recipe import load_recipe
-from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.destination import Destination
+from sts_lib.outputs.job import Job
 from sts_lib.outputs.record import describe_job
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
@@ -64,7 +65,8 @@ def featurize(
     parts, names = recipe_parts(recipe, lexicon), recipe.features.names()
     chosen = names if every else recipe.selection.candidates(names)
     featurizer = Featurizer(recipe.features, parts, chosen)
-    pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
+    pairs = open_pairs(inputs, columns, overrides, limit=limit, places=engine)
+    pairs = destination.prepare(pairs, engine)
     new = feature_columns(featurizer, pairs.schema.names, prefix)
     identity = [recipe.table["features"], chosen, [part.hash for part in parts.values()]]
     signature = f"{recipe.name}:{content_hash(identity)[:12]}"

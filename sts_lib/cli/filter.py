@@ -18,9 +18,10 @@ from sts_lib.jobs.scoring.baseline import warn_of_high_baseline
 from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature, scored_signature
 from sts_lib.models import PairModel
 from sts_lib.models.naming import shown_options
-from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.destination import Destination, full_address
+from sts_lib.outputs.job import Job
 from sts_lib.outputs.record import describe_job
-from sts_lib.storage.paths import AnyPath, resolved
+from sts_lib.storage.paths import AnyPath
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import Overrides
@@ -117,12 +118,10 @@ def filter(
             )
         found = _read_calibration(engine.locate(calibration))
         rules = replace(rules, min_score=found.threshold)
-    if rules == Rules():
-        raise StsError("Give at least one rule, such as --min-score 4. --help lists them.")
-    if score_column is None and (rules.min_score or 0) > 5:
-        raise StsError(f"No pair can pass: scores lie from 0 to 5, and not at {rules.min_score:g}.")
+    rules.require_some(are_users_scores=score_column is not None)
 
-    pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
+    pairs = open_pairs(inputs, columns, overrides, limit=limit, places=engine)
+    pairs = destination.prepare(pairs, engine, rejected)
     model = chooser.choose(
         calibrated=found.model if found else None,
         resumed=resumed_signature(engine, destination),
@@ -140,14 +139,14 @@ def filter(
     settings = {
         **asdict(rules),
         "reused": dict(annotator.given),
-        "rejected": rejected and str(resolved(engine.locate(rejected))),
+        "rejected": rejected and full_address(rejected, engine),
         "details": details,
         "prefix": spec.prefix,
         "translate": translator and translator.spec,
     }
     description = describe_job("filter", model.signature, engine.name, pairs, settings)
     description["annotations"] = annotator.recorded(spec.computed)
-    job = Job(engine, pairs, description, destination)
+    job = Job(engine, pairs, description, destination, also_reads=[*annotator.given.values()])
     addresses = [destination.address, *([rejected] if rejected else [])]
     log.info("%s", run_filter(job, spec, annotator.needed(model), addresses))
 

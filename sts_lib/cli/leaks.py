@@ -18,9 +18,9 @@ from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
 from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.leaks.finder import VERBATIM, Finder
 from sts_lib.leaks.judge import Judge
-from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.destination import Destination, full_address
+from sts_lib.outputs.job import Job
 from sts_lib.outputs.record import describe_files, describe_job
-from sts_lib.storage.paths import resolved
 from sts_lib.tables.inputs import open_table
 from sts_lib.tables.layout import Overrides
 
@@ -78,7 +78,7 @@ def leaks(
         raise StsError("--clean needs the name of a folder or a file.")
     if verbatim and (chooser.named or chooser.second):
         raise StsError("--verbatim uses no model. Leave out the one or the other.")
-    read = partial(open_table, locate=engine.locate)
+    read = partial(open_table, places=engine)
     benchmarks = Benchmarks.read(benchmark, benchmark_column, read)
     model = None if verbatim else chooser.choose(resumed=resumed_signature(engine, destination))
     finder = Finder(benchmarks.items, Judge.of(model, min_score))
@@ -95,13 +95,14 @@ def leaks(
     table = read(inputs, columns, overrides, named=column, limit=limit, is_list=True)
     fields = searched_fields(table.first_rows, column)
     table = replace(table, columns=tuple(dict.fromkeys(field.column for field in fields)))
+    table = destination.prepare(table, engine, clean, only_there=True)
     reference = benchmarks.table
     settings = {
         "columns": [field.name for field in fields],
         "benchmarks": [file.name for file in reference.files],
         "benchmark_columns": [[field.name for field in x.fields] for x in benchmarks.each],
         "min_score": finder.judge and finder.judge.min_score,
-        "clean": clean and str(resolved(engine.locate(clean))),
+        "clean": clean and full_address(clean, engine),
     }
     signature = model.signature if model else VERBATIM
     description = describe_job("leaks", signature, engine.name, table, settings)

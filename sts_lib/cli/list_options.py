@@ -22,7 +22,8 @@ from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.mining.fields import FieldNames, Fields
 from sts_lib.mining.records import text_of
 from sts_lib.models.transformers.composite import Composite
-from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.destination import Destination
+from sts_lib.outputs.job import Job
 from sts_lib.outputs.record import describe_files, describe_job
 from sts_lib.pair_model import PairModel
 from sts_lib.tables.inputs import open_texts
@@ -53,7 +54,7 @@ class ListInputs:
     prefer: str | None = None
     prefer_longest: bool = False
 
-    def open(self, engine: Engine) -> OpenLists:
+    def open(self, engine: Engine, to: Destination, rejected: str | None = None) -> OpenLists:
         """The reading options describe the inputs. A reference's layout is told from its head."""
         names = FieldNames(
             self.column,
@@ -63,11 +64,12 @@ class ListInputs:
             self.prefer,
             self.prefer_longest,
         )
-        read = partial(open_texts, command=self._command(), locate=engine.locate)
+        read = partial(open_texts, command=self._command(), places=engine)
         texts = read(self.inputs, self.column, self.overrides, limit=self.limit)
         ours = replace(names, columns=self.column or texts.columns).of_input(
             texts.first_rows, bool(self.reference)
         )
+        texts = to.prepare(texts, engine, rejected)
         if not self.reference:
             return OpenLists(texts, None, FieldsOf(ours, None))
         read = partial(read, self.reference, option="--reference-column")
@@ -117,7 +119,7 @@ def list_job(
     }
     description = describe_job(command, model.signature, engine.name, texts, settings) | recorded
     description["inputs"] += [file for file in files if file not in description["inputs"]]
-    return Job(engine, texts, description, destination, reference)
+    return Job(engine, texts, description, destination, reference, ours.columns)
 
 
 def warn_if_rows_hold_more(lists: OpenLists) -> None:

@@ -13,7 +13,7 @@ from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
 from sts_lib.mining.in_memory import mining_search
 from sts_lib.mining.pairs import TEXT_COLUMNS
 from sts_lib.mining.search import LARGEST_TOP, MINING_SCORE
-from sts_lib.outputs.job import Destination
+from sts_lib.outputs.destination import Destination
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def mine(
     INPUTS are tables, as for `sts score`, or plain text with a text on each line. Each pair comes
     once, with the file and row of each text, its score and its flags.
     """
-    opened = lists.open(engine)
+    opened = lists.open(engine, destination)
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     search = mining_search(model, min_score, top)
     # As in the record of `sts score`, so that other commands reuse the scores.

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,8 +20,9 @@ from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.remote import fetch_lexicon, fetch_model, fetch_transformer
 from sts_lib.models.transformers.library import split_name
 from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT
-from sts_lib.outputs.job import Destination
-from sts_lib.storage.paths import AnyPath, is_remote
+from sts_lib.outputs.destination import Destination
+from sts_lib.storage.paths import AnyPath, is_remote, is_table_name
+from sts_lib.tables.catalogs import TABLE_FORMATS
 from sts_lib.tables.layout import Overrides
 
 Command = Callable[..., Any]
@@ -184,6 +185,11 @@ def output_options(command: Command) -> Command:
             type=click.Choice(["csv", "tsv", "jsonl", "json"], case_sensitive=False),
             help="Write one file of this format, whatever its name. json is one array.",
         ),
+        click.option(
+            "--table-format",
+            type=click.Choice(TABLE_FORMATS),
+            help="The format of a new table:NAME, or folder. Default: the catalog's.",
+        ),
         click.option("--overwrite", is_flag=True, help="Replace an earlier output, on success."),
         click.option("--resume", is_flag=True, help="Go on with a run that was stopped."),
         click.option(
@@ -220,31 +226,39 @@ def translation_options(command: Command) -> Command:
 def engine_options(command: Command) -> Command:
     """Pass `engine`, and close it afterwards. Spark starts only when it is first needed."""
     return with_options(
-        gathered(command, "engine", lambda master, threads: _current_engine()),
+        gathered(command, "engine", lambda master, threads, work_folder: current_engine()),
         click.option(
             "--threads", type=click.IntRange(1), metavar="N", help="Default: one for each core."
         ),
         click.option(
             "--master", metavar="URL", help="Run on Spark: local[4], yarn, sc://host, ..."
         ),
+        click.option(
+            "--work-folder",
+            metavar="DIR",
+            help="Where Spark keeps a copy of a table, if it needs one. Executors must reach it.",
+        ),
     )
 
 
 def locate(address: str) -> AnyPath:
     """Find a path as the running command's engine does."""
-    return _current_engine().locate(address)
+    return current_engine().locate(address)
 
 
-def _current_engine() -> Engine:
+def current_engine() -> Engine:
     """Give the engine of the running command, which closes it when it ends."""
     context = click.get_current_context()
     if __name__ not in context.meta:
-        engine = _engine(context.params.get("master"), context.params.get("threads"))
+        engine = _engine(context.params)
         context.meta[__name__] = context.with_resource(closing(engine))
     return context.meta[__name__]
 
 
-def _engine(master: str | None, threads: int | None) -> Engine:
+def _engine(given: Mapping[str, Any]) -> Engine:
+    master, threads = given.get("master"), given.get("threads")
+    if master is None and given.get("work_folder"):
+        raise StsError("--work-folder is for tables on Spark. Add --master, or leave it out.")
     if master is None:
         return InProcess(threads)
     if threads:
@@ -255,5 +269,11 @@ def _engine(master: str | None, threads: int | None) -> Engine:
             "Without --master, the job runs in this process."
         )
     from sts_lib.spark.engine import SparkEngine
+    from sts_lib.spark.session import check_master
 
-    return SparkEngine(master)
+    check_master(master)
+    words = (
+        x for value in given.values() for x in (value if isinstance(value, tuple) else [value])
+    )
+    names_a_table = any(isinstance(word, str) and is_table_name(word) for word in words)
+    return SparkEngine(master, given.get("work_folder"), with_metastore=names_a_table)

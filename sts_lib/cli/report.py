@@ -19,7 +19,7 @@ from sts_lib.errors import StsError
 from sts_lib.evaluation.datasets import MalformedLines, SetReader
 from sts_lib.evaluation.labels import Labelling, scale_of
 from sts_lib.evaluation.overlap import Fingerprints
-from sts_lib.evaluation.public_formats import PublicLayout, public_sources
+from sts_lib.evaluation.public_formats import PublicLayout
 from sts_lib.jobs.report.agreement import Gold
 from sts_lib.jobs.report.command import Command, are_read_alike, filter_command
 from sts_lib.jobs.report.mined import Mined
@@ -98,7 +98,7 @@ def report(
 
 def _sets(inputs: tuple[str, ...], reader: SetReader) -> list[tuple[InputTable, Gold | None]]:
     labelling = reader.labelling or Labelling()
-    if labelling.label is None and not all(public_sources(reader.locate(x)) for x in inputs):
+    if labelling.label is None and not all(map(reader.public_sources, inputs)):
         if labelling.scale:
             raise StsError("--scale is the scale of the gold labels. Name them with --label.")
         if labelling.label_map:

@@ -13,7 +13,8 @@ from sts_lib.jobs.scoring.choosing import ModelChooser, resumed_signature
 from sts_lib.jobs.scoring.forecast import tell_forecast
 from sts_lib.jobs.scoring.language import warn_of_language
 from sts_lib.jobs.scoring.new_columns import score_columns
-from sts_lib.outputs.job import Destination, Job
+from sts_lib.outputs.destination import Destination
+from sts_lib.outputs.job import Job
 from sts_lib.outputs.record import describe_job
 from sts_lib.pair_model import annotation_schema, details_given
 from sts_lib.tables.inputs import open_pairs
@@ -48,7 +49,8 @@ def score(
     INPUTS are Parquet, CSV, TSV or JSON Lines files, gzipped or not; folders or globs of them; or
     - for standard input. A text file's layout is told from its head, unless options state it.
     """
-    pairs = open_pairs(inputs, columns, overrides, limit=limit, locate=engine.locate)
+    pairs = open_pairs(inputs, columns, overrides, limit=limit, places=engine)
+    pairs = destination.prepare(pairs, engine)
     model = chooser.choose(resumed=resumed_signature(engine, destination))
     new = score_columns(model, pairs.schema.names, details=details, prefix=prefix)
     warn_of_language(model, pairs, translator)

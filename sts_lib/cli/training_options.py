@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from sts_lib.cli.options import Command, gathered, locate, reading_options
+from sts_lib.cli.options import Command, current_engine, gathered, reading_options
 from sts_lib.evaluation.datasets import SetReader
 from sts_lib.evaluation.labels import Labelling, parse_label_map
 from sts_lib.training.protocols import DEFAULT_FOLDS
@@ -33,7 +33,7 @@ def labelled_options(command: Command) -> Command:
         columns: Any, limit: Any, overrides: Any, label: Any, scale: Any, label_map: Any
     ) -> SetReader:
         labelling = Labelling(label, scale, parse_label_map(label_map))
-        return SetReader(columns, overrides, labelling, limit, locate)
+        return SetReader(columns, overrides, labelling, limit, current_engine())
 
     label = click.option("--label", metavar="COLUMN", help="A table's column of labels.")
     scale = click.option(

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Event
@@ -24,6 +24,7 @@ from sts_lib.engine.protocol import (
 from sts_lib.stopping import stop_with
 from sts_lib.storage.paths import AnyPath, is_remote, local_path
 from sts_lib.storage.stores import STORE_SCHEMES, store_path
+from sts_lib.tables.catalogs import TableAddress, WithoutSpark, needs_spark
 from sts_lib.tables.splits import Split
 
 
@@ -31,7 +32,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class InProcess:
+class InProcess(WithoutSpark):
     name = "in-process"
 
     def __init__(self, threads: int | None = None) -> None:
@@ -40,6 +41,10 @@ class InProcess:
     def locate(self, address: str) -> AnyPath:
         is_on_a_store = address.partition("://")[0] in STORE_SCHEMES and is_remote(address)
         return store_path(address) if is_on_a_store else local_path(address)
+
+    def table_job(self, job: Any, addresses: Sequence[TableAddress | None]) -> Any:
+        address = next(filter(None, addresses))
+        raise needs_spark(address, address.format or job.to.table_format)
 
     def map(self, step: Step, splits: Mapping[int, Split]) -> Iterator[Result]:
         ended, compute = Event(), partial(computed, step.compute, step.model)

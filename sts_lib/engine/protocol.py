@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from sts_lib.counts import counting_into
 from sts_lib.storage.paths import AnyPath
+from sts_lib.tables.catalogs import Places, TableAddress
 from sts_lib.tables.layout import Batch, Skipped
 from sts_lib.tables.splits import Split
 
@@ -51,10 +52,11 @@ class Step:
     """From a split's number and its batches' results to one small result, where they were made."""
 
 
-class Engine(Protocol):
+class Engine(Places, Protocol):
     name: str
 
-    def locate(self, address: str) -> AnyPath: ...
+    def table_job(self, job: Any, addresses: Sequence[TableAddress | None]) -> Any:
+        """Give what runs a `Job` whose outputs are these tables. None stands for a file."""
 
     def map(self, step: Step, splits: Mapping[int, Split]) -> Iterator[Result]:
         """The step's results, in the input's order."""

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path, PurePath
@@ -15,7 +15,8 @@ from sts_lib.counts import counted
 from sts_lib.errors import StsError
 from sts_lib.evaluation.labels import SEMEVAL_SCALE, Labelling, spanned_scale, to_labels
 from sts_lib.evaluation.public_formats import PublicLayout, public_sources
-from sts_lib.storage.paths import AnyPath, local_path
+from sts_lib.storage.paths import is_table_name
+from sts_lib.tables.catalogs import THIS_MACHINE, Places
 from sts_lib.tables.files import reading
 from sts_lib.tables.inputs import open_pairs
 from sts_lib.tables.layout import NOTICE, Overrides, Skipped
@@ -125,7 +126,7 @@ class SetReader:
     labelling: Labelling | None = field(default_factory=Labelling)
     """None reads no labels from tables."""
     limit: int | None = None
-    locate: Callable[[str], AnyPath] = local_path
+    places: Places = THIS_MACHINE
 
     def open(self, inputs: Iterable[str]) -> list[SetSource]:
         """A SemEval folder gives each of its sets. Any other input is one set."""
@@ -143,11 +144,14 @@ class SetReader:
     def corpus(self, inputs: Sequence[str]) -> InputTable:
         """All the inputs as one table, with no thought of labels."""
         return open_pairs(
-            inputs, self.columns, self.overrides, limit=self.limit, locate=self.locate
+            inputs, self.columns, self.overrides, limit=self.limit, places=self.places
         )
 
+    def public_sources(self, address: str) -> dict[str, Source]:
+        return {} if is_table_name(address) else public_sources(self.places.locate(address))
+
     def _open(self, address: str) -> list[SetSource]:
-        if public := public_sources(self.locate(address)):
+        if public := self.public_sources(address):
             return [self._public_set(name, source) for name, source in public.items()]
         pairs = self.corpus([address])
         name = "standard input" if address == "-" else PurePath(address).name or address

@@ -13,7 +13,8 @@ from sts_lib.engine.collecting import collect
 from sts_lib.engine.protocol import Step
 from sts_lib.english.translation import Translator
 from sts_lib.jobs.scoring.new_columns import NewColumns
-from sts_lib.outputs.job import Job, writing
+from sts_lib.outputs.job import Job
+from sts_lib.outputs.output import writing
 from sts_lib.outputs.publishing import Contents
 from sts_lib.outputs.record import Counts
 from sts_lib.outputs.run import Run, contents_of, tell_guarded, tell_skipped, tell_translated

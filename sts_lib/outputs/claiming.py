@@ -12,7 +12,7 @@ from sts_lib.errors import StsError
 from sts_lib.outputs.output import Output
 from sts_lib.outputs.publishing import restore_earlier
 from sts_lib.storage.paths import remove
-from sts_lib.tables.files import TABLE_SUFFIXES
+from sts_lib.tables.finding import TABLE_SUFFIXES
 from sts_lib.tables.writing import TEXT_WRITERS
 
 log = logging.getLogger(__name__)

@@ -4,9 +4,10 @@ import hashlib
 import json
 import logging
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -15,13 +16,14 @@ from sts_lib.engine.protocol import Engine
 from sts_lib.engine.stages import Stages, has_receipts
 from sts_lib.errors import StsError
 from sts_lib.outputs.claiming import claim, clear_work
-from sts_lib.outputs.output import Output
+from sts_lib.outputs.destination import Destination
+from sts_lib.outputs.output import Output, writing
 from sts_lib.outputs.publishing import Contents, Publisher, publisher_of
 from sts_lib.outputs.record import difference
 from sts_lib.outputs.run import Run, tell_guarded
 from sts_lib.outputs.shards import sharded_job, splits_after_shards
 from sts_lib.storage.json_files import read_json, write_json
-from sts_lib.storage.paths import AnyPath, remove
+from sts_lib.storage.paths import remove
 from sts_lib.tables.files import File
 from sts_lib.tables.sources import InputTable
 from sts_lib.tables.splits import Split
@@ -42,32 +44,6 @@ Work = Callable[[Run], Sequence[Contents]]
 
 
 @dataclass(frozen=True)
-class Destination:
-    """This says where a job's rows go. Without an address, they go to standard output as CSV."""
-
-    address: str | None = None
-    overwrite: bool = False
-    resume: bool = False
-    formula_guard: bool = True
-    output_format: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.address == "":
-            raise StsError("The output's name is empty. Name a folder or a file with -o.")
-        if self.resume and self.address is None:
-            raise StsError("--resume needs the output of the run to go on with. Name it with -o.")
-        if self.output_format and self.address is None:
-            raise StsError("--output-format is for a file. Name it with -o.")
-
-    def output(self, path: AnyPath, *, is_main: bool = True, is_list: bool = False) -> Output:
-        """A stated format is the main output's, and that of another whose name gives none."""
-        named = Output(path, is_list=is_list)
-        if self.output_format and (is_main or not named.is_text):
-            return Output(path, self.output_format)
-        return named
-
-
-@dataclass(frozen=True)
 class Job:
     """`description` is from `describe_job`."""
 
@@ -77,10 +53,26 @@ class Job:
     to: Destination
     reference: InputTable | None = None
     """The job reads this further input by itself."""
+    also_reads: Sequence[str] = ()
+    """The stages read these columns of `table`, beside its texts. Spark may keep back the rest."""
+
+    @property
+    def inputs(self) -> list[InputTable]:
+        return [each for each in (self.table, self.reference) if each]
 
     def run(self, schemas: Sequence[tuple[str, pa.Schema]], work: Work) -> Mapping[str, Any]:
         """Write an output at each address, the main one first, and give that one's record."""
-        tables = [each for each in (self.table, self.reference) if each]
+        tables = [self.to.table_at(address, self.engine) for address, _ in schemas]
+        if not any(tables) and not self.table.row_id:
+            return self._write_files(schemas, work)
+        run = partial(self.engine.table_job(self, tables).run, [x for _, x in schemas], work)
+        files = [each for each, table in zip(schemas, tables, strict=True) if not table]
+        return self._write_files(files, run) if files else run(None)[0].record
+
+    def _write_files(
+        self, schemas: Sequence[tuple[str, pa.Schema]], work: Work
+    ) -> Mapping[str, Any]:
+        tables = self.inputs
         if self.to.resume and not all(isinstance(x, File) for each in tables for x in each.files):
             raise StsError("--resume cannot tell whether a pipe holds the same rows. Name files.")
         with writing(schemas[0][0]), ExitStack() as stack:
@@ -155,9 +147,15 @@ class Job:
         self._require_room(publishers)
         if not resumed:
             _clear(publishers)
+        # A table's copy stays with the run, since another might have its rows in another order.
+        copied = (
+            (x, each.limit) for each in self.inputs if not each.row_id for x in each.spark_tables
+        )
+        for number, (table, limit) in enumerate(copied):
+            table.copy(limit, work / run / f"table-{number}")
         # Receipts count lines by the files' names, so those stay as they were first spelled.
         names = resumed.get("names") or [file.name for file in self.table.files]
-        splits = splits_after_shards(work, _renamed(self.table, names))
+        splits = [] if self.table.row_id else splits_after_shards(work, _renamed(self.table, names))
         sizes = hashlib.sha256(json.dumps([split.size for split in splits]).encode()).hexdigest()
         layout = {
             "work_version": WORK_VERSION,
@@ -256,16 +254,3 @@ def _clear(publishers: Sequence[Publisher]) -> None:
     for publisher in publishers:
         clear_work(publisher.output)
         publisher.discard_unfinished()
-
-
-@contextmanager
-def writing(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise  # as after `| head`, which is no mistake
-    except OSError as error:
-        raise StsError(
-            f"Cannot write {place}: {error.strerror or error}. "
-            "Check the path, its permissions and the free space; --resume keeps what is done."
-        ) from error

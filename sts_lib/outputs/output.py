@@ -3,8 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -53,15 +53,9 @@ class Output:
 
     def refuse_inputs(self, table: InputTable) -> None:
         refuse_inputs(self.shown, [*self.entries, self.work], table)
-        folders = {str(x.root): x.root for x in table.files if isinstance(x, File) and x.root}
+        refuse_inside_inputs(self.shown, [self.path], table)
         if Output(self.path.parent).record.is_file():
-            folders[str(self.path.parent)] = self.path.parent
-        for name, folder in folders.items():
-            if _holds([folder.resolve()], self.path):
-                raise StsError(
-                    f"The output {self.shown} is inside {name}, which would then be read with "
-                    "its rows too. Name an output outside that folder."
-                )
+            raise _inside(self.shown, self.path.parent)
 
     def require_room(self, *, overwrite: bool) -> None:
         """Only a file, or a folder in which all is ours, is ever replaced."""
@@ -107,6 +101,10 @@ def records_of(files: Iterable[File]) -> list[dict[str, Any] | None]:
     found: dict[str, dict[str, Any] | None] = {}
     records = []
     for file in files:
+        if file.table:
+            record = file.table.record or {}
+            records.append(record if record.get("version") == VERSION else None)
+            continue
         is_part = file.path.name.endswith(".parquet")
         path = file.path.parent if is_part else file.path
         if str(path) not in found:
@@ -119,16 +117,40 @@ def records_of(files: Iterable[File]) -> list[dict[str, Any] | None]:
     return records
 
 
-def refuse_inputs(shown: str, owned: Iterable[AnyPath], table: InputTable) -> None:
-    owned = list(owned)
+def refuse_inputs(shown: str, owned: Sequence[AnyPath | str], table: InputTable) -> None:
+    """Refuse an output that would replace an input. What it `owned` may be a table's full name."""
     for file in table.files:
-        if _holds(owned, file.path.resolve()) if isinstance(file, File) else _feeds(owned, file):
+        if isinstance(file, Stream):
+            is_owned = _feeds(owned, file)
+        else:
+            is_owned = any(_holds(owned, place) for place in _places_of(file))
+        if is_owned:
             raise StsError(
                 f"The output {shown} is, or holds, the input {file.name}. Name another output."
             )
 
 
-def _feeds(owned: Iterable[AnyPath], pipe: Stream) -> bool:
+def refuse_inside_inputs(shown: str, places: Sequence[AnyPath | str], table: InputTable) -> None:
+    roots = {str(x.root): x.root for x in table.files if isinstance(x, File) and x.root}
+    folders = [(name, str(root.resolve())) for name, root in roots.items()]
+    folders += [(x.address.shown, place) for x in table.spark_tables for place in x.places()]
+    for name, folder in folders:
+        if any(_holds([folder], place) for place in places):
+            raise _inside(shown, name)
+
+
+def _inside(shown: str, folder: object) -> StsError:
+    return StsError(
+        f"The output {shown} is inside {folder}, which would then be read with its rows too. "
+        "Name an output outside that folder."
+    )
+
+
+def _places_of(file: File) -> list[str]:
+    return file.table.places() if file.table else [str(file.path.resolve())]
+
+
+def _feeds(owned: Iterable[AnyPath | str], pipe: Stream) -> bool:
     """Tell whether the shell has opened one of these files as standard input."""
     with suppress(OSError, ValueError):
         status = os.fstat(sys.stdin.fileno()) if pipe.name == "standard input" else None
@@ -138,5 +160,18 @@ def _feeds(owned: Iterable[AnyPath], pipe: Stream) -> bool:
     return False
 
 
-def _holds(owned: Iterable[AnyPath], path: AnyPath) -> bool:
+def _holds(owned: Iterable[AnyPath | str], path: AnyPath | str) -> bool:
     return f"{path}/".startswith(tuple(f"{str(each).rstrip('/')}/" for each in owned))
+
+
+@contextmanager
+def writing(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # as after `| head`, which is no mistake
+    except OSError as error:
+        raise StsError(
+            f"Cannot write {place}: {error.strerror or error}. "
+            "Check the path, its permissions and the free space; --resume keeps what is done."
+        ) from error

@@ -10,6 +10,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from sts_lib.outputs.job import Job, earlier_run
+from sts_lib.storage.paths import is_table_name
 from sts_lib.tables.formats.jsonlines import JsonLines
 from sts_lib.tables.layout import AS_WRITTEN
 from sts_lib.tables.sources import Source
@@ -20,12 +21,14 @@ def passing_rows_on(job: Job, addresses: Sequence[str]) -> tuple[Job, list[pa.Sc
     table = job.table
     outputs = [
         job.to.output(job.engine.locate(address), is_main=index == 0)
+        if not is_table_name(address)
+        else None
         for index, address in enumerate(addresses)
     ]
-    is_json = [output.suffix in (".jsonl", ".json") for output in outputs]
+    is_json = [output is not None and output.suffix in (".jsonl", ".json") for output in outputs]
     sources = tuple(filter(None, map(_keeping_lines, table.sources)))
     # An unfinished run of an older release has read its rows without their lines.
-    earlier = earlier_run(outputs[0]) if job.to.resume else None
+    earlier = earlier_run(outputs[0]) if job.to.resume and outputs[0] else None
     lacks_lines = earlier is not None and AS_WRITTEN not in earlier.get("columns", [AS_WRITTEN])
     if len(sources) < len(table.sources) or not any(is_json) or lacks_lines:
         return job, [table.schema] * len(outputs)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sts_lib.outputs.job import Destination, writing
+from sts_lib.outputs.destination import Destination
+from sts_lib.outputs.output import writing
 
 
 @contextmanager

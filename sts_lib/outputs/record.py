@@ -8,7 +8,7 @@ from typing import Any, Self
 from sts_lib.counts import counted, counts_of
 from sts_lib.errors import StsError
 from sts_lib.storage.paths import is_remote
-from sts_lib.tables.files import File
+from sts_lib.tables.files import File, Stream
 from sts_lib.tables.sources import InputTable
 
 VERSION = 1
@@ -65,16 +65,22 @@ def describe_job(
 
 
 def describe_files(table: InputTable) -> list[dict[str, Any]]:
-    return [
-        {"path": str(file.path.resolve()), "bytes": file.size, "modified": file.modified}
-        if isinstance(file, File)
-        else {"path": file.name, "bytes": None, "modified": None}
-        for file in table.files
-    ]
+    return list(map(_described, table.files))
 
 
-def _state(file: Mapping[str, Any]) -> tuple[Any, Any]:
-    """Give an input's size and time. A store's clients agree on that only to the second."""
+def _described(file: File | Stream) -> dict[str, Any]:
+    if isinstance(file, Stream):
+        return {"path": file.name, "bytes": None, "modified": None}
+    if not file.table:
+        return {"path": str(file.path.resolve()), "bytes": file.size, "modified": file.modified}
+    folder = file.table.address.folder
+    return {"path": str(folder.resolve()) if folder else file.name, "version": file.table.version}
+
+
+def _state(file: Mapping[str, Any]) -> Any:
+    """Give a table's version, or a file's size and time, which a store keeps only to the second."""
+    if "version" in file:
+        return file["version"]
     return file["bytes"], int(file["modified"]) if is_remote(file["path"]) else file["modified"]
 
 

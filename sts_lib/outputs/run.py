@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -37,15 +37,27 @@ class Run:
     splits: Mapping[int, Split]
     targets: Sequence[Parts]
     description: Mapping[str, Any]
+    tells_lines: bool = False
+    """A table has no place for the malformed lines of its input, so they are shown."""
 
     MALFORMED = "malformed.jsonl"
 
     def read_input(
-        self, name: str, step: Step, targets: Sequence[Parts]
+        self,
+        name: str,
+        step: Step,
+        targets: Sequence[Parts],
+        *,
+        read_as: Callable[[Split], Split] = lambda split: split,
+        holds_rows: bool = False,
     ) -> tuple[WriteStage, dict[str, Any]]:
-        """Run the first stage, whose step counts each row's `problem`, and make its record."""
+        """Run the first stage, whose step counts each row's `problem`, and give a record too.
+
+        A stage that `holds_rows` leaves it to a later one to pass them on to the outputs.
+        """
         step = replace(step, first_rows=self.table.first_rows)
-        stage = self.stages.write(name, step, self.splits, targets)
+        splits = {number: read_as(split) for number, split in self.splits.items()}
+        stage = self.stages.write(name, step, splits, targets)
         return stage, self.record_of(stage)
 
     def record_of(self, stage: WriteStage) -> dict[str, Any]:
@@ -64,6 +76,8 @@ class Run:
                     if (notices := notices + 1) <= _NOTICES_SHOWN:
                         tell_skipped(line)
                     continue
+                if self.tells_lines:
+                    tell_skipped(line)
                 path = self.stages.folder / self.MALFORMED
                 stream = stream or stack.enter_context(writing_whole(path))
                 malformed += 1

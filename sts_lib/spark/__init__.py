@@ -1,12 +1,13 @@
-"""Spark DataFrames: `score`, `register` and `SimilarityScorer`; `mine`, `dedup` and `leaks`."""
+"""These functions score, filter, mine, de-duplicate and search Spark DataFrames."""
 
 from typing import Any
 
+from sts_lib.spark.filtering import filter
 from sts_lib.spark.functions import register, score
 from sts_lib.spark.leaking import leaks
 from sts_lib.spark.mining import dedup, mine
 
-__all__ = ["SimilarityScorer", "dedup", "leaks", "mine", "register", "score"]
+__all__ = ["SimilarityScorer", "dedup", "filter", "leaks", "mine", "register", "score"]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,6 +4,7 @@ import io
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from pyspark.errors import PySparkException
 
 from sts_lib.spark.hadoop_client import client
 from sts_lib.storage.paths import temporary_name
+from sts_lib.storage.ranges import RangeReader
 
 _ATOMIC_SCHEMES = ("hdfs", "viewfs", "webhdfs", "swebhdfs")
 """On any other file system, no folder is renamed, since that may be a copy."""
@@ -107,8 +109,9 @@ class HadoopPath:
     @_as_os_error()
     def open(self, mode: str) -> io.BufferedReader:
         system, path = client().locate(self._address)
-        size = self.stat().st_size
-        return io.BufferedReader(_Reader(system.open(path), size), 1 << 18)
+        size, stream = self.stat().st_size, system.open(path)
+        close = _as_os_error()(lambda: stream.close())
+        return io.BufferedReader(RangeReader(partial(_read_at, stream), size, close), 1 << 18)
 
     @_as_os_error()
     def upload(self, file: Path) -> None:
@@ -143,38 +146,10 @@ class HadoopPath:
             raise OSError(f"could not {verb} {self}")
 
 
-class _Reader(io.RawIOBase):
+@_as_os_error()
+def _read_at(stream: Any, count: int, position: int) -> bytes:
     """Bytes come through a temporary file, since py4j would decode them one by one."""
-
-    def __init__(self, stream: Any, size: int) -> None:
-        self._stream, self._size, self._position = stream, size, 0
-
-    def readable(self) -> bool:
-        return True
-
-    seekable = readable
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        """Hadoop's stream moves only to read: that of gs:// refuses a seek to its end."""
-        self._position = offset + (0, self._position, self._size)[whence]
-        return self._position
-
-    @_as_os_error()
-    def readinto(self, buffer: Any) -> int:
-        if (count := min(len(buffer), self._size - self._position)) <= 0:
-            return 0
-        self._stream.seek(self._position)
-        with tempfile.NamedTemporaryFile(prefix="sts-") as file:
-            client().copy_to_file(self._stream, count, file.name)
-            count = file.readinto(buffer)
-        self._position += count
-        return count
-
-    def readall(self) -> bytes:
-        return self.read(max(self._size - self._position, 0)) or b""
-
-    @_as_os_error()
-    def close(self) -> None:
-        if not self.closed:
-            super().close()
-            self._stream.close()
+    stream.seek(position)
+    with tempfile.NamedTemporaryFile(prefix="sts-") as file:
+        client().copy_to_file(stream, count, file.name)
+        return file.read()

@@ -8,23 +8,39 @@ and delegation tokens. It listens on loopback, takes a secret, and ends with the
 import functools
 import os
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from py4j.java_gateway import GatewayParameters, JavaClass, JavaGateway, launch_gateway
+from py4j.protocol import Py4JError
 
 _JAVA_OPTIONS = ("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What the driver sends. Spark sends the same to its own tasks."""
+    """What the driver sends. Spark sends the same to its own tasks.
 
-    configuration: bytes
-    user: str
-    tokens: bytes
+    A client of Spark Connect has no JVM, and knows only the session's `entries`. The worker then
+    has the executor's configuration files, user and tokens.
+    """
+
+    configuration: bytes = b""
+    user: str = ""
+    tokens: bytes = b""
+    entries: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of_session(cls, spark: Any) -> "Settings":
+        keys = [row.key for row in spark.sql("SET").collect()]  # It hides the values of secrets.
+        hadoops = (key for key in keys if key.startswith(("spark.hadoop.", "fs.", "dfs.")))
+        entries = ((key.removeprefix("spark.hadoop."), spark.conf.get(key)) for key in hadoops)
+        return cls(entries=tuple(entries))
 
 
 class Client:
@@ -58,10 +74,28 @@ class Client:
         finally:
             file.close()
 
-    def settings(self) -> Settings:
+    def settings(self, addresses: Iterable[str]) -> Settings:
+        """A driver that has logged in with Kerberos gets new tokens for these addresses.
+
+        Spark does that only on YARN and Kubernetes. Another driver passes on the tokens it has.
+        """
         user = self._class("org.apache.hadoop.security.UserGroupInformation").getCurrentUser()
-        configuration, tokens = map(self._serialised, (self._configuration, user.getCredentials()))
-        return Settings(configuration, user.getShortUserName(), tokens)
+        name, tokens = user.getShortUserName(), user.getCredentials()
+        if user.hasKerberosCredentials():
+            new = self._class("org.apache.hadoop.security.Credentials")()
+            for address in addresses:
+                self.locate(address)[0].addDelegationTokens(name, new)
+            tokens.addAll(new)
+            for token in new.getAllTokens().toArray():
+                Thread(target=self._keep_renewing, args=(token,), daemon=True).start()
+        return Settings(self._serialised(self._configuration), name, self._serialised(tokens))
+
+    def _keep_renewing(self, token: Any) -> None:
+        """A task may wait or run for longer than a day, which is when a token usually lapses."""
+        with suppress(Py4JError):  # It has reached its greatest age, or Spark has ended.
+            while token.isManaged():
+                lapses = token.renew(self._configuration) / 1000
+                time.sleep(max((lapses - time.time()) / 3, 1))
 
     def _serialised(self, writable: Any) -> bytes:
         written = self._class("java.io.ByteArrayOutputStream")()
@@ -94,11 +128,15 @@ def use_executor(settings: Settings, java_home: str, class_path: str) -> None:
 
 @functools.lru_cache(maxsize=1)
 def _worker_client(settings: Settings, java_home: str, class_path: str) -> Client:
-    gateway = _worker_gateway(java_home, class_path, settings.user)
+    gateway = _worker_gateway(java_home, class_path, settings.user or os.environ["SPARK_USER"])
     hadoop, io = gateway.jvm.org.apache.hadoop, gateway.jvm.java.io
-    configuration, tokens = hadoop.conf.Configuration(False), hadoop.security.Credentials()
+    configuration = hadoop.conf.Configuration(not settings.configuration)
+    tokens = hadoop.security.Credentials()
     for writable, content in ((configuration, settings.configuration), (tokens, settings.tokens)):
-        writable.readFields(io.DataInputStream(io.ByteArrayInputStream(content)))
+        if content:
+            writable.readFields(io.DataInputStream(io.ByteArrayInputStream(content)))
+    for key, value in settings.entries:
+        configuration.set(key, value)
     hadoop.security.UserGroupInformation.setConfiguration(configuration)
     hadoop.security.UserGroupInformation.getCurrentUser().addCredentials(tokens)
     return Client(gateway, configuration)

@@ -4,7 +4,6 @@ The DataFrame is written to a work folder, which fixes its rows' order. The stag
 from there, and a result finds its rows again by their file and their place in it.
 """
 
-import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,7 +18,6 @@ from pyspark.sql import functions as sql
 
 from sts_lib.arguments import checked
 from sts_lib.engine.parts import Parts
-from sts_lib.engine.queries import parquet_files_under
 from sts_lib.engine.stages import Stages
 from sts_lib.errors import StsError
 from sts_lib.mining.candidates import find_pairs
@@ -32,8 +30,7 @@ from sts_lib.models import load
 from sts_lib.spark.engine import SparkEngine
 from sts_lib.spark.functions import ModelChoice, Text
 from sts_lib.spark.functions import column as column_named
-from sts_lib.spark.shipping import is_connect
-from sts_lib.storage.paths import AnyPath, lasting_folder, remove
+from sts_lib.storage.paths import AnyPath, remove
 from sts_lib.tables.columns import choose_prefix
 from sts_lib.tables.formats.parquet import read_parquet
 from sts_lib.tables.layout import Batch
@@ -151,12 +148,8 @@ class _Work:
     ) -> "_Work":
         if df.isStreaming or (reference is not None and reference.isStreaming):
             raise StsError("Mining compares all of a list's rows, so it takes no stream.")
-        spark = df.sparkSession
-        is_local = not is_connect(spark) and str(spark.sparkContext.master).startswith("local")
-        if given is None and not is_local:
-            raise StsError("Name a work_folder that the driver and every executor can reach.")
-        engine = SparkEngine.on(spark)
-        folder = engine.locate(str(given or lasting_folder())) / f"sts-{uuid.uuid4().hex[:12]}"
+        engine = SparkEngine.on(df.sparkSession, given)
+        folder = engine.workspace.folder
         ours, theirs = _Selection(df), None if reference is None else _Selection(reference)
         names = FieldNames(
             ours.names(asked.column, "column"),
@@ -184,11 +177,11 @@ class _Work:
 
     def finish(self, result: Parts) -> DataFrame:
         remove(self.stages.folder)
-        return self.engine.read(result.folder)
+        return self.engine.workspace.read(result.folder)
 
     def rows(self, name: str) -> DataFrame:
         place = ["_metadata.file_name AS file", "_metadata.row_index + 1 AS row"]
-        return self.engine.read(self.folder / name).selectExpr(*place, "whole")
+        return self.engine.workspace.read(self.folder / name).selectExpr(*place, "whole")
 
 
 class _Selection:
@@ -217,9 +210,7 @@ class _Selection:
         """Write the selected columns beside the whole rows. Give the splits, and the first rows."""
         whole = sql.struct(*map(column_named, self._df.columns)).alias("whole")
         selected = (each.alias(f"c{n}") for n, each in enumerate(self._columns.values()))
-        engine.write(self._df.select(*selected, whole), folder)
-        # Spark numbers its files as part-99999, and then part-100000.
-        files = sorted(parquet_files_under(folder), key=lambda x: (len(x.name), x.name))
+        files = engine.workspace.write(self._df.select(*selected, whole), folder)
         splits = [_SavedFields(file, file.stat().st_size, list(self._columns)) for file in files]
         batches = (batch.rows[:FIRST_ROWS] for split in splits for batch in split.read())
         return list(splits), next(filter(len, batches), None) or splits[0].no_rows()

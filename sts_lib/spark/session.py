@@ -1,13 +1,17 @@
 """Starting Spark for a job, with the settings in conf/ beneath the site's and the user's own."""
 
+import logging
 import os
 import re
 import sys
 import warnings
 import zipfile
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import pyspark
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from sts_lib.engine.in_process import usable_cores
@@ -24,16 +28,18 @@ _PACKED_PYTHON = "./sts-env/bin/python"
 _LOCAL = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?")
 _OTHER_MASTERS = re.compile(r"|yarn|local-cluster\[.+\]|\w+://.+")
 
-# The rows that a job gives depend on these, so they are not left to the site.
-_REQUIRED = {
-    "spark.sql.caseSensitive": "true",
+_OVERHEAD_MEGABYTES_PER_CORE = 900
+"""Scoring runs in Python, outside the heap, and each worker has a small JVM for Hadoop's paths."""
+_MOST_PLANNED_CORES = 1024
+"""Dynamic allocation may have no bound. A job can still grow to several times this many."""
+
+# With these no row is lost or changed on its way through Spark, so they are not left to the site.
+_SQL_SETTINGS = {
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.parquet.binaryAsString": "false",
-    "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
     "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
-    "spark.sql.session.timeZone": "UTC",
     "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
 }
 
@@ -51,12 +57,52 @@ def check_master(master: str) -> None:
         require_java(pyspark.__version__)
 
 
-def start(master: str) -> SparkSession:
+def start(master: str, *, with_metastore: bool = False) -> SparkSession:
+    """`with_metastore` shows the tables that `spark-sql` sees, unless the site has its own way."""
     warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")  # about pandas 3
-    spark = _connect(master) if master.startswith("sc://") else _launch(master)
-    for key, value in _REQUIRED.items():
-        spark.conf.set(key, value)
+    # Spark 4 logs the stack trace of each query's error, even if that only says a table is new.
+    logging.getLogger("SQLQueryContextLogger").disabled = True
+    spark = _connect(master) if master.startswith("sc://") else _launch(master, with_metastore)
+    for key, value in _SQL_SETTINGS.items():
+        with suppress(PySparkException):  # A shared service may forbid a setting.
+            spark.conf.set(key, value)
     return spark
+
+
+def setting(spark: SparkSession, key: str, default: str = "") -> str:
+    """Give a session's setting, or the default if it has none or hides it."""
+    try:
+        return spark.conf.get(key, None) or default
+    except PySparkException:
+        return default
+
+
+def allowed_cores(spark: SparkSession) -> int | None:
+    """Give the cores that dynamic allocation may grow to, or None if it is off."""
+    if setting(spark, "spark.dynamicAllocation.enabled").lower() != "true":
+        return None
+    executors = int(
+        setting(spark, "spark.dynamicAllocation.maxExecutors", str(_MOST_PLANNED_CORES))
+    )
+    return min(executors * int(setting(spark, "spark.executor.cores", "1")), _MOST_PLANNED_CORES)
+
+
+def default_settings(master: str, given: Mapping[str, str]) -> dict[str, str]:
+    """Give our settings for a master, less those that the site or the user has `given`."""
+    is_local = _LOCAL.fullmatch(master)
+    ours = read_settings(f"spark-{'local' if is_local else 'cluster'}.conf")
+    if not is_local and "spark.executor.memoryOverheadFactor" not in given:
+        megabytes = _OVERHEAD_MEGABYTES_PER_CORE * int(given.get("spark.executor.cores", 1))
+        ours["spark.executor.memoryOverhead"] = f"{megabytes}m"
+    return {key: value for key, value in ours.items() if key not in given}
+
+
+def executors_python(master: str, given: Mapping[str, str]) -> str:
+    """Give the Python that is named, or else the driver's, which a container's image lacks."""
+    usual = "python3" if master.startswith("k8s://") else sys.executable
+    python = given.get("spark.pyspark.python") or os.environ.get("PYSPARK_PYTHON") or usual
+    is_packed_in_vain = _LOCAL.fullmatch(master) and python == _PACKED_PYTHON
+    return sys.executable if is_packed_in_vain else python
 
 
 def read_settings(name: str) -> dict[str, str]:
@@ -73,7 +119,7 @@ def _connect(address: str) -> SparkSession:
     return spark
 
 
-def _launch(master: str) -> SparkSession:
+def _launch(master: str, with_metastore: bool) -> SparkSession:
     from pyspark import SparkConf, SparkContext  # which a client for Spark Connect alone lacks
 
     # In local mode all tasks share the driver's heap. Spark's own options outrank this variable.
@@ -84,19 +130,19 @@ def _launch(master: str) -> SparkSession:
     except RuntimeError as error:
         raise StsError("Spark did not start; its own message is above.") from error
     conf = SparkConf()
-    is_local = _LOCAL.fullmatch(master or conf.get("spark.master", "local"))
-    # PySpark reads only the variable, and leaves the setting to a launcher that we do not use.
-    python = conf.get("spark.pyspark.python", os.environ.get("PYSPARK_PYTHON") or sys.executable)
-    is_packed_in_vain = is_local and python == _PACKED_PYTHON
-    os.environ["PYSPARK_PYTHON"] = sys.executable if is_packed_in_vain else python
     if master:
         conf.setMaster(master)
-    if conf.get("spark.app.name", "pyspark-shell") == "pyspark-shell":
+    given = dict(conf.getAll())
+    master = given.get("spark.master", "local")
+    # PySpark reads only the variable, and leaves the setting to a launcher that we do not use.
+    os.environ["PYSPARK_PYTHON"] = executors_python(master, given)
+    if given.get("spark.app.name", "pyspark-shell") == "pyspark-shell":
         conf.setAppName("sts")
-    for key, value in read_settings(f"spark-{'local' if is_local else 'cluster'}.conf").items():
-        conf.setIfMissing(key, value)
+    conf.setAll(list(default_settings(master, given).items()))
+    if with_metastore:
+        conf.setIfMissing("spark.sql.catalogImplementation", "hive")
     spark = SparkSession.builder.config(conf=conf).getOrCreate()
-    if not is_local:
+    if not _LOCAL.fullmatch(master):
         spark.sparkContext.addPyFile(_zipped_code())
     return spark
 

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, Protocol, Self, cast
 
 from sts_lib.errors import StsError
 
+TABLE_PREFIX = "table:"
 TEMPORARY_NAME = re.compile(r"\..+\.[0-9a-f]{32}\.unfinished")
 
 
@@ -49,10 +50,19 @@ class RemotePath(AnyPath, Protocol):
 
 def is_remote(address: str) -> bool:
     """Tell whether it starts with a scheme, as `s3://x` and `hdfs:/x` do. `C:/x` has none."""
-    return re.match(r"(?!file:)[A-Za-z][\w+.-]+:/", address) is not None
+    return re.match(r"(?!file:|table:)[A-Za-z][\w+.-]+:/", address) is not None
+
+
+def is_table_name(address: str) -> bool:
+    return address.startswith(TABLE_PREFIX)
 
 
 def local_path(address: str) -> Path:
+    if is_table_name(address):
+        raise StsError(
+            f"{address} names a table, and this must be a file or a folder. "
+            f"For one with that name, write ./{address}."
+        )
     if is_remote(address):
         raise StsError(
             f"{address} is not a local path. Such paths need Spark's file systems: "

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 from sts_lib.errors import StsError
+from sts_lib.storage.ranges import RangeReader
 
 STORE_SCHEMES = ("s3", "s3a", "gs")
 
@@ -93,7 +94,14 @@ class StorePath:
     def open(self, mode: str) -> Any:
         if mode != "rb":
             raise io.UnsupportedOperation(f"{self} can only be read, or uploaded whole")
-        return io.BufferedReader(_Stream(self._client.open_input_file(self._inner)), _BUFFER_BYTES)
+        file = self._client.open_input_file(self._inner)
+        if self.scheme == "gs" and file.metadata().get("Content-Encoding") == b"gzip":
+            file.close()
+            raise StsError(
+                "Google's store unpacks it as it is read, and so ignores ranges. Clear its "
+                f"encoding with `gcloud storage objects update {self} --clear-content-encoding`."
+            )
+        return io.BufferedReader(RangeReader(file.read_at, file.size(), file.close), _BUFFER_BYTES)
 
     def upload(self, local_file: Path) -> None:
         """Create or replace the object. It has either all of the new content, or none."""
@@ -184,13 +192,26 @@ def _s3_client(bucket: str, endpoint: str | None, region: str | None, _key_id: s
     """The SDK finds the keys itself. Their name is an argument, so that new ones take effect."""
     from pyarrow import fs
 
-    region = region or ("us-east-1" if endpoint else fs.resolve_s3_region(bucket))
-    options = {"region": region, **_endpoint_options(endpoint, "https")}
+    region = (region or "us-east-1") if endpoint else _region_of(bucket, region)
+    # In the background, Arrow would queue all of a big upload in memory.
+    options = {"region": region, "background_writes": False, **_endpoint_options(endpoint, "https")}
     try:
         # A small object is then one request, in place of three.
         return fs.S3FileSystem(**options, allow_delayed_open=True)
     except TypeError:  # an older pyarrow
         return fs.S3FileSystem(**options)
+
+
+def _region_of(bucket: str, usual: str | None) -> str:
+    """Ask for the bucket's own region. A network that cannot ask has its buckets in `usual`."""
+    from pyarrow import fs
+
+    try:
+        return fs.resolve_s3_region(bucket)
+    except OSError:
+        if usual is None:
+            raise
+        return usual
 
 
 @functools.cache
@@ -206,43 +227,3 @@ def _endpoint_options(url: str | None, usual_scheme: str) -> dict[str, str]:
         return {}
     scheme, _, host = url.rpartition("://")
     return {"scheme": scheme or usual_scheme, "endpoint_override": host.rstrip("/")}
-
-
-class _Stream(io.RawIOBase):
-    """It keeps the position itself, since a store may refuse to seek or read at the end."""
-
-    def __init__(self, file: Any) -> None:
-        self._file, self._size, self._position = file, file.size(), 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        position = offset + (0, self._position, self._size)[whence]
-        if position < 0:
-            raise OSError("cannot seek before the start of a file")
-        self._position = position
-        return position
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-    def readall(self) -> bytes:
-        return self._read(self._size)
-
-    def _read(self, most: int) -> bytes:
-        count = min(most, self._size - self._position)
-        data = self._file.read_at(count, self._position) if count > 0 else b""
-        if len(data) < count:
-            raise OSError("the object ended early")
-        self._position += len(data)
-        return data
-
-    def close(self) -> None:
-        super().close()
-        self._file.close()

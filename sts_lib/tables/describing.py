@@ -8,6 +8,7 @@ from typing import BinaryIO
 from sts_lib.errors import StsError
 from sts_lib.tables.compression import decompressed
 from sts_lib.tables.files import File, Stream, read_head, reading
+from sts_lib.tables.finding import ORC_HEAD
 from sts_lib.tables.formats.aligned import Aligned
 from sts_lib.tables.formats.arrow import Arrow
 from sts_lib.tables.formats.delimited import Delimited
@@ -37,7 +38,7 @@ _NOT_READ = {
     r"(?i)\s*<!doctype html": "a web page, as a failed download leaves. Download the file itself",
     r"version https://git-lfs\b": "a Git LFS pointer. Fetch the file itself with `git lfs pull`",
     r'(#.*\n|\s*\n)*+msg(ctxt|id) "': "a gettext catalogue. Convert it to CSV, as po2csv does",
-    r"(?s)ORC.{0,16}[\0-\x08]": "ORC. Convert it to Parquet",
+    ORC_HEAD: "ORC. Save it under a name that ends in .orc, and add --master 'local[*]'",
     r"Obj\x01": "Avro. Convert it to Parquet",
     r"SQLite format 3\0": "an SQLite database. Export the table as CSV",
     r"7z\xbc\xaf|Rar!\x1a|\x04\x22M\x18": "packed by 7-Zip, RAR or LZ4. Unpack it first",

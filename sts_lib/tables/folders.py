@@ -2,20 +2,19 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sts_lib.errors import StsError
 from sts_lib.storage.json_files import read_json
 from sts_lib.storage.paths import AnyPath
-from sts_lib.tables.formats.parquet import read_parquet
+from sts_lib.tables.logs import log_in
 
 log = logging.getLogger(__name__)
 
 UNFINISHED = "_UNFINISHED"
 """This file marks a folder into which a job is still writing its parts."""
 
-_LOGS = {"_delta_log": "delta", ".hoodie": "hudi", "_spark_metadata": "parquet"}
 _UNLISTED_PART = re.compile(r"part-\d{6}-\d{5}\.parquet")
 
 
@@ -26,21 +25,8 @@ def table_entries(folder: AnyPath, children: list[AnyPath]) -> list[AnyPath]:
         return _earlier_output(folder, entries)
     if "state.json" in entries and "dataset_info.json" in entries:
         return _saved_dataset(entries)
-    logs = {name: kind for name, kind in _LOGS.items() if name in entries}
-    if "metadata" in entries and _is_iceberg(entries["metadata"]):
-        logs["metadata"] = "iceberg"
-    for name, kind in logs.items():
-        remedy = f"give sts_spark the DataFrame spark.read.format({kind!r}).load({str(folder)!r})"
-        if kind == "delta" and any(_delta_deletions(entries[name])):
-            raise StsError(
-                f"its Delta log deletes rows that its files still hold. Instead, {remedy}."
-            )
-        log.warning(
-            "%s is read without its %s, so deleted or uncommitted rows may be among its rows. "
-            "To leave them out, %s.",
-            *(folder, name, remedy),
-        )
-    return [child for child in children if child.name not in logs]
+    its_log = log_in(folder, children)
+    return [child for child in children if child is not its_log]
 
 
 def saved_splits(children: list[AnyPath]) -> list[AnyPath]:
@@ -79,20 +65,3 @@ def _json_object(path: AnyPath) -> dict[str, Any]:
     if (content := read_json(path)) is None:
         raise StsError(f"its {path.name} is damaged. Write the folder again.")
     return content
-
-
-def _is_iceberg(metadata: AnyPath) -> bool:
-    files = metadata.iterdir() if metadata.is_dir() else ()
-    return any(file.name.endswith(".metadata.json") for file in files)
-
-
-def _delta_deletions(log_folder: AnyPath) -> Iterator[bool]:
-    """Tell, for each commit and checkpoint, whether it removes a file."""
-    for file in log_folder.iterdir():
-        if file.name.endswith(".json"):
-            with file.open("rb") as stream:
-                yield any(re.match(rb'\s*\{\s*"remove"\s*:', line) for line in stream)
-        elif file.name.endswith(".parquet"):
-            with file.open("rb") as stream:
-                for rows in read_parquet(stream):
-                    yield "remove" in rows.column_names and rows["remove"].null_count < len(rows)

@@ -8,11 +8,11 @@ from functools import partial
 import pyarrow as pa
 
 from sts_lib.errors import StsError
-from sts_lib.storage.paths import AnyPath, local_path
+from sts_lib.tables.catalogs import THIS_MACHINE, Places
 from sts_lib.tables.columns import pair_columns
 from sts_lib.tables.describing import describe, describe_aligned
 from sts_lib.tables.fields import text_fields
-from sts_lib.tables.files import find_files
+from sts_lib.tables.finding import find_files
 from sts_lib.tables.layout import Overrides
 from sts_lib.tables.schemas import merge, respell
 from sts_lib.tables.sources import InputTable, Source
@@ -29,11 +29,11 @@ def open_pairs(
     overrides: Overrides | None = None,
     *,
     limit: int | None = None,
-    locate: Callable[[str], AnyPath] = local_path,
+    places: Places = THIS_MACHINE,
 ) -> InputTable:
     """A table of two texts a row: the `columns` that the user named, or else the likely two."""
     choose = partial(pair_columns, wanted=columns)
-    return open_table(inputs, choose, overrides, named=columns, limit=limit, locate=locate)
+    return open_table(inputs, choose, overrides, named=columns, limit=limit, places=places)
 
 
 def open_texts(
@@ -44,7 +44,7 @@ def open_texts(
     option: str = "--column",
     command: str = "",
     limit: int | None = None,
-    locate: Callable[[str], AnyPath] = local_path,
+    places: Places = THIS_MACHINE,
 ) -> InputTable:
     """Open a list, whose texts are in the fields that `option` named, or else in the likely one."""
 
@@ -52,7 +52,7 @@ def open_texts(
         return tuple(field.column for field in text_fields(first_rows, named, option, command))
 
     return open_table(
-        inputs, choose, overrides, named=named, limit=limit, locate=locate, is_list=True
+        inputs, choose, overrides, named=named, limit=limit, places=places, is_list=True
     )
 
 
@@ -63,7 +63,7 @@ def open_table(
     *,
     named: Sequence[str] = (),
     limit: int | None = None,
-    locate: Callable[[str], AnyPath] = local_path,
+    places: Places = THIS_MACHINE,
     is_list: bool = False,
 ) -> InputTable:
     """Find and describe the inputs. Every mistake that their heads can show is raised here.
@@ -72,7 +72,7 @@ def open_table(
     that holds the `named` columns is its header.
     """
     overrides = overrides or Overrides()
-    files = find_files(inputs, locate)
+    files = find_files(inputs, places)
     if overrides.aligned:
         sources = [describe_aligned(files, overrides)]
     else:

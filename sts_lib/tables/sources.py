@@ -8,6 +8,8 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
+from sts_lib.tables.catalogs import Table
+from sts_lib.tables.columns import unused_name
 from sts_lib.tables.files import File, Stream, reading
 from sts_lib.tables.formats.aligned import Aligned
 from sts_lib.tables.formats.parquet import Parquet
@@ -43,6 +45,13 @@ class Source:
         partitions = [(key, pa.string()) for key in self.partitions]
         stored = [(each.name, without_views(each.type)) for each in self.layout.schema]
         return pa.schema([*stored, *partitions])
+
+    def stored(self, limit: int | None) -> list["Source"]:
+        file = self.files[0]
+        if not isinstance(file, File) or not file.table:
+            return [self]
+        copy = (replace(File.at(path), name=file.name) for path in file.table.copy(limit))
+        return [Source((each,), self.layout) for each in copy]
 
     @contextmanager
     def open(self) -> Iterator[list[BinaryIO]]:
@@ -91,22 +100,40 @@ class InputTable:
     first_rows: pa.Table = field(repr=False)
     overrides: Overrides
     limit: int | None
+    row_id: str | None = None
+    """This names a last column, which stands for a row that stays in Spark."""
 
     @property
     def files(self) -> list[File | Stream]:
         return [file for source in self.sources for file in source.files]
 
     @property
+    def spark_tables(self) -> list[Table]:
+        return [file.table for file in self.files if isinstance(file, File) and file.table]
+
+    def with_row_ids(self) -> "InputTable":
+        name = unused_name(self.schema.names, "id")
+        first_rows = self.first_rows.append_column(
+            name, pa.array(range(len(self.first_rows)), pa.int64())
+        )
+        return replace(self, schema=first_rows.schema, first_rows=first_rows, row_id=name)
+
+    def stored_sources(self) -> list[Source]:
+        """List the sources, with the files of its copy in place of each table of Spark's."""
+        return [each for source in self.sources for each in source.stored(self.limit)]
+
+    @property
     def known_rows(self) -> int | None:
         """Give the number of rows, if the files state it."""
         layouts = [source.layout for source in self.sources if isinstance(source.layout, Parquet)]
+        is_stated = len(layouts) == len(self.sources) and not self.spark_tables
         rows = sum(layout.rows for layout in layouts)
-        return min(rows, self.limit or rows) if len(layouts) == len(self.sources) else None
+        return min(rows, self.limit or rows) if is_stated else None
 
     def read(self) -> Iterator[Batch]:
         """Read the rows in order, up to the limit. Skipped lines have their numbers in the file."""
         left = self.limit
-        for source in self.sources:
+        for source in self.stored_sources():
             numbers = LineNumbers()
             for rows, skipped, lines, name in source.read(self.schema, left):
                 yield Batch(rows, numbers.place(skipped, {name: lines}), 0, name)

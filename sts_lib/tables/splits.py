@@ -133,6 +133,7 @@ def splits_of(table: InputTable) -> list[Split]:
     """List the splits in order. They depend on the input alone, so engines and runs agree."""
     if table.limit is not None:
         return [_FirstRows(table)]
+    table = replace(table, sources=tuple(table.stored_sources()))
     total = sum(source.size for source in table.sources)
     target = min(max(total // WANTED_SPLITS, SMALLEST_SPLIT_BYTES), LARGEST_SPLIT_BYTES)
     splits: list[Split] = []

@@ -55,7 +55,7 @@ def test_a_text_output_can_be_scored_again(name):
 
 
 def test_a_gzipped_pipe_longer_than_its_head_is_read_whole(monkeypatch):
-    monkeypatch.setattr("sts_lib.tables.files.PIPE_HEAD_BYTES", 1000)
+    monkeypatch.setattr("sts_lib.tables.finding.PIPE_HEAD_BYTES", 1000)
     text = "s1,s2\n" + "".join(f"café {n},b\n" for n in range(500)) + "stray\n"
     result = score("-", input=gzip.compress(text.encode()))
     assert [row["s1"] for row in printed(result)] == [f"café {n}" for n in range(500)]

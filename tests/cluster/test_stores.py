@@ -1,15 +1,20 @@
 """S3 is MinIO here, and Google Cloud Storage is an emulator."""
 
+import gzip
 import io
 import pickle
 import random
+import subprocess
+import sys
+from unittest import mock
 
 import pyarrow.parquet as pq
 import pytest
 
 from sts_lib import StsError
-from sts_lib.storage.stores import store_path
+from sts_lib.storage.stores import _s3_client, store_path
 from tests.cluster.files import content_of, names_in, put
+from tests.command import refusal
 from tests.corpus import corpus
 
 
@@ -102,3 +107,39 @@ def test_wrong_keys_are_an_os_error(on_s3, monkeypatch):
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "mistyped")
     with pytest.raises(OSError, match="ACCESS_DENIED"):
         (on_s3 / "file").exists()
+
+
+def test_an_upload_takes_bounded_memory(on_s3, tmp_path):
+    with (tmp_path / "big").open("wb") as file:
+        file.truncate(120 << 20)
+    program = """if True:
+        import sys, pathlib, pyarrow
+        from sts_lib.storage.stores import store_path
+        store_path(sys.argv[1]).upload(pathlib.Path(sys.argv[2]))
+        print(pyarrow.default_memory_pool().max_memory())"""
+    command = [sys.executable, "-c", program, str(on_s3 / "big"), tmp_path / "big"]
+    assert int(subprocess.check_output(command)) < 30 << 20
+    assert (on_s3 / "big").stat().st_size == 120 << 20
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "answer", "region"),
+    [
+        (None, "eu-west-2", "eu-west-2"),
+        (None, OSError(), "named"),
+        ("http://127.0.0.1:1", "eu-west-2", "named"),
+    ],
+)
+def test_a_bucket_is_asked_for_its_own_region(monkeypatch, endpoint, answer, region):
+    """Both of Arrow's calls are stand-ins, so nothing is sent."""
+    monkeypatch.setattr("pyarrow.fs.resolve_s3_region", mock.Mock(side_effect=[answer]))
+    monkeypatch.setattr("pyarrow.fs.S3FileSystem", dict)
+    assert _s3_client.__wrapped__("bucket", endpoint, "named", None)["region"] == region
+
+
+def test_an_object_that_google_would_unpack_is_refused(on_gcs):
+    path = on_gcs / "pairs.tsv"
+    encoding = {"Content-Encoding": "gzip"}
+    with path._client.open_output_stream(path._inner, metadata=encoding) as stream:
+        stream.write(gzip.compress(b"s1\ts2\na dog\ta cat\n"))
+    assert "--clear-content-encoding" in refusal("score", path)

@@ -45,7 +45,7 @@ def store(tmp_path, monkeypatch):
 def ids_for_sts(name):
     """None if sts refuses to read it."""
     try:
-        table = open_pairs([f"store://bucket/{name}"], locate=InProcess().locate)
+        table = open_pairs([f"store://bucket/{name}"], places=InProcess())
     except StsError:
         return None
     return [int(n) for batch in table.read() for n in batch.rows["id"].to_pylist()]

@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import zipfile
 from importlib.util import find_spec
@@ -6,6 +7,7 @@ from unittest import mock
 
 import pytest
 
+from tests.cluster.installation import is_installed, with_table_formats
 from tests.command import ROOT
 
 collect_ignore_glob = [] if find_spec("pyspark") else ["test_*.py"]
@@ -22,10 +24,17 @@ def java():
 
 
 @pytest.fixture(scope="session")
-def spark():
+def spark(tmp_path_factory):
+    """On Spark 3.5 it has Delta and Iceberg, if their jars are installed."""
+    import pyspark
+
     from sts_lib.spark.session import start
 
-    with mock.patch.dict(os.environ):
+    warehouse = tmp_path_factory.mktemp("warehouse")
+    options = ["--conf", f"spark.sql.warehouse.dir={warehouse}"]
+    if pyspark.__version__.startswith("3.5") and is_installed():
+        options += with_table_formats(warehouse / "lake")
+    with mock.patch.dict(os.environ, PYSPARK_SUBMIT_ARGS=shlex.join([*options, "pyspark-shell"])):
         session = start("local[2]")
     yield session
     session.stop()
@@ -35,7 +44,7 @@ def spark():
 def on_spark(spark, monkeypatch):
     """The options that run a command on the shared session, which then stays up."""
     monkeypatch.setattr("sts_lib.spark.engine.SparkEngine.close", lambda _: None)
-    monkeypatch.setattr("sts_lib.spark.session.start", lambda _: spark)
+    monkeypatch.setattr("sts_lib.spark.session.start", lambda *_, **__: spark)
     return ["--master", "local[2]"]
 
 

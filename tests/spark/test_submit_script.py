@@ -63,7 +63,13 @@ def test_what_spark_connect_would_drop_is_refused(arguments, dropped):
 
 @pytest.mark.parametrize(
     ("output", "status"),
-    [(["-o", "model"], 2), (["--output=model"], 2), (["-o", "/nfs/m"], 7), (["-o", "hdfs:/m"], 7)],
+    [
+        (["-o", "model"], 2),
+        (["--output=model"], 2),
+        (["-o", "/nfs/m"], 7),
+        (["-o", "hdfs:/m"], 7),
+        (["-o", "table:m"], 7),
+    ],
 )
 def test_in_cluster_mode_no_output_goes_to_the_drivers_own_folder(site_spark, output, status):
     run = submit("--deploy-mode", "cluster", "train", "hdfs:///a", *output, SPARK_HOME=site_spark)

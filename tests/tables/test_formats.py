@@ -1,5 +1,4 @@
 import bz2
-import gzip
 import io
 import json
 import lzma
@@ -249,8 +248,8 @@ def orc(compression):
 OTHER_FORMATS = {
     "Git LFS pointer.*git lfs pull": "version https://git-lfs.github.com/spec/v1\noid sha256:0a\n",
     "gettext.*po2csv": '# A shop.\n\n#, fuzzy\nmsgid "Pay now"\nmsgstr "Jetzt zahlen"\n',
-    "ORC.*Parquet": orc("uncompressed"),
-    "it is ORC": orc("zlib"),
+    "needs Spark. Add --master": orc("uncompressed"),
+    "in needs Spark": orc("zlib"),
     "a web page": "<!DOCTYPE html>\n<title>Sign in</title>\n",
     "Avro": b"Obj\x01\x04\x14avro.codec\x08null",
     "SQLite": b"SQLite format 3\0\x10\0\1\1",
@@ -280,19 +279,6 @@ def test_a_workbook_gives_its_first_visible_sheet_without_formats_or_errors():
     shown["C2"].number_format = "00000"
     book.save("in")
     assert read({}, "in")[0] == [(A, D, "2134", "")]
-
-
-@pytest.mark.parametrize(
-    "log", ["_delta_log/0.json", "_spark_metadata/0", ".hoodie/x", "metadata/v1.metadata.json"]
-)
-def test_a_table_with_a_log_is_read_with_a_warning(log, caplog):
-    assert read({"in/a.gz": gzip.compress(TSV.encode()), f"in/{log}": '{"add":{}}'}, "in")[0] == TWO
-    assert "DataFrame" in caplog.text
-
-
-def test_a_delta_table_that_removed_a_file_is_refused():
-    with pytest.raises(StsError, match=r"Delta log.*DataFrame"):
-        read({"in/a.tsv": TSV, "in/_delta_log/1.json": '{"add":{}}\n{"remove":{}}\n'}, "in")
 
 
 def test_an_unfinished_output_gives_only_the_earlier_one(caplog):

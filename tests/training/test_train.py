@@ -85,7 +85,7 @@ def test_tuning_takes_a_sample_whose_pairs_keep_cross_fitted_features(monkeypatc
 
 
 def test_a_pipe_gives_the_model_and_the_figure_of_its_file(monkeypatch):
-    monkeypatch.setattr("sts_lib.tables.files.PIPE_HEAD_BYTES", 1000)
+    monkeypatch.setattr("sts_lib.tables.finding.PIPE_HEAD_BYTES", 1000)
     write_table("t.csv", [*((a, b, x / 5) for a, b, x in labelled_rows(100)), ("a", "b", 1, 1)])
     told = sts("train", "-", *QUICK, "-o", "piped", input=Path("t.csv").read_bytes()).stderr
     sts("train", "t.csv", *QUICK, "-o", "m")

@@ -41,7 +41,7 @@ def hold_rows(spec: Filter, model: PairModel, run: Run) -> tuple[WriteStage, dic
     """The first stage, and the run's record so far."""
     folder, step = run.stages.folder, Step(model, partial(_hold, spec))
     targets = [Parts(folder / "held", _held_schema(spec)), Parts(folder / "candidates", CANDIDATES)]
-    return run.read_input("checked", step, targets)
+    return run.read_input("checked", step, targets, holds_rows=True)
 
 
 def compare_rows(spec: Filter, run: Run, first: WriteStage) -> WriteStage:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,10 @@ from sts_lib.pair_model import PairModel, flags_among
 from sts_lib.text.pairs import PROBLEMS
 
 DUPLICATE, NOT_BEST = "duplicate", "not_best"
+_RANGES = {
+    **dict.fromkeys(("max_overlap", "min_coverage", "min_a_in_b", "min_b_in_a"), (0, 1)),
+    **dict.fromkeys(("min_words", "max_words", "best"), (1, 2**62)),
+}
 
 
 def reasons_in_order(details: Sequence[str]) -> tuple[str, ...]:
@@ -47,14 +51,26 @@ class Rules:
     def __post_init__(self) -> None:
         values = asdict(self)
         for name, value in values.items():
+            option, (low, high) = f"--{name.replace('_', '-')}", _RANGES.get(name, (-inf, inf))
             if value is not None and not isfinite(value):
-                raise StsError(f"--{name.replace('_', '-')} takes a number, not {value}.")
+                raise StsError(f"{option} takes a number, not {value}.")
+            if value is not None and not low <= value <= high:
+                raise StsError(f"{option} takes a number from {low} to {high}, not {value}.")
         for name in ("score", "words"):
             low, high = values[f"min_{name}"], values[f"max_{name}"]
             if None not in (low, high) and low > high:
                 raise StsError(
                     f"No pair can pass: --min-{name} {low:g} is over --max-{name} {high:g}."
                 )
+
+    def require_some(self, *, are_users_scores: bool) -> None:
+        """Refuse rules that would keep every row, or none."""
+        if self == Rules():
+            raise StsError("Give at least one rule, such as --min-score 4. --help lists them.")
+        if not are_users_scores and (self.min_score or 0) > 5:
+            raise StsError(
+                f"No pair can pass: scores lie from 0 to 5, and not at {self.min_score:g}."
+            )
 
     @property
     def need_details(self) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -58,9 +57,8 @@ def _stages(
 ) -> list[Contents]:
     output, *clean = run.targets
     working = Parts(run.stages.folder / "matches", _WORKING)
-    named = replace(run, splits={n: NamedBatches(split) for n, split in run.splits.items()})
     step = Step(finder, partial(_search, fields, [target.schema.names for target in clean]))
-    first, record = named.read_input("searched", step, [working, *clean])
+    first, record = run.read_input("searched", step, [working, *clean], read_as=NamedBatches)
     for line in first.skipped() if prints else ():
         tell_skipped(line)
 

@@ -14,7 +14,8 @@ from sts_lib.models.model import DEFAULT_MODEL
 from sts_lib.models.naming import SecondOpinionName, is_transformer, shown_options
 from sts_lib.models.transformers.composite import as_recorded
 from sts_lib.models.transformers.second_opinion import DEFAULT_DOUBT, SecondOpinion
-from sts_lib.outputs.job import Destination, earlier_run
+from sts_lib.outputs.destination import Destination
+from sts_lib.outputs.job import earlier_run
 from sts_lib.outputs.output import records_of
 from sts_lib.pair_model import PairModel, name_in, name_of
 from sts_lib.tables.files import File, reading
@@ -112,6 +113,7 @@ def resumed_signature(engine: Engine, destination: Destination) -> str | None:
     """Give the model's signature in the run which `--resume` goes on with, or finds complete."""
     if not destination.resume or destination.address is None:
         return None
+    destination.table_at(destination.address, engine)  # A table's run cannot be resumed.
     with reading(destination.address):
         run = earlier_run(destination.output(engine.locate(destination.address)))
     return str(run.get("model")) if run else None

@@ -22,6 +22,8 @@ class Cost(NamedTuple):
     """On the whole machine, which should be doing nothing else."""
     peak_bytes: int
     """Of the Python process that has the most. On Spark that is a worker."""
+    cpu_seconds: float
+    """Of the command and all that it starts. Other work on the machine hardly changes it."""
 
     def cells(self) -> list[str]:
         return [f"{self.seconds:.1f}", f"{self.busy_cores:.2f}", f"{self.peak_bytes / 1e6:,.0f}"]
@@ -33,21 +35,22 @@ HEADER = ("Seconds", "Busy cores", "Peak MB")
 def cost_of(*command: object, code: Path = ROOT) -> Cost:
     """`code` is the folder whose `sts_lib` the command and Spark's workers import."""
     environment = os.environ | {"PYTHONPATH": str(code)}
-    start, peak = time.perf_counter(), 0
+    start, peak, cpu = time.perf_counter(), 0, {}
     psutil.cpu_percent()
     with psutil.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, env=environment, cwd=code
     ) as child:
         while child.poll() is None:
             with suppress(psutil.Error, OSError):
-                pythons = (each for each in child.children(recursive=True) if each.name() != "java")
-                peak = max(peak, *map(_peak_bytes, [child, *pythons]))
+                family = [child, *child.children(recursive=True)]
+                cpu.update((each.pid, sum(each.cpu_times()[:2])) for each in family)
+                peak = max(peak, *(_peak_bytes(each) for each in family if each.name() != "java"))
             with suppress(psutil.TimeoutExpired):
                 child.wait(POLL_SECONDS)
     if child.returncode:
         sys.exit(f"This failed: {command}")
     busy = psutil.cpu_percent() / 100 * psutil.cpu_count()
-    return Cost(time.perf_counter() - start, busy, peak)
+    return Cost(time.perf_counter() - start, busy, peak, sum(cpu.values()))
 
 
 def _peak_bytes(process: psutil.Process) -> int:

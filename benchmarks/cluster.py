@@ -32,14 +32,19 @@ from tests.cluster.files import (
     write_splits,
 )
 from tests.cluster.hadoop import can_hide_folders
+from tests.cluster.kerberos import REALM, TOKEN_SECONDS, USER, secured_hdfs
 from tests.cluster.object_stores import BUCKET, S3
-from tests.cluster.server import kill, wait_for
+from tests.cluster.server import LOOPBACK, kill, wait_for
 from tests.cluster.site import Driver, Site, running_site
-from tests.command import EXAMPLES, score, sts
+from tests.command import EXAMPLES, ROOT, score, sts
 from tests.corpus import corpus
 
 CLIENT, CLUSTER = "YARN", "YARN, with the driver on the cluster too"
 FILTER, _RULES = "Keep the best distinct pairs", ("--drop-duplicates", "--best", 1000)
+DYNAMIC = "YARN, with dynamic allocation"
+_PAUSE = 2
+_SLOWLY = ("--translate", f"command:sh -c 'sleep {_PAUSE}; cat'")
+"""This makes each split take some seconds, and no CPU."""
 _BUCKET = store_path(f"s3a://{BUCKET}")
 
 
@@ -66,13 +71,14 @@ def _is_a_worker(process: psutil.Process) -> bool:
     return all(each.exe().endswith("/bin/interpreter") for each in (process, process.parent()))
 
 
-def _a_speculative_task_succeeded(event_logs: Path) -> bool:
-    (log,) = event_logs.glob("application_*")
-    return any(
-        event["Task Info"]["Speculative"] and event["Task End Reason"]["Reason"] == "Success"
+def _finished_tasks(event_logs: Path) -> list[dict[str, Any]]:
+    (log,) = event_logs.glob("app*")
+    return [
+        event["Task Info"]
         for event in map(json.loads, log.read_text("utf-8").splitlines())
         if event["Event"] == "SparkListenerTaskEnd"
-    )
+        and event["Task End Reason"]["Reason"] == "Success"
+    ]
 
 
 def killed_driver_and_speculation(bench: Bench) -> None:
@@ -92,16 +98,14 @@ def killed_driver_and_speculation(bench: Bench) -> None:
     spark += ["--conf", "spark.speculation.quantile=0.5"]
     spark += ["--conf", "spark.scheduler.maxRegisteredResourcesWaitingTime=10min"]
     (events := bench.local / "events").mkdir()
-    logging = ("enabled=true", f"dir={events.as_uri()}", "compress=false", "rolling.enabled=false")
-    for setting in logging:
-        spark += ["--conf", f"spark.eventLog.{setting}"]
+    spark += _options(*_logged_to(events))
     with site.hadoop.second_node() as node:  # Spark puts no second copy on the same host.
         node.wait_until_ready()
         with site.job(CLIENT, "--overwrite", "--resume", spark=spark) as driver:
             _until(lambda: node.descendants(_is_a_worker), driver)[0].suspend()
             said = driver.finish()
     assert "Resuming after" in said, said
-    assert _a_speculative_task_succeeded(events)
+    assert any(task["Speculative"] for task in _finished_tasks(events))
     assert_same_output(bench.copy_of(out), bench.local / "scores")
 
 
@@ -162,6 +166,63 @@ def _require_as_trained_here(bench: Bench, model: Path) -> Path:
     return model
 
 
+def dynamic_allocation(bench: Bench) -> None:
+    """A job that starts with one executor grows to the three that it is allowed."""
+    hdfs, events = bench.site.hdfs, bench.local / "growth-events"
+    pairs, expected = _slow_pairs(bench, 40)
+    (hdfs / "corpus/pairs").remove_tree()
+    put_folder(pairs, hdfs / "corpus/pairs")
+    events.mkdir()
+    spark = _options("dynamicAllocation.maxExecutors=3", *_logged_to(events))
+    try:
+        bench.run(
+            DYNAMIC, "-o", hdfs / "grown", *_SLOWLY, spark=("--executor-memory", "512m", *spark)
+        )
+    finally:
+        (hdfs / "corpus/pairs").remove_tree()
+        put_folder(bench.local / "pairs", hdfs / "corpus/pairs")
+    assert len({task["Executor ID"] for task in _finished_tasks(events)}) == 3
+    assert_same_output(bench.copy_of(hdfs / "grown"), expected)
+
+
+def kerberos(bench: Bench) -> None:
+    """A stage on secured HDFS needs its tokens renewed. The executor has no keytab or ticket."""
+    pairs, expected = _slow_pairs(bench, TOKEN_SECONDS // _PAUSE + 4)
+    events, found = bench.local / "kerberos-events", bench.local / "from-kerberos"
+    events.mkdir()
+    with secured_hdfs(bench.local / "secured") as hdfs:
+        assert all(server.addresses() <= {LOOPBACK} for server in hdfs.servers)
+        assert "cannot authenticate" in hdfs.shell("-ls", "/", logs_in=False).stderr
+        hdfs.shell("-put", pairs, "/pairs").check_returncode()
+        command = [ROOT / "spark-submit.sh", "--master", "local-cluster[1,1,1024]"]
+        command += ["--principal", f"{USER}@{REALM}", "--keytab", hdfs.kdc.keytab]
+        command += _options(*_logged_to(events))
+        command += ["score", "hdfs:///pairs", "-o", "hdfs:///scores", *_SLOWLY]
+        with Driver(command, bench.local / "kerberos.log", **hdfs.hadoop.variables) as driver:
+            driver.finish()
+        hdfs.shell("-get", "/scores", found).check_returncode()
+    starts = [task["Launch Time"] / 1000 for task in _finished_tasks(events)]
+    assert max(starts) - min(starts) > TOKEN_SECONDS
+    assert_same_output(found, expected)
+
+
+def _slow_pairs(bench: Bench, splits: int) -> tuple[Path, Path]:
+    """Give files that each have a text for `_SLOWLY` to wait on, and their scores."""
+    pairs, scores = bench.local / f"slow-{splits}", bench.local / f"slow-{splits}-scores"
+    write_splits(pairs, splits, 20, "El perro corre por el parque con los niños de la escuela.")
+    score(pairs, "-o", scores, "--translate", "command:cat")
+    return pairs, scores
+
+
+def _options(*settings: str) -> list[str]:
+    return [word for setting in settings for word in ("--conf", f"spark.{setting}")]
+
+
+def _logged_to(events: Path) -> list[str]:
+    plain = ["eventLog.compress=false", "eventLog.rolling.enabled=false"]
+    return ["eventLog.enabled=true", f"eventLog.dir={events.as_uri()}", *plain]
+
+
 def _prepare(bench: Bench) -> None:
     local = bench.local
     put_folder(write_splits(local / "pairs", 16, 2_000), bench.site.hdfs / "corpus/pairs")
@@ -176,6 +237,7 @@ def _prepare(bench: Bench) -> None:
 
 
 _ALL = (killed_driver_and_speculation, stopped_store, train_and_score_text, other_modes)
+_ALL += (dynamic_allocation, kerberos)
 CHECKS = {check.__name__: check for check in _ALL}
 
 

@@ -1,12 +1,17 @@
-"""What a job adds to scoring: formats, filters, Spark, a kill, many files and wide rows."""
+"""What a job adds to scoring: formats, filters, Spark, a kill, many files, wide rows and tables."""
 
+import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
+from unittest import mock
 
 import click
 import numpy as np
@@ -20,6 +25,8 @@ from benchmarks.release import ROOT, exported
 from sts_lib.engine.parts import read_part
 from sts_lib.storage.paths import remove
 from sts_lib.tables.writing import TEXT_WRITERS
+from tests.cluster.installation import with_table_formats
+from tests.cluster.server import kill
 
 ENGINES = {"in process": ("--threads", 2), "on Spark": ("--master", "local[2]")}
 COMPARING = ("--drop-duplicates", "--best", 500_000)
@@ -52,8 +59,9 @@ class Bench:
         return self.measure(name, "score", self.input(suffix), *ENGINES[engine], out=out)
 
     def compare(self, first: str, second: str) -> None:
-        ratio = self.costs[first].seconds / self.costs[second].seconds
-        self.ratios.append((f"{first} ÷ {second}", f"{ratio:.2f}"))
+        one, other = self.costs[first], self.costs[second]
+        wall, cpu = one.seconds / other.seconds, one.cpu_seconds / other.cpu_seconds
+        self.ratios.append((f"{first} ÷ {second}", f"{wall:.2f}, or {cpu:.2f} in CPU time"))
 
 
 def write(blocks: Iterable[pa.Table], path: Path, **parquet_options: int) -> None:
@@ -107,7 +115,7 @@ def resuming(bench: Bench) -> None:
             child.kill()
     done = len(list(bench.work.glob("_broken.partial/*/scored/*.json")))
     begun = len(list(bench.work.glob("_broken.partial/*/output/*")))
-    time = 1 / 2 + cost_of(*job, "--resume").seconds / bench.costs[unbroken].seconds
+    share = 1 / 2 + cost_of(*job, "--resume").seconds / bench.costs[unbroken].seconds
     parts = [sorted(x.glob("part-*")) for x in (out, bench.work / "in process.tsv.out")]
     same = all(
         pa.concat_tables(read_part(x)) == pa.concat_tables(read_part(y))
@@ -115,7 +123,7 @@ def resuming(bench: Bench) -> None:
     )
     bench.ratios.append(("Killed half-way: splits kept", f"{done} of {len(parts[0])}"))
     bench.ratios.append(("Splits that were begun, and done again", str(begun - done)))
-    bench.ratios.append(("Both halves' time ÷ an unbroken run's", f"{time:.2f}"))
+    bench.ratios.append(("Both halves' time ÷ an unbroken run's", f"{share:.2f}"))
     bench.ratios.append(("The resumed run has an unbroken run's rows", str(same)))
 
 
@@ -146,7 +154,55 @@ def _widened(table: pa.Table, width: int) -> Iterator[pa.Table]:
     yield table.append_column("document", cells)
 
 
-PARTS = {part.__name__: part for part in (formats, filters, comparing, resuming, growth)}
+def tables(bench: Bench) -> None:
+    """Delta and Iceberg are measured on Spark 3.5, with the jars of the test cluster."""
+    options = ["--conf", f"spark.sql.warehouse.dir={bench.work}/warehouse"]
+    options += ["--driver-java-options", f"-Dderby.system.home={bench.work}"]
+    names = {"parquet": "plain"}
+    if version("pyspark").startswith("3.5"):
+        options += with_table_formats(bench.work / "lake")
+        names |= {"delta": "in_delta", "iceberg": "lake.db.pairs"}
+    job = ("--model", "softalign-2", *ENGINES["on Spark"])
+    on_files = ("score", bench.input(".parquet"), *job)
+    files = bench.measure("`score` on Spark, from files to files", *on_files)
+    with mock.patch.dict(os.environ, PYSPARK_SUBMIT_ARGS=shlex.join([*options, "pyspark-shell"])):
+        cost_of(sys.executable, "-c", _MAKE_TABLES, bench.input(".parquet"), json.dumps(names))
+        for kind, table in names.items():
+            command = [*STS, "score", f"table:{table}", "-o", f"table:{table}_scores", *job]
+            bench.costs[name := f"From a table to a table, {kind}"] = cost_of(
+                *command, "--table-format", kind
+            )
+            print(name, bench.costs[name], file=sys.stderr)
+            bench.compare(name, files)
+            if kind == "delta":
+                folder = bench.work / f"warehouse/{table}_scores"
+                kept = _a_kill_keeps_the_log([*command, "--overwrite"], folder)
+                bench.ratios.append(
+                    ("Killed while it writes: the Delta log is as it was", str(kept))
+                )
+    bench.compare(files, bench.measure("The release's", *on_files, code=bench.release))
+
+
+_MAKE_TABLES = """
+import json, sys
+from sts_lib.spark.session import start
+
+rows = start("local[2]", with_metastore=True).read.parquet(sys.argv[1])
+for kind, name in json.loads(sys.argv[2]).items():
+    rows.writeTo(name).using(kind).create()
+"""
+
+
+def _a_kill_keeps_the_log(command: list[object], folder: Path) -> bool:
+    files, log = set(folder.glob("*.parquet")), set(folder.glob("_delta_log/*.json"))
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.DEVNULL) as child:
+        while child.poll() is None and set(folder.glob("*.parquet")) == files:
+            time.sleep(0.2)
+        kill(child)
+    return child.returncode < 0 and set(folder.glob("_delta_log/*.json")) == log
+
+
+PARTS = {part.__name__: part for part in (formats, filters, comparing, resuming, growth, tables)}
 
 
 @click.command(help=__doc__)

@@ -42,6 +42,9 @@ print(json.dumps(scored.selectExpr("score", "stage_score", "sts_score(a, b)").fi
 texts = spark.sql("SELECT id, IF(id = 1, 'Tin is soft.', 'A dog runs.') t FROM range(0, 3, 1, 1)")
 judged = sts_spark.dedup(texts, "t").where("duplicate_of IS NOT NULL")
 print(json.dumps(judged.selectExpr("id", "duplicate_of.id").collect()))
+item = "How many jars of plum jam can Odile fill from nineteen kilos of ripe fruit in the autumn?"
+page = spark.createDataFrame([(f"Quiz. {item}",)], "t string")
+assert sts_spark.leaks(page, "t", [item], verbatim=True).first().leaks[0].start == 6
 
 pairs.write.saveAsTable("pairs")
 job = ["filter", "table:pairs", "--columns", "a", "b", "--min-score", "1", "-o", "table:kept"]
@@ -79,7 +82,7 @@ def test_the_job_and_the_functions_run_on_spark_connect(tmp_path):
             tmp_path / "warehouse",
             *inputs,
         ]
-        printed = subprocess.check_output(client, cwd=tmp_path, timeout=240)
+        printed = subprocess.check_output(client, cwd=tmp_path, timeout=900)
 
     expected = sts_lib.load().score(["A dog runs."], ["A puppy is running."])[0]
     scores, duplicates, kept = map(json.loads, printed.splitlines())

@@ -6,13 +6,13 @@ which all of them might be undone. So the costs add up to what the pair lacks of
 """
 
 from collections.abc import Callable, Sequence
-from itertools import groupby, permutations
-from typing import NamedTuple
+from itertools import permutations
 
 import numpy as np
 
 from sts_lib.features.alignment.aligner import Alignment
-from sts_lib.features.alignment.links import NO_PARTNER, REPEATED, SAME_WORD, UNMATCHED
+from sts_lib.features.alignment.links import SAME_WORD
+from sts_lib.models.explain.groups import Group, groups_of
 from sts_lib.models.scorer import TOP_SCORE
 from sts_lib.text.vocabulary import Tokens
 
@@ -24,42 +24,6 @@ differences of very long texts are undone together, and share their cost."""
 LEAST_COST = 0.005
 
 
-class Group(NamedTuple):
-    """The words of one difference, as tokens of the alignment, and what they cost."""
-
-    first: list[int]
-    second: list[int]
-    cost: float = 0
-
-
-def _groups(alignment: Alignment) -> list[Group]:
-    """A link that both words chose, with the words that lean on it; or a run of the other words."""
-    links, (_, middle, end) = alignment.links, alignment.sentences.tokens.offsets.tolist()
-    partners, notes = links.partners.tolist(), alignment.notes
-    assert notes is not None
-    differs = ((links.reasons != SAME_WORD) | (notes > 0)).tolist()
-
-    def key(token: int) -> tuple[int, bool] | None:
-        partner = partners[token]
-        if not differs[token]:
-            return None
-        if partner != NO_PARTNER and links.reasons[token] not in (UNMATCHED, REPEATED):
-            if partners[partner] == token:
-                return min(token, partner), True
-            if notes[token] and differs[partner] and partners[partners[partner]] == partner:
-                return min(partner, partners[partner]), True
-        return (0 if token < middle else middle), False
-
-    groups: dict[int, Group] = {}
-    for found, run in groupby(range(end), key):
-        tokens = list(run)
-        if found is not None:
-            group = groups.setdefault(found[0] if found[1] else tokens[0], Group([], []))
-            for token in tokens:
-                (group.first if token < middle else group.second).append(token)
-    return list(groups.values())
-
-
 def _orders(count: int, length: int) -> np.ndarray:
     if count <= EVERY_ORDER_UP_TO:
         return np.array(list(permutations(range(count))), np.int64)
@@ -68,21 +32,44 @@ def _orders(count: int, length: int) -> np.ndarray:
     return np.array([*drawn, *(order[::-1] for order in drawn)])
 
 
+def _have_moved(groups: list[Group], alignment: Alignment, middle: int) -> list[bool]:
+    """Say of each group whether its link crosses another, though it is in no conflict.
+
+    To undo it, both sides lose their words. A's words in B's place would make nonsense, such as
+    `went up prices`, and the order of words would be blamed for that.
+    """
+    links = alignment.links
+    equal = np.flatnonzero(links.reasons[:middle] == SAME_WORD)
+    ends = [(first[0], second[0]) for first, second, _ in groups if first and second]
+    in_a, in_b = np.array([*zip(equal, links.partners[equal], strict=True), *ends]).reshape(-1, 2).T
+    return [
+        bool(first and second)
+        and not alignment.conflicts[first + second].any()
+        and bool(((in_a - first[0]) * (in_b - second[0]) < 0).any())
+        for first, second, _ in groups
+    ]
+
+
 def costed_groups(
     tokens: Tokens, alignment: Alignment, score: Callable[[Tokens], np.ndarray]
 ) -> Sequence[Group]:
     """Of one pair. A last group with no words has the cost of their order, if that has any."""
-    groups, places = _groups(alignment), alignment.sentences.positions
+    assert alignment.notes is not None
+    words_in_a, places = int(alignment.sentences.tokens.offsets[1]), alignment.sentences.positions
+    groups = groups_of(alignment.links, alignment.notes, words_in_a)
+    have_moved = _have_moved(groups, alignment, words_in_a)
     count = min(len(groups), MOST_TOKENS // (2 * len(tokens.words) + 1))
     bundles = np.array_split(np.arange(len(groups)), count) if count else []
     orders, middle = _orders(count, len(tokens.words)), int(tokens.offsets[1])
 
     def undone(numbers: frozenset[int]) -> tuple[list[int], list[int]]:
         stands_for = [[token] for token in range(len(tokens.words))]
-        for first, second, _ in (groups[k] for number in numbers for k in bundles[number]):
-            for word in second or first:
+        for k in (k for number in numbers for k in bundles[number]):
+            first, second, _ = groups[k]
+            for word in first + second:
                 stands_for[places[word]] = []
-            if first and second:
+            if first and second and not have_moved[k]:
+                stands_for[places[first[0]]] = places[first].tolist()
                 stands_for[places[second[0]]] = places[first].tolist()
         a, b = stands_for[:middle], stands_for[middle:]
         return [x for each in a for x in each], [x for each in b for x in each]

@@ -1,18 +1,28 @@
 """An explanation as text for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import click
 
-from sts_lib.models.explain.findings import Difference, Findings, Word
+from sts_lib.models.explain.findings import SAME_PLACE, Difference, Findings, Word
+from sts_lib.models.explain.scripts import columns_of, without_needless_spaces
 
-_COLOURS = {"same": "green", "similar": "cyan", "opposed": "red", "unmatched": "yellow"}
+_COLOURS = {
+    "same": "green",
+    "similar": "cyan",
+    "replaced": "magenta",
+    "opposed": "red",
+    "unmatched": "yellow",
+}
 _JOINERS = "\u200c\u200d"
 """Emoji and Persian are spelled with these."""
 
 
 def kind_of(word: Word) -> str:
-    """How a word stands to the other side: `same`, `similar`, `opposed` or `unmatched`."""
+    """Say how a word stands to the other side, by one of the keys of _COLOURS."""
+    if word.reason == SAME_PLACE and not word.conflicts:
+        return "replaced"
     if word.conflicts or (word.partner is not None and word.strength == 0):
         return "opposed"
     if word.partner is None:
@@ -23,7 +33,14 @@ def kind_of(word: Word) -> str:
 def words_of(difference: Difference, explanation: Findings) -> list[str]:
     """What each side that has a part in the difference says there."""
     sides = (explanation.words_a, difference.a), (explanation.words_b, difference.b)
-    return [" ".join(words[place].text for place in places) for words, places in sides if places]
+    return [_phrase(words, places) for words, places in sides if places]
+
+
+def _phrase(words: Sequence[Word], places: Sequence[int]) -> str:
+    texts = [words[places[0]].text]
+    for before, place in pairwise(places):
+        texts.append(words[place].text if place == before + 1 else f"… {words[place].text}")
+    return without_needless_spaces(" ".join(texts))
 
 
 def points(cost: float) -> str:
@@ -94,15 +111,16 @@ def as_text(explanation: Findings, colour: bool = False) -> str:
         )
     lines.append("")
     a, b = ([_visible(word.text) for word in words] for words in sides.values())
-    width_a, width_b = (min(max(map(len, texts), default=0), 24) for texts in (a, b))
+    width_a, width_b = (min(max(map(columns_of, texts), default=0), 24) for texts in (a, b))
     for i, j, word in _links(explanation):
-        sign = "=" if word.strength == 1 else "~" if word.strength else "x"
-        lines.append(
-            paint(
-                f"  {a[i]:>{width_a}} {sign} {b[j]:<{width_b}}  {word.strength:.2f}  {word.reason}",
-                kind_of(word),
-            )
-        )
+        if word.reason == SAME_PLACE:
+            sign, strength = "/", ""
+        else:
+            sign = "=" if word.strength == 1 else "~" if word.strength else "x"
+            strength = f"{word.strength:.2f}"
+        left, right = " " * (width_a - columns_of(a[i])), " " * (width_b - columns_of(b[j]))
+        line = f"  {left}{a[i]} {sign} {b[j]}{right}  {strength:4}  {word.reason}"
+        lines.append(paint(line, kind_of(word)))
     for name, words in sides.items():
         if unmatched := [
             f"{_visible(word.text)} ({word.weight:.1f})" for word in words if word.partner is None

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sts_lib.features.alignment.aligner import Alignment
 from sts_lib.features.alignment.columns import CONFLICTS
 from sts_lib.features.alignment.equivalents import NOTES
-from sts_lib.features.alignment.links import NO_PARTNER, REASONS
-from sts_lib.models.explain.costs import Group
+from sts_lib.features.alignment.links import NO_PARTNER, REASONS, REPEATED, UNMATCHED
 from sts_lib.models.explain.drawing import as_text
-from sts_lib.models.explain.findings import Difference, Findings, Word
+from sts_lib.models.explain.findings import SAME_PLACE, Difference, Findings, Word
+from sts_lib.models.explain.groups import Group
 from sts_lib.models.explain.markup import as_html
 from sts_lib.text.vocabulary import Vocabulary
 
@@ -30,25 +30,55 @@ class Explanation(Findings):
         return as_html(self)
 
 
+class _Link(NamedTuple):
+    partner: int
+    strength: float
+    reason: str
+
+
+def _shown_links(alignment: Alignment, groups: Sequence[Group]) -> list[_Link]:
+    """Give each word of a difference a partner within it, or none if it has one side only."""
+    links, notes = alignment.links, alignment.notes
+    reasons = [REASONS[reason] for reason in links.reasons]
+    if notes is not None:
+        reasons = [NOTES[note] or reason for note, reason in zip(notes, reasons, strict=True)]
+    own = list(map(_Link, links.partners.tolist(), links.strengths.tolist(), reasons))
+
+    def shown(token: int, place: int, others: list[int]) -> _Link:
+        if not others:
+            reason = REPEATED if links.reasons[token] == REPEATED else UNMATCHED
+            return own[token]._replace(partner=NO_PARTNER, reason=REASONS[reason])
+        if own[token].partner in others:
+            return own[token]
+        for other in others:
+            if own[other].partner == token:
+                return own[other]._replace(partner=other)
+        return own[token]._replace(partner=others[min(place, len(others) - 1)], reason=SAME_PLACE)
+
+    found = own.copy()
+    for group in groups:
+        for tokens, others in ((group.first, group.second), (group.second, group.first)):
+            for place, token in enumerate(tokens):
+                found[token] = shown(token, place, others)
+    return found
+
+
 def explained_words(
     alignment: Alignment, vocabulary: Vocabulary, groups: Sequence[Group], swapped: bool
 ) -> dict[str, Any]:
     """`words_a`, `words_b` and `differences`, from the alignment of one pair in byte order."""
-    tokens, links, notes = alignment.sentences.tokens, alignment.links, alignment.notes
+    tokens, links = alignment.sentences.tokens, _shown_links(alignment, groups)
     _, middle, end = tokens.offsets.tolist()
 
-    def reason(token: int) -> str:
-        return (notes is not None and NOTES[notes[token]]) or REASONS[links.reasons[token]]
-
     def word(token: int) -> Word:
-        partner = int(links.partners[token])
+        partner, strength, reason = links[token]
         place = partner - middle if token < middle else partner
         return Word(
             vocabulary.spellings.text(tokens.spellings[token]).rstrip(),
             float(alignment.vectors.lengths[alignment.words.vector_rows[token]]),
             None if partner == NO_PARTNER else place,
-            float(links.strengths[token]),
-            reason(token),
+            strength,
+            reason,
             tuple(
                 name for bit, name in enumerate(CONFLICTS) if alignment.conflicts[token] >> bit & 1
             ),
@@ -58,7 +88,8 @@ def explained_words(
         first, second = tuple(group.first), tuple(token - middle for token in group.second)
         a, b = (second, first) if swapped else (first, second)
         if a and b:
-            return Difference(a, b, reason(group.first[0]), group.cost)
+            mutual = (x for x in group.first if links[links[x].partner].partner == x)
+            return Difference(a, b, links[next(mutual, group.first[0])].reason, group.cost)
         return Difference(
             a, b, "only in A" if a else "only in B" if b else "word order", group.cost
         )

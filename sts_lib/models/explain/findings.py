@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+SAME_PLACE = "same place"
+"""This is the reason of partners that the model did not link, but that fill one slot."""
+
 
 @dataclass(frozen=True)
 class Word:
@@ -9,9 +12,9 @@ class Word:
     weight: float
     """How much the word counts: about 0.1 for `the`, and over 1 for `guitar`."""
     partner: int | None
-    """The place of the word that it was matched with, among the other side's words."""
+    """Its partner's place among the other side's words. Partners are in the same difference."""
     strength: float
-    """How well, from 0 to 1. It is 0 for words that stand against each other."""
+    """How well its best match fits, from 0 to 1. It is 0 for words that oppose each other."""
     reason: str
     conflicts: tuple[str, ...]
 

@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 
 from sts_lib.models.explain.drawing import feature_lines, kind_of, points, summary_lines, words_of
-from sts_lib.models.explain.findings import Difference, Findings, Word
+from sts_lib.models.explain.findings import SAME_PLACE, Difference, Findings, Word
 from sts_lib.models.explain.scripts import direction_of, language_of
 from sts_lib.models.explain.word_spans import word_spans
 
@@ -17,6 +17,7 @@ COSTS_IN_VIEW, LEAST_IN_VIEW = 4, 0.05
 """The other differences are folded away, under their sum."""
 KEY = (
     '<p class="sts-key"><span class="same">the same</span> <span class="similar">similar</span> '
+    '<span class="replaced">replaced</span> '
     '<span class="unmatched">on one side only</span> <span class="opposed">opposed</span></p>'
 )
 _CONTROLS = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
@@ -103,10 +104,12 @@ def _tags(
     for place, word in enumerate(words):
         classes = f"{kind_of(word)} w{first + place}"
         if word.partner is None:
-            facts = [f"No partner, weight {word.weight:.1f}"]
+            lone = "No partner" if word.reason == "unmatched" else word.reason.capitalize()
+            facts = [f"{lone}, weight {word.weight:.1f}"]
         else:
             classes += f" to{first_other + word.partner}"
-            strength = f", {word.strength:.2f}" if 0 < word.strength < 1 else ""
+            is_graded = 0 < word.strength < 1 and word.reason != SAME_PLACE
+            strength = f", {word.strength:.2f}" if is_graded else ""
             facts = [f"Partner “\u2068{others[word.partner].text}\u2069”: {word.reason}{strength}"]
         facts += [f"{conflict.capitalize()} conflict" for conflict in word.conflicts]
         if place in costs:
@@ -138,6 +141,8 @@ def _cost(difference: Difference, explanation: Findings) -> str:
     classes = " ".join(f"to{place}" for place in places)
     sides = words_of(difference, explanation)
     words = " / ".join(f"<bdi{_script(text)}>{_text(text)}</bdi>" for text in sides)
+    if set(map(direction_of, sides)) == {"rtl"}:  # Its readers look for A's words on the right.
+        words = f'<bdi dir="rtl">{words}</bdi>'
     return (
         f'<li class="{classes}" tabindex="0"><b>{points(difference.cost)}</b> '
         f"<span>{words} <small>{difference.reason}</small></span></li>"

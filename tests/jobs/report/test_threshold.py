@@ -243,5 +243,5 @@ def test_charts_and_marks_need_no_background_and_no_hue(page, medium):
     assert min(page.each("#min-score-chart :not(.line)", "x.getBBox().height")) > 0
     assert style("#min-score-chart .dropped", "fill") == ("none",)
     assert style("#min-score-chart .kept", "fill") != ("none",)
-    kinds = (f".sts-side .{kind}" for kind in ("same", "similar", "unmatched", "opposed"))
-    assert len({style(kind, "textDecorationLine", "textDecorationStyle") for kind in kinds}) == 4
+    kinds = (f".sts-key .{x}" for x in ("same", "similar", "replaced", "unmatched", "opposed"))
+    assert len({style(kind, "textDecorationLine", "textDecorationStyle") for kind in kinds}) == 5

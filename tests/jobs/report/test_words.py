@@ -80,7 +80,8 @@ def test_a_tip_is_beside_its_word_and_on_the_screen_and_covers_no_cost(page):
     ActionChains(page.browser, 0).move_to_element(centre(page, ".sts-side > b")).perform()
     page.run("document.body.style.paddingBottom = '100vh'")
     last = len(page.texts(f"{PAIR} .sts-side span")) - 1
-    for width, place, block in [(390, 0, "start"), (390, 8, "end"), (1400, last, "center")]:
+    cases = [(390, 0, "start"), (390, 8, "end"), (390, 30, "start"), (1400, last, "center")]
+    for width, place, block in cases:
         page.resize(width, 500)
         script = "arguments[0].focus(); arguments[0].scrollIntoView({block: arguments[1]})"
         page.run(script, page.find(f"{PAIR} .w{place}"), block)

@@ -6,10 +6,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+import sts_lib
 from sts_lib.models.explain.costs import MOST_TOKENS
 from sts_lib.text.pairs import MAX_TOKENS
 from sts_lib.text.vocabulary import Tokens
-from tests.command import sts
+from tests.command import ROOT, sts
+from tests.compiled.test_bounds import near_pair
 from tests.evaluation.labelled import WORDS
 from tests.verdicts import sides
 
@@ -71,10 +73,46 @@ def test_a_harmful_difference_costs_more_than_a_harmless_one(softalign_2):
         (PAIRS[3], [("", "", "word order")]),
         ("Come at [17:00|5 pm].", [("17:00", "5 pm", "same quantity")]),
         ("The [UN|United Nations] met.", [("UN", "United Nations", "acronym")]),
+        ("A cat [naps|sleeps]", [("naps", "sleeps", "phrase")]),
+        ("It left the [|the ]yard.", [("", "the", "only in B")]),
+        ("It is [hot|cold] now, in a cold month.", [("hot", "cold", "same place")]),
+        (PAIRS[4], [("put off", "postponed", "phrase")]),
     ],
 )
 def test_a_difference_names_its_words(softalign_2, pair, expected):
     assert named(softalign_2.explain(*sides(pair))) == expected
+
+
+def assert_one_story(found):
+    """A word and its partner are in one difference or in none, and the costs add up."""
+    a, b = (
+        {place: each for each in found.differences for place in getattr(each, side)}
+        for side in "ab"
+    )
+    for words, own, other in ((found.words_a, a, b), (found.words_b, b, a)):
+        for place, word in enumerate(words):
+            if word.partner is None:
+                assert own[place].reason.startswith("only in"), found
+            else:
+                assert own.get(place) is other.get(word.partner), found
+                assert (place in own) == (word.reason != "same word"), found
+    assert sum(x.cost for x in found.differences) == pytest.approx(5 - found.score, abs=0.006)
+
+
+@pytest.mark.parametrize("name", ["softalign-2"])
+def test_marks_and_costs_tell_one_story(name):
+    model, draw = sts_lib.load(name), random.Random(0)
+    rows = (ROOT / "examples/corpus.tsv").read_text("utf-8").splitlines()[1::2]
+    pairs = [*map(sides, PAIRS), *(row.split("\t")[1:3] for row in rows)]
+    for a, b in [*pairs, *(near_pair(draw) for _ in range(40))]:
+        found = model.explain(a, b)
+        if not found.problem:
+            assert_one_story(found)
+
+
+def test_a_word_that_has_moved_is_not_costed_as_word_order(softalign_2):
+    found = softalign_2.explain("Yesterday the kiln cracked.", "The kiln cracked recently.")
+    assert [each[:2] for each in named(found)] == [("Yesterday", "recently")]
 
 
 def test_the_text_the_page_and_json_show_the_costs(softalign_2):

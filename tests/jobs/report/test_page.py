@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from selenium.webdriver import Keys
 
 import sts_lib
 from tests.command import EXAMPLES, sts
@@ -150,3 +151,29 @@ def test_a_model_that_gives_a_score_alone_has_one_slider_and_plain_texts(
 def test_a_corpus_with_next_to_nothing_has_a_page(page, content, options):
     Path("in.csv").write_text(content)
     assert page.report("in.csv", *options).kept == 0
+
+
+def test_right_to_left_and_unspaced_texts_are_laid_out_and_marked(page):
+    rows = [
+        ("iPhone الجديد يصل في 15 مارس.", "iPhone الجديد يصل في 20 مارس."),
+        ("החתול ישן על הספה.", "החתול ישן על המיטה."),
+        ("我每天晚上都读这本书。" * 4, "我每天早上都读这本书。" * 4),
+        ("私は七時の電車で会社に行きます。", "私は八時のバスで会社に行きます。"),
+        ("ฉันชอบกินข้าวผัดมาก" * 4, "ฉันชอบกินก๋วยเตี๋ยวมาก" * 4),
+    ]
+    page.resize(390)
+    page.report(write_table("in.csv", rows, "s1,s2"), "--model", "multilingual-1")
+    page.type("min-score", 0)
+    page.find("#more-kept").click()
+    facts = "[x.textContent, [x.dir, !!x.querySelector('span:not(.same)')]]"
+    assert dict(page.each("#kept-side p[dir]", facts)) == {
+        text: ["rtl" if row in rows[:2] else "ltr", True] for row in rows for text in row
+    }
+    assert page.run("return document.documentElement.scrollWidth") <= 390
+    assert not page.texts("#foreign")
+
+    page.centre("#kept-side p[dir=rtl]")
+    page.find("#kept-side p[dir=rtl] span").click()
+    first = page.box(":focus")
+    page.press(Keys.LEFT)
+    assert page.box(":focus")["right"] < first["left"]

@@ -99,7 +99,7 @@ def assert_one_story(found):
     assert sum(x.cost for x in found.differences) == pytest.approx(5 - found.score, abs=0.006)
 
 
-@pytest.mark.parametrize("name", ["softalign-2"])
+@pytest.mark.parametrize("name", ["softalign-2", "multilingual-1"])
 def test_marks_and_costs_tell_one_story(name):
     model, draw = sts_lib.load(name), random.Random(0)
     rows = (ROOT / "examples/corpus.tsv").read_text("utf-8").splitlines()[1::2]

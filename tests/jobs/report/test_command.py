@@ -46,7 +46,7 @@ def test_a_job_from_the_submit_script_gives_a_command_for_it(page, monkeypatch):
     monkeypatch.setattr("sts_lib.cli.options._engine", lambda *_: InProcess())
     job = ["report", "--master", "", str(EXAMPLES)]
     main(job, prog_name="spark-submit.sh", standalone_mode=False)
-    words = ["./spark-submit.sh", "filter", str(EXAMPLES), "--model", "softalign-2"]
+    words = ["./spark-submit.sh", "filter", str(EXAMPLES), "--model", "softalign-3"]
     words += ["-o", "kept-4", "--min-score", "4"]
     assert shlex.split(page.open("report.html").text("#command")) == words
 

@@ -31,6 +31,21 @@ def test_rows_conflicts_and_problems_are_counted(page):
     assert lowered in page.texts("#swap_conflict .remarks span")
 
 
+@pytest.mark.parametrize(
+    ("options", "meaning"),
+    [
+        ([], "One text can stand for the other."),
+        (["--model", "softalign-2"], "The same, or very nearly."),
+        (["--score-column", "mine"], ""),
+    ],
+)
+def test_the_page_says_what_its_own_scores_mean(page, options, meaning):
+    page.report(write_table("in.csv", [("A dog", "A dog", 5)], "s1,s2,mine"), *options)
+    assert page.text("#bands .meaning") == meaning
+    assert bool(page.texts("#scale")) == (not options)
+    assert ("Shared sentences" in page.texts("#terms dt")) == (not options)
+
+
 def test_a_figure_is_never_rounded_across_a_threshold(page):
     scores = pa.array([3.996, 4.2, 4], pa.float32())
     pq.write_table(pa.table({"s1": ["a b c"] * 3, "s2": ["a x y"] * 3, "mine": scores}), "in")
@@ -39,7 +54,7 @@ def test_a_figure_is_never_rounded_across_a_threshold(page):
     assert page.texts("#dropped-side .score") == ["3.99"]
     assert page.texts("#kept-side .score") == ["4.00", "4.20"]
     assert page.text("#dropped-side [data-column=overlap]") == "overlap 0.34"
-    assert "The costs are of softalign-2’s own score" in page.text("#dropped-side .remarks")
+    assert "The costs are of softalign-3’s own score" in page.text("#dropped-side .remarks")
 
 
 def test_pairs_that_are_nearer_than_the_examples_are_counted(page):
@@ -74,7 +89,7 @@ def test_mined_pairs_are_told_of_and_say_where_they_came_from(page):
     assert page.texts("#kept-side .sts-side > small") == origins
 
     page.report("mined", "--columns", "sentence2", "sentence1", "--model", "softalign-1")
-    assert re.search(r"softalign-2:\w+ scored under 4.25 are absent", page.text("#mined"))
+    assert re.search(r"softalign-3:\w+ scored under 4.25 are absent", page.text("#mined"))
     assert not page.texts(".absent")
     assert page.texts("#bands .sts-side > small") == origins[::-1]
 

@@ -99,7 +99,7 @@ def assert_one_story(found):
     assert sum(x.cost for x in found.differences) == pytest.approx(5 - found.score, abs=0.006)
 
 
-@pytest.mark.parametrize("name", ["softalign-2", "multilingual-1"])
+@pytest.mark.parametrize("name", ["softalign-2", "softalign-3", "multilingual-1"])
 def test_marks_and_costs_tell_one_story(name):
     model, draw = sts_lib.load(name), random.Random(0)
     rows = (ROOT / "examples/corpus.tsv").read_text("utf-8").splitlines()[1::2]
@@ -108,6 +108,13 @@ def test_marks_and_costs_tell_one_story(name):
         found = model.explain(a, b)
         if not found.problem:
             assert_one_story(found)
+
+
+@pytest.mark.parametrize("shared", ["", "Here is your task. ", "Here is your task\n"])
+def test_another_operator_is_one_difference(softalign_3, shared):
+    found = softalign_3.explain(*sides(f"{shared}Solve x [+|-] 5"))
+    assert_one_story(found)
+    assert str(found).endswith(f"cost:\n   {5 - found.score:.2f}  + / -  (same place)")
 
 
 def test_a_word_that_has_moved_is_not_costed_as_word_order(softalign_2):

@@ -15,17 +15,17 @@ from tests.evaluation.labelled import evaluation, labelled_rows, write_semeval, 
 MARKUP = '</script><img src=x onerror="document.title=1"> {{ 7*7 }} <b>bold</b> &amp;'
 
 
-def test_rows_conflicts_and_problems_are_counted(page):
+def test_rows_conflicts_and_problems_are_counted(page, softalign_2):
     twice = "Rents rose by 40 euros.\tRents fell by 90 euros."
     Path("more.tsv").write_text(f"sentence1\tsentence2\n\tempty\nstray\n{twice}\n")
-    page.report(EXAMPLES, "more.tsv")
+    page.report(EXAMPLES, "more.tsv", "--model", "softalign-2")
     assert [page.text(f"#{x}") for x in ("rows", "scored", "with-a-conflict")] == ["13", "11", "5"]
     assert page.texts("#problems :is(code, td)") == ["missing", "1", "malformed", "1"]
     assert page.texts("#conflicts .amount b") == ["1", "2", "2", "1", "0"]
     assert sum(map(int, page.texts("#bands .amount b"))) == 11
     assert not page.texts("#gold, .notice:not(.unscripted)")
 
-    why = sts_lib.load().explain("The editor phoned the author.", "The author phoned the editor.")
+    why = softalign_2.explain("The editor phoned the author.", "The author phoned the editor.")
     assert "also lowers a high score" in page.text("#conflicts > p")
     lowered = f"lowered from {why.score_before_conflicts:.2f}"
     assert lowered in page.texts("#swap_conflict .remarks span")

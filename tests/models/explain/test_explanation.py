@@ -80,7 +80,9 @@ def test_every_model_explains_its_own_score(name):
     )
     assert "Antonym conflict" in repr(explanation)
     assert bool(explanation.words_a) == name.startswith(("softalign", "multilingual"))
-    assert bool(explanation.differences) == (name in ("softalign-2", "multilingual-1"))
+    assert bool(explanation.differences) == (
+        name in ("softalign-2", "softalign-3", "multilingual-1")
+    )
     assert explanation.features
 
 
@@ -145,6 +147,7 @@ def test_a_pair_with_no_score_says_why(model):
 
 def test_the_command_prints_colour_only_to_a_terminal():
     arguments = ["explain", "The coach thanked the player", "The player thanked the coach"]
+    arguments += ["--model", "softalign-2"]
     plain, coloured = (
         CliRunner().invoke(main, arguments, color=color).stdout for color in (False, True)
     )

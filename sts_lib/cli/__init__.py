@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from sts_lib.cli.help_order import put_usual_options_first
 from sts_lib.cli.repeating import note_options
 from sts_lib.errors import StsError
 
@@ -33,7 +34,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        module = importlib.import_module(f"{__name__}.{cmd_name}")
+        return put_usual_options_first(getattr(module, cmd_name))
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)
@@ -56,7 +58,12 @@ class _Commands(click.Group):
 @click.version_option(package_name="sts")
 @click.pass_context
 def main(ctx: click.Context) -> None:
-    """Score how alike two sentences are in meaning, from 0 to 5."""
+    """Score how alike two sentences are in meaning, from 0 to 5.
+
+    Use `filter` to clean a corpus of pairs, `mine` to find the paraphrases in a list, `dedup` to
+    drop its near-duplicates, and `leaks` to find a test set in training data. The --help of each
+    command has an example.
+    """
     messages = logging.StreamHandler()
     log = logging.getLogger("sts_lib")
     log.setLevel(logging.INFO)

@@ -74,14 +74,15 @@ def calibrate(
 ) -> None:
     """Find the threshold that gives the precision you need.
 
-    \b
-    1. sts calibrate CORPUS --draw 400 -o sample.csv
-    2. Fill in the sample's `label` column with yes or no.
-    3. sts calibrate sample.csv --precision 0.9 -o calibration.json
-    4. sts filter CORPUS --calibration calibration.json -o good
-
+    Draw a sample, fill in its `label` column with yes or no, and run the command again on it.
     Pairs that the model was trained on are left out. If no threshold gives that precision, the
     exit status is 1.
+
+    \b
+    Example:
+      sts calibrate pairs.csv --draw 400 -o sample.csv
+      sts calibrate sample.csv --precision 0.9 -o calibration.json
+      sts filter pairs.csv --calibration calibration.json -o kept.csv
     """
     if (draw is None) == (precision is None):
         raise StsError("Give --draw N for a sample to label, or --precision P once it is labelled.")

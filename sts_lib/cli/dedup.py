@@ -54,6 +54,10 @@ def dedup(
 
     INPUTS are as for `sts mine`. With --reference, the rows that repeat one of its texts are
     dropped instead. A list with no other column can be written as a .txt file.
+
+    \b
+    Example:
+      sts dedup faq.csv --column text -o clean.csv --rejected dropped.csv
     """
     if destination.address is None or rejected in ("", "-"):
         raise StsError("The kept rows need a folder or a file (-o), and so do rejected ones.")

@@ -98,6 +98,11 @@ def evaluate(
     """Correlate a model's scores with gold labels.
 
     INPUTS are SemEval's folders or input files, the STS benchmark's files, or labelled tables.
+
+    \b
+    Example:
+      sts evaluate labelled.csv --label grade --model my-model \\
+        --against softalign-3
     """
     if first is None:
         first = DEFAULT_RECIPE if protocol else DEFAULT_MODEL

@@ -25,7 +25,12 @@ _CAUSES = {
 @partial(model_options, asks_again=False)
 @click.option("--json", "as_json", is_flag=True, help="Print every word, link and feature as JSON.")
 def explain(a: str, b: str, chooser: ModelChooser, as_json: bool) -> None:
-    """Show why two sentences have their score."""
+    """Show why two sentences have their score.
+
+    \b
+    Example:
+      sts explain "The shop opens at nine." "The store opens at 10."
+    """
     explanation = require(chooser.choose(), "explain").explain(a, b)
     if explanation.problem:
         raise StsError(_CAUSES[explanation.problem])

@@ -60,6 +60,10 @@ def featurize(
     """Add a recipe's features to every pair, a column each, for a learner of your own.
 
     INPUTS are as for `sts score`. The features are unscaled, and owe nothing to any label.
+
+    \b
+    Example:
+      sts featurize pairs.csv --recipe softalign-1 -o features.csv
     """
     recipe = load_recipe(recipe_name)
     parts, names = recipe_parts(recipe, lexicon), recipe.features.names()

@@ -107,6 +107,11 @@ def filter(
 
     INPUTS are as for `sts score`. Scores that it made are reused, unless --model or the
     calibration names another model.
+
+    \b
+    Example:
+      sts filter pairs.csv --columns question1 question2 --min-score 4 \\
+        --no-conflicts -o kept.csv --rejected dropped.csv
     """
     if destination.address is None or rejected in ("", "-"):
         raise StsError("The kept rows need a folder or a file (-o), and so do rejected ones.")

@@ -73,6 +73,11 @@ def leaks(
 
     INPUTS are tables, as for `sts score`, or plain text with a document on each line. The output
     has a row for each match, with the passage and the item side by side.
+
+    \b
+    Example:
+      sts leaks train.jsonl --benchmark test.jsonl --benchmark-column question \\
+        -o leaks.csv --clean clean.jsonl
     """
     if clean in ("", "-"):
         raise StsError("--clean needs the name of a folder or a file.")

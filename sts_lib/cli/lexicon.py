@@ -49,7 +49,12 @@ def _output_options(command: Command) -> Command:
 @click.option("-o", "--output", required=True, type=_FOLDER, help="The folder for the files.")
 @click.option("--mirror", metavar="URL", help="A web folder that has files of the same names.")
 def fetch_resources(names: tuple[str, ...], output: Path, mirror: str | None) -> None:
-    """Download the vectors and paraphrases that Jimenez used, by default all, for `build`."""
+    """Download the vectors and paraphrases that Jimenez used, by default all, for `build`.
+
+    \b
+    Example:
+      sts lexicon fetch glove -o downloads
+    """
     for name in names or RESOURCES:
         click.echo(fetch(RESOURCES[name], output, mirror))
 
@@ -106,6 +111,10 @@ def build(
     """Compile resources into parts, one for each source that is named.
 
     Vectors and PPDB may be gzipped.
+
+    \b
+    Example:
+      sts lexicon build --vectors glove glove.txt -o my-lexicon
     """
     if word_pairs and not (wordnet and frequencies):
         raise click.UsageError("--word-pairs needs --wordnet, to drop antonyms, and --frequencies.")
@@ -176,6 +185,10 @@ def distill_vectors(
     """Distil word vectors from sentence encoders, on TEXTS of one sentence a line.
 
     It needs the `distill` extra. The teachers' embeddings are cached, so a stopped run goes on.
+
+    \b
+    Example:
+      sts lexicon distill sentences.txt -o my-vectors
     """
     _require_room(output, ["vectors"], overwrite)
     sentences = list(dict.fromkeys(line for path in texts for line in _lines(path) if line.strip()))
@@ -215,6 +228,10 @@ def multilingual(
 
     INPUTS are tables with the columns `language`, `english` and `text`. It needs the `distill`
     extra to open the teacher, of which it reads only the table of input embeddings.
+
+    \b
+    Example:
+      sts lexicon multilingual translations.tsv -o my-languages
     """
     from sts_lib.lexicon_builders.multilingual.building import ENGLISH_MODEL, build_multilingual
     from sts_lib.lexicon_builders.multilingual.entries import Pieces
@@ -235,7 +252,12 @@ def multilingual(
 @lexicon.command()
 @click.argument("folder", required=False, type=_EXISTING)
 def info(folder: Path | None) -> None:
-    """Check every byte of a lexicon, by default the shipped one, and describe its parts."""
+    """Check every byte of a lexicon, by default the shipped one, and describe its parts.
+
+    \b
+    Example:
+      sts lexicon info my-lexicon
+    """
     for name, path in part_files(folder).items():
         part = Part.open(path, check_all=True)
         place = "" if path.parent == folder else ", shipped"

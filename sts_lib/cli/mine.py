@@ -44,6 +44,10 @@ def mine(
 
     INPUTS are tables, as for `sts score`, or plain text with a text on each line. Each pair comes
     once, with the file and row of each text, its score and its flags.
+
+    \b
+    Example:
+      sts mine questions.csv --column text --min-score 4 -o paraphrases.csv
     """
     opened = lists.open(engine, destination)
     model = chooser.choose(resumed=resumed_signature(engine, destination))

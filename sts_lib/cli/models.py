@@ -8,7 +8,12 @@ from sts_lib.models.storage import StoredModel, shipped_models
 
 @click.command()
 def models() -> None:
-    """List the shipped models."""
+    """List the shipped models.
+
+    \b
+    Example:
+      sts models
+    """
     for name, folder in shipped_models().items():
         model = StoredModel.open(folder)
         default = " (default)" if name == DEFAULT_MODEL else ""

@@ -61,6 +61,10 @@ def report(
     INPUTS are as for `sts score`. What that made with --details is reused, unless --model names
     another model. With --label, or for SemEval's and STS-B's files, the page also sets the scores
     against the gold.
+
+    \b
+    Example:
+      sts report pairs.csv --columns question1 question2 -o report.html
     """
     path = engine.locate(output)
     require_room_for_file(path, overwrite)

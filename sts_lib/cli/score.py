@@ -48,6 +48,10 @@ def score(
 
     INPUTS are Parquet, CSV, TSV or JSON Lines files, gzipped or not; folders or globs of them; or
     - for standard input. A text file's layout is told from its head, unless options state it.
+
+    \b
+    Example:
+      sts score pairs.csv --columns question1 question2 --details -o scores.csv
     """
     pairs = open_pairs(inputs, columns, overrides, limit=limit, places=engine)
     pairs = destination.prepare(pairs, engine)

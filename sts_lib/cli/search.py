@@ -56,7 +56,13 @@ def search(
     lexicon: Path | None,
     reader: SetReader,
 ) -> None:
-    """Choose a recipe's constants by cross-validation on labelled pairs."""
+    """Choose a recipe's constants by cross-validation on labelled pairs.
+
+    \b
+    Example:
+      sts search labelled.csv --recipe jimenez-run1 --try learner.C=0.6,53 \\
+        -o best.toml
+    """
     if output:
         require_room_for_file(output, overwrite)
     recipe, varied = load_recipe(recipe_name), list(map(searching.Choice.parse, choices))

@@ -71,11 +71,12 @@ def train(
 ) -> None:
     """Adapt a model to labelled pairs, or fit a recipe on them.
 
-    \b
-    With a few hundred labels:  sts train labels.csv --from softalign-3 -o my-model
-
     INPUTS are labelled tables, SemEval's folders or input files, STS-B's files, or RTE's. It
     reports Pearson's r on held-out pairs, before and after.
+
+    \b
+    Example:
+      sts train labelled.csv --label grade --from softalign-3 -o my-model
     """
     if not output:
         raise StsError("The output's name is empty. Name a folder with -o.")

@@ -1,0 +1,46 @@
+import re
+import shlex
+
+import pytest
+
+from tests.command import commands, sts
+
+
+def examples_in(shown):
+    (block,) = re.findall(r"^  Example:\n((?:    .+\n)+)", shown, re.M)
+    return [shlex.split(line) for line in block.replace("\\\n", "").splitlines()]
+
+
+def parse(words):
+    """Check the options and their values as the command does, but do not run it."""
+    name = " ".join(words[1 : 3 if words[1] == "lexicon" else 2])
+    commands()[name].make_context(name, words[1 + len(name.split()) :])
+    return name
+
+
+@pytest.mark.parametrize("name", commands())
+def test_every_command_has_an_example_that_parses(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my-lexicon").mkdir()
+    for file in ("glove.txt", "sentences.txt"):
+        (tmp_path / file).touch()
+    parsed = [parse(words) for words in examples_in(sts(*name.split(), "--help").output)]
+    assert parsed[0] == name
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "last"),
+    [
+        ("dedup", ["--output", "--rejected", "--column"], "--master"),
+        ("lexicon build", ["--output", "--vectors"], "--frequencies"),
+    ],
+)
+def test_the_options_that_the_help_names_come_first(name, first, last):
+    listed = re.findall(r"^  (?:-o, )?(--[a-z-]+)", sts(*name.split(), "--help").output, re.M)
+    assert listed[: len(first)] == first
+    assert listed[-1] == last
+
+
+def test_seldom_needed_options_follow_the_rules():
+    shown = sts("filter", "--help").output
+    assert shown.index("--best") < shown.index("--formula-guard")

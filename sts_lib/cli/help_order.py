@@ -4,7 +4,7 @@ import click
 
 _SELDOM_NEEDED = {
     *("--encoding", "--delimiter", "--quoting", "--header", "--skip-lines"),
-    *("--output-format", "--formula-guard", "--prefix", "--resume"),
+    *("--output-format", "--table-format", "--formula-guard", "--prefix", "--resume"),
     *("--lexicon", "--second-opinion", "--doubt", "--translate", "--translate-timeout"),
     *("--threads", "--master"),
 }

@@ -6,7 +6,7 @@ _SELDOM_NEEDED = {
     *("--encoding", "--delimiter", "--quoting", "--header", "--skip-lines"),
     *("--output-format", "--table-format", "--formula-guard", "--prefix", "--resume"),
     *("--lexicon", "--second-opinion", "--doubt", "--translate", "--translate-timeout"),
-    *("--threads", "--master"),
+    *("--threads", "--master", "--work-folder"),
 }
 
 

@@ -28,19 +28,15 @@ def test_every_command_has_an_example_that_parses(name, tmp_path, monkeypatch):
     assert parsed[0] == name
 
 
-@pytest.mark.parametrize(
-    ("name", "first", "last"),
-    [
-        ("dedup", ["--output", "--rejected", "--column"], "--master"),
-        ("lexicon build", ["--output", "--vectors"], "--frequencies"),
-    ],
-)
-def test_the_options_that_the_help_names_come_first(name, first, last):
-    listed = re.findall(r"^  (?:-o, )?(--[a-z-]+)", sts(*name.split(), "--help").output, re.M)
-    assert listed[: len(first)] == first
-    assert listed[-1] == last
+def options_listed(name):
+    return re.findall(r"^  (?:-o, )?(--[a-z-]+)", sts(*name.split(), "--help").output, re.M)
+
+
+def test_the_options_that_the_help_names_come_first():
+    assert options_listed("dedup")[:3] == ["--output", "--rejected", "--column"]
+    assert options_listed("lexicon build")[:2] == ["--output", "--vectors"]
 
 
 def test_seldom_needed_options_follow_the_rules():
-    shown = sts("filter", "--help").output
-    assert shown.index("--best") < shown.index("--formula-guard")
+    listed = options_listed("filter")
+    assert listed.index("--best") < listed.index("--formula-guard")

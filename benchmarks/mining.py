@@ -96,13 +96,17 @@ def speed(data: Path) -> None:
     """From strings to verdicts, but that SemHash is given its vectors."""
     model, texts = sts_lib.load(), sentences(data)
     strings, vectors = texts.to_pylist(), model.embed(texts)
-    labelled = pa.table({"text": texts, "label": np.arange(len(texts)) % 10 == 0})
+    numbers = np.arange(len(texts))
+    labelled = pa.table({"text": texts, "label": numbers % 10 == 0, "customer": numbers // 2})
     model.dedup(labelled[:35_000], within="label")  # This compiles the kernels.
     runs = {
         "`dedup`": partial(dropped_by_us, strings),
         "`dedup --min-score 4`": partial(dropped_by_us, strings, min_score=4),
         "`dedup --within`, one value in nine rows of ten": partial(
             dropped_by_us, labelled, within="label"
+        ),
+        "`dedup --within`, a value for every two rows": partial(
+            dropped_by_us, labelled, within="customer"
         ),
     }
     for name, settings in SEMHASH_SETTINGS.items():

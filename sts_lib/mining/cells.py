@@ -87,8 +87,10 @@ class Cells(NamedTuple):
         scale, (found, drawn) = texts / len(sample), np.unique(scopes, return_counts=True)
         is_large = drawn * scale > SMALL_SCOPE
         is_spread = np.isin(scopes, found[is_large])
-        # Without a large scope no text looks for a centre, so any one will do.
-        sample = sample[is_spread] if is_spread.any() else sample[:1]
+        if not is_spread.any():  # No text will look for a centre, so any one will do.
+            sample = sample[:1]
+        elif not is_spread.all():
+            sample = sample[is_spread]
         spread = round(len(sample) * scale)
         count = min(spread // TEXTS_PER_CENTRE, len(sample) // _LEAST_SAMPLE_PER_CENTRE)
         centres = Centres.fit(sample, count)

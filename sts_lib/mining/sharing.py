@@ -74,11 +74,7 @@ def _cells(
     """Fit the cells and save them, since a resumed run on another machine might fit others."""
     path, texts = stages.folder / "cells.npz", counts["reference_texts"] + counts["input_texts"]
     if not path.is_file():
-        step = Step(None, partial(_sample, int(2**62 * sample_size(texts) / texts)))
-        drawn = [x.value for x in stages.engine.map(step, parts) if x.value]
-        order = np.argsort(np.concatenate([x["hash"] for x in drawn]), kind="stable")
-        sample = np.concatenate([unpacked(x["vector"]) for x in drawn])[order]
-        scopes = np.concatenate([x["scope"] for x in drawn])[order]
+        sample, scopes = _shuffled_sample(stages, parts, sample_size(texts) / texts)
         fitted = Cells.fit(sample, scopes, texts, counts["bytes"], per_text)
         with writing_whole(path) as stream:
             np.savez(
@@ -87,6 +83,22 @@ def _cells(
     with path.open("rb") as stream:
         regions, centres, first_centres, *rest = np.load(stream).values()
     return Cells(Centres(regions, centres, first_centres), *rest)
+
+
+def _shuffled_sample(
+    stages: Stages, parts: dict[int, PartSplit], share: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give some texts' vectors and scopes, in the order of their hashes."""
+    step = Step(None, partial(_sample, int(2**62 * share)))
+    drawn = [x.value for x in stages.engine.map(step, parts) if x.value]
+    order = np.argsort(np.concatenate([x["hash"] for x in drawn]), kind="stable")
+    scopes = np.concatenate([x["scope"] for x in drawn])[order]
+    # The vectors go straight to their places, since each copy of them raises the job's peak.
+    sample = np.empty((len(order), unpacked(drawn[0]["vector"]).shape[1]), np.int8)
+    places = np.split(np.argsort(order), np.cumsum([len(x) for x in drawn])[:-1])
+    while drawn:
+        sample[places.pop()] = unpacked(drawn.pop()["vector"])
+    return sample, scopes
 
 
 def _sample(below: int, _model: None, rows: pa.Table, *_: object) -> pa.Table:

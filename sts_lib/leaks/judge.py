@@ -14,7 +14,7 @@ from sts_lib.pair_model import PairModel, name_of
 TOP_SCORE = 5.0
 OTHER_NUMBERS = 0.25
 """The same problem with other numbers gets a score this far under the model's usual threshold."""
-_MEASURED = {"softalign-2": 3.25}
+_MEASURED = {"softalign-3": 3.0, "softalign-2": 3.25, "multilingual-1": 3.25}
 _UNMEASURED = 4.0
 """Any other model gets the score that means "the same", which is the cautious choice."""
 _RISE = 0.6

@@ -42,6 +42,12 @@ def test_the_passage_is_found_in_any_script():
     assert passages(Credulous().leaks(documents, list(IN_OTHER_SCRIPTS)), documents) == expected
 
 
+def test_the_multilingual_model_finds_rewordings_in_scripts_with_no_spaces():
+    items, reworded = zip(*list(IN_OTHER_SCRIPTS.items())[:3], strict=True)
+    found = sts_lib.load("multilingual-1").leaks(list(map(page, reworded)), list(items))
+    assert found["item"].to_pylist() == found["document"].to_pylist() == [0, 1, 2]
+
+
 def test_other_texts_are_dismissed_unread():
     assert not Credulous().leaks([page(""), *map(page, ITEMS[1:])], [PROBLEM])
 

@@ -14,6 +14,8 @@ from sts_lib.pair_model import PairModel, name_of
 TOP_SCORE = 5.0
 OTHER_NUMBERS = 0.25
 """The same problem with other numbers gets a score this far under the model's usual threshold."""
+_WITHOUT_NUMBERS = 0.5
+"""It is told with its numbers made equal. Any two problems are then more alike, by about this."""
 _MEASURED = {"softalign-3": 3.0, "softalign-2": 3.25, "multilingual-1": 3.25}
 _UNMEASURED = 4.0
 """Any other model gets the score that means "the same", which is the cautious choice."""
@@ -65,7 +67,9 @@ class Judge:
         a, b = ([pairs[k][side] for k in asked] for side in range(2))
         said = self.model.annotate(a, b, details=_CONFLICT in self.model.details)
         scores[asked] = said["score"].to_numpy()
-        passed = scores >= raised(np.where(differ, usual, self.min_score), caution)
+        passed = scores >= raised(
+            np.where(differ, usual + _WITHOUT_NUMBERS, self.min_score), caution
+        )
         if {_CONFLICT, "overlap"} <= set(said.column_names):
             in_words = pc.and_(said[_CONFLICT], pc.greater(said["overlap"], _NEARLY_A_COPY))
             differ[asked] |= in_words.fill_null(False).to_numpy()

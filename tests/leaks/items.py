@@ -27,15 +27,7 @@ REWORDED = {
     "lamp became automatic, and today the cottage of the keepers is a little museum, open in "
     "summer.",
     EXAM: "In the human body, which organ produces insulin?",
-    CODE: '''def merge_overlapping(spans):
-    """Sort the intervals by their start, and merge each pair that overlaps into one."""
-    merged = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], end)
-        else:
-            merged.append([start, end])
-    return merged''',
+    CODE: CODE.replace("stop", "end"),
 }
 ITEMS = list(REWORDED)
 IN_OTHER_SCRIPTS = {

@@ -44,8 +44,9 @@ class JsonLines:
 
     @classmethod
     def infer(cls, head: bytes, lines: Lines, skip: int) -> "JsonLines":
-        texts = (line for text in lines.texts(io.BytesIO(head), skip) for line in text.split("\n"))
-        parsed = [_parse_object(line) for line in texts if line.strip()]
+        blocks = lines.blocks(io.BytesIO(head), skip)
+        texts = (lines.decode(line) for block in blocks for line in io.BytesIO(block))
+        parsed = [_parse_object(line) for line in texts if not line.isspace()]
         records = list(filter(None, parsed))
         if not records or _is_one_document(parsed):
             raise StsError(

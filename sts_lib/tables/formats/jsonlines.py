@@ -94,7 +94,7 @@ class JsonLines:
                 left_out.append(undecodable)
             elif (record := _parse_object(text)) is None:
                 left_out.append(skipped(line, "not a JSON object", text))
-            elif "\\ud" in text.lower() and re.search("[\ud800-\udfff]", _as_text(record)):
+            elif re.search(r"\\u[dD]", text) and re.search("[\ud800-\udfff]", _as_text(record)):
                 left_out.append(skipped(line, "a lone surrogate", text))
             else:
                 records.append(record)

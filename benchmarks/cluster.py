@@ -4,6 +4,7 @@ Each output is compared with that of an unbroken run in this process. It needs t
 `python -m tests.cluster install`, and then `python -m benchmarks.cluster [CHECK...]`.
 """
 
+import functools
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,11 +33,11 @@ from tests.cluster.files import (
     splits_done,
     write_splits,
 )
-from tests.cluster.hadoop import can_hide_folders
+from tests.cluster.hadoop import Hadoop, can_hide_folders
 from tests.cluster.kerberos import REALM, TOKEN_SECONDS, USER, secured_hdfs
 from tests.cluster.object_stores import BUCKET, S3
 from tests.cluster.server import LOOPBACK, kill, wait_for
-from tests.cluster.site import Driver, Site, running_site
+from tests.cluster.site import Driver, Site, documented, running_site
 from tests.command import EXAMPLES, ROOT, score, sts
 from tests.corpus import corpus
 
@@ -166,31 +168,35 @@ def _require_as_trained_here(bench: Bench, model: Path) -> Path:
     return model
 
 
-def dynamic_allocation(bench: Bench) -> None:
-    """A job that starts with one executor grows to the three that it is allowed."""
-    hdfs, events = bench.site.hdfs, bench.local / "growth-events"
-    pairs, expected = _slow_pairs(bench, 40)
-    (hdfs / "corpus/pairs").remove_tree()
-    put_folder(pairs, hdfs / "corpus/pairs")
+def dynamic_allocation(local: Path) -> None:
+    """A job that starts with one executor grows to the three that it is allowed.
+
+    They run the driver's Python, since unpacking another is most of what such a job would cost.
+    """
+    (pairs, expected), events = _slow_pairs(local, 20), local / "growth-events"
     events.mkdir()
-    spark = _options("dynamicAllocation.maxExecutors=3", *_logged_to(events))
-    try:
-        bench.run(
-            DYNAMIC, "-o", hdfs / "grown", *_SLOWLY, spark=("--executor-memory", "512m", *spark)
-        )
-    finally:
-        (hdfs / "corpus/pairs").remove_tree()
-        put_folder(bench.local / "pairs", hdfs / "corpus/pairs")
+    hadoop = Hadoop(local / "growing", {}, hides_the_driver=False)
+    spark = ["--num-executors", 1, "--executor-cores", 1, "--executor-memory", "512m"]
+    spark += _options("dynamicAllocation.maxExecutors=3", *_logged_to(events))
+    spark += _options("dynamicAllocation.executorIdleTimeout=1h")
+    command = [word for word in documented(DYNAMIC, spark) if word != "--pack-env"]
+    with ExitStack() as stack:
+        for server in [stack.enter_context(each) for each in hadoop.servers.values()]:
+            server.wait_until_ready()
+        folder = Site(hadoop).hdfs / "corpus"
+        put_folder(pairs, folder / "pairs")
+        with Driver([*command, *_SLOWLY], local / "growth.log", **hadoop.variables) as driver:
+            driver.finish()
+        assert_same_output(get_folder(folder / "scores", local / "grown"), expected)
     assert len({task["Executor ID"] for task in _finished_tasks(events)}) == 3
-    assert_same_output(bench.copy_of(hdfs / "grown"), expected)
 
 
-def kerberos(bench: Bench) -> None:
+def kerberos(local: Path) -> None:
     """A stage on secured HDFS needs its tokens renewed. The executor has no keytab or ticket."""
-    pairs, expected = _slow_pairs(bench, TOKEN_SECONDS // _PAUSE + 4)
-    events, found = bench.local / "kerberos-events", bench.local / "from-kerberos"
+    pairs, expected = _slow_pairs(local, TOKEN_SECONDS // _PAUSE + 4)
+    events, found = local / "kerberos-events", local / "from-kerberos"
     events.mkdir()
-    with secured_hdfs(bench.local / "secured") as hdfs:
+    with secured_hdfs(local / "secured") as hdfs:
         assert all(server.addresses() <= {LOOPBACK} for server in hdfs.servers)
         assert "cannot authenticate" in hdfs.shell("-ls", "/", logs_in=False).stderr
         hdfs.shell("-put", pairs, "/pairs").check_returncode()
@@ -198,7 +204,7 @@ def kerberos(bench: Bench) -> None:
         command += ["--principal", f"{USER}@{REALM}", "--keytab", hdfs.kdc.keytab]
         command += _options(*_logged_to(events))
         command += ["score", "hdfs:///pairs", "-o", "hdfs:///scores", *_SLOWLY]
-        with Driver(command, bench.local / "kerberos.log", **hdfs.hadoop.variables) as driver:
+        with Driver(command, local / "kerberos.log", **hdfs.hadoop.variables) as driver:
             driver.finish()
         hdfs.shell("-get", "/scores", found).check_returncode()
     starts = [task["Launch Time"] / 1000 for task in _finished_tasks(events)]
@@ -206,9 +212,9 @@ def kerberos(bench: Bench) -> None:
     assert_same_output(found, expected)
 
 
-def _slow_pairs(bench: Bench, splits: int) -> tuple[Path, Path]:
+def _slow_pairs(local: Path, splits: int) -> tuple[Path, Path]:
     """Give files that each have a text for `_SLOWLY` to wait on, and their scores."""
-    pairs, scores = bench.local / f"slow-{splits}", bench.local / f"slow-{splits}-scores"
+    pairs, scores = local / f"slow-{splits}", local / f"slow-{splits}-scores"
     write_splits(pairs, splits, 20, "El perro corre por el parque con los niños de la escuela.")
     score(pairs, "-o", scores, "--translate", "command:cat")
     return pairs, scores
@@ -237,8 +243,8 @@ def _prepare(bench: Bench) -> None:
 
 
 _ALL = (killed_driver_and_speculation, stopped_store, train_and_score_text, other_modes)
-_ALL += (dynamic_allocation, kerberos)
-CHECKS = {check.__name__: check for check in _ALL}
+_WITH_OWN_SERVERS = (dynamic_allocation, kerberos)
+CHECKS: dict[str, Any] = {check.__name__: check for check in (*_ALL, *_WITH_OWN_SERVERS)}
 
 
 @click.command(help=__doc__)
@@ -248,18 +254,27 @@ def main(checks: tuple[str, ...], keep: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     folder, failed = Path(tempfile.mkdtemp(prefix="sts-cluster-")), False
     print(f"Logs: {folder}. The checkout is hidden from the executors: {can_hide_folders()}.")
-    with S3(folder / "s3") as s3, running_site(folder / "site", s3) as site:
-        os.environ.update(s3.variables)
-        bench = Bench(site, s3, folder)
-        _prepare(bench)
+    with ExitStack() as stack:
+
+        @functools.cache
+        def bench() -> Bench:
+            s3 = stack.enter_context(S3(folder / "s3"))
+            site = stack.enter_context(running_site(folder / "site", s3))
+            stack.callback(
+                lambda: print(f"Executors that compiled: {site.executors_that_compiled()}")
+            )
+            os.environ.update(s3.variables)
+            _prepare(prepared := Bench(site, s3, folder))
+            return prepared
+
         for name in checks or CHECKS:
+            given = folder if CHECKS[name] in _WITH_OWN_SERVERS else bench()
             start, verdict = time.perf_counter(), "passed"
             try:
-                CHECKS[name](bench)
+                CHECKS[name](given)
             except Exception:
                 failed, verdict = True, f"FAILED\n{traceback.format_exc()}"
             print(f"{name}: {time.perf_counter() - start:.0f} s, {verdict}", flush=True)
-        print(f"Executors that compiled kernels: {site.executors_that_compiled()}")
     if not (keep or failed):
         shutil.rmtree(folder)
     sys.exit(failed)

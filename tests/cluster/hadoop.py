@@ -46,7 +46,13 @@ appender.console.layout.pattern = %d{{HH:mm:ss}} %p %c{{1}}: %m%n
 class Hadoop:
     """Writes the settings into `folder`, and formats HDFS. Its `servers` are still to start."""
 
-    def __init__(self, folder: Path, more_settings: Mapping[str, Any], more_java: str = "") -> None:
+    def __init__(
+        self,
+        folder: Path,
+        more_settings: Mapping[str, Any],
+        more_java: str = "",
+        hides_the_driver: bool = True,
+    ) -> None:
         self.folder, self.conf, self.spark_home = folder, folder / "conf", folder / "spark"
         self.address, self.web_address = f"hdfs://{_free_address()}", _free_address()
         names = f"-Djdk.net.hosts.file={folder}/hosts"  # so that no JVM asks a name server
@@ -73,7 +79,10 @@ class Hadoop:
         subprocess.run(formatting, env=self._node_variables, check=True, capture_output=True)
         self.servers = {
             name: Server(
-                [*(_without_the_driver() if name == "nodemanager" else ()), *self.command(name)],
+                [
+                    *(_without_the_driver() if name == "nodemanager" and hides_the_driver else ()),
+                    *self.command(name),
+                ],
                 folder / f"{name}.log",
                 ready,
                 **self._node_variables,

@@ -1,20 +1,17 @@
 """Pearson on the test sets, with bootstrap intervals, for our models and the peers."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import click
-import matplotlib.pyplot as plt
 import numpy as np
 
 import sts_lib
 from benchmarks.data import data_argument
-from benchmarks.generalisation import without
 from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS
-from benchmarks.tiers import CROSS_ENCODER, MULTILINGUAL, SECOND_OPINION, TIERS, remembering
+from benchmarks.tiers import CROSS_ENCODER, SECOND_OPINION, TIERS, remembering
 from sts_lib.evaluation.datasets import LabelledSet, read_sets
 from sts_lib.evaluation.metrics import OVERALL, figures, interval
 from sts_lib.models.model import DEFAULT_MODEL
@@ -25,9 +22,6 @@ TESTS = {
     "STS 2016": "semeval/2016",
     "STS 2017, track 5": "semeval/2017/STS.input.track5.en-en.txt",
 }
-CHARTED = "STS 2016, less STS-B train"
-"""The test that no model has seen. The papers' models trained on most of STS-B, and the
-cross-encoder on its training part, which holds some of STS 2016."""
 TRANSFORMER = "all-MiniLM-L6-v2"
 EARLIER = "softalign-2"
 SOFTALIGN = (DEFAULT_MODEL, EARLIER, "softalign-1")
@@ -59,60 +53,12 @@ def has_seen(model: str, test: str) -> bool:
     return test == "STS-B test" and model not in (*SOFTALIGN, *TIERS, *PEERS)
 
 
-def draw(results: dict[str, Result], rates: dict[str, float], pairs: int, path: Path) -> None:
-    plt.rcParams.update({"svg.hashsalt": "sts", "svg.fonttype": "none", "font.size": 11})
-    figure, axes = plt.subplots(figsize=(7.2, 3.6), layout="constrained")
-    offsets = {DEFAULT_MODEL: (-8, -4), MULTILINGUAL: (6, -26)}  # Others would overlap them.
-    for name, result in results.items():
-        if name.endswith(("run2", "run3")):  # They would hide run 1.
-            continue
-        colour = "#777777" if name in PEERS else "#b0561f" if name in TIERS else "#1f66b0"
-        low, high = interval(result.resampled)
-        axes.errorbar(
-            rates[name],
-            result.pearson,
-            [[result.pearson - low], [high - result.pearson]],
-            fmt="o",
-            color=colour,
-            elinewidth=1,
-        )
-        weight = "bold" if name == DEFAULT_MODEL else "normal"
-        offset = offsets.get(name, (8, -4))
-        axes.annotate(
-            name,
-            (rates[name], result.pearson),
-            offset,
-            horizontalalignment="left" if offset[0] > 0 else "right",
-            textcoords="offset points",
-            color=colour,
-            weight=weight,
-        )
-    axes.set(
-        xscale="log",
-        xlabel="Pairs a second on one core",
-        ylabel=f"Pearson, STS 2016 ({pairs:,} pairs)",
-    )
-    axes.set_xlim(right=6 * max(rates[name] for name in results))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(color="#eeeeee")
-    figure.savefig(path, metadata={"Date": None})
-
-
 @click.command(help=__doc__)
 @data_argument
-@click.option(
-    "--chart",
-    type=(click.Path(exists=True, path_type=Path), click.Path(path_type=Path)),
-    metavar="RATES IMAGE",
-    help="Draw accuracy against the rates that `speed --json` saved.",
-)
-def main(data: Path, chart: tuple[Path, Path] | None) -> None:
+def main(data: Path) -> None:
     tests = {
         name: [each.labelled() for each in read_sets([data / path])] for name, path in TESTS.items()
     }
-    trained = read_sets([data / "stsbenchmark/sts-train.csv"])
-    tests[CHARTED] = [without(each, trained) for each in tests["STS 2016"]]
     names = dict.fromkeys([*SOFTALIGN, *shipped_models()])
     scorers = {name: sts_lib.load(name).score for name in names}
     scorers |= {name: remembering(*TIERS[name]).score for name in TIERS}
@@ -139,9 +85,6 @@ def main(data: Path, chart: tuple[Path, Path] | None) -> None:
     print_table(
         ["", *(f"{test} ({sum(map(len, sets)):,} pairs)" for test, sets in tests.items())], rows
     )
-    if chart:
-        charted = {name: found[CHARTED] for name, found in results.items()}
-        draw(charted, json.loads(chart[0].read_text()), sum(map(len, tests[CHARTED])), chart[1])
 
 
 if __name__ == "__main__":

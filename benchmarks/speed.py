@@ -1,6 +1,5 @@
 """Pairs a second on one core, from Python strings to scores, beside the peers and a release."""
 
-import json
 import os
 import platform
 import statistics
@@ -170,9 +169,6 @@ _NAME = click.Choice(list(MAKERS))
     default=1,
     help="Measure this often, with fresh models, and give the medians and the ratios' ranges.",
 )
-@click.option(
-    "--json", "output", type=click.Path(dir_okay=False, path_type=Path), help="Also save the rates."
-)
 def main(
     data: Path,
     count: int,
@@ -180,7 +176,6 @@ def main(
     skip: tuple[str, ...],
     revision: str | None,
     repeat_count: int,
-    output: Path | None,
 ) -> None:
     makers = {name: MAKERS[name] for name in only or MAKERS if name not in skip}
     baselines, repeats = [name for name in PEERS if name in makers], []
@@ -193,8 +188,6 @@ def main(
             contenders = {name: make() for name, make in makers.items()}
             repeats.append(measure(data, contenders, count))
     rates = {name: statistics.median(each[name] for each in repeats) for name in makers}
-    if output:
-        output.write_text(json.dumps(rates, indent=2) + "\n")
     medians = f"; medians of {repeat_count} repeats, with ranges" if repeat_count > 1 else ""
     print(f"{count:,} pairs on one core of {platform.machine()}{medians}\n")
     print_rates(repeats, rates, baselines)

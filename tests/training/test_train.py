@@ -95,13 +95,13 @@ def test_a_pipe_gives_the_model_and_the_figure_of_its_file(monkeypatch):
     assert told.count("is malformed") == told.count("No label is above 1") == 1
 
 
-def test_the_figure_is_a_trial_models_and_the_saved_one_learns_from_every_pair(softalign_2):
+def test_the_figure_is_a_trial_models_and_the_saved_one_learns_from_every_pair(softalign_3):
     rows = labelled_rows(100)
     told = sts("train", write_table("t.csv", rows), *QUICK, "-o", "all").stderr
     without = sts("train", "t.csv", *QUICK, "-o", "most", "--hold-out", 0.2).stderr
     (figure,) = re.findall("On .* held-out .*", without)
     held = int(figure.split()[1])
-    assert f"before, with {softalign_2.signature}" in figure
+    assert f"before, with {softalign_3.signature}" in figure
     assert f"{figure} That is for a trial model, fitted on {100 - held} of" in told
     counts = [description(x)["training"]["sets"][0]["pairs"] for x in ("all", "most")]
     assert counts == [100, 100 - held]

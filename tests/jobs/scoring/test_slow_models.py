@@ -77,7 +77,7 @@ def test_a_record_never_starts_a_download(library):
     sts("score", CORPUS, "-o", "scored", *SECOND)
     library.downloaded.clear()
     told = refusal("filter", "scored", "-o", "out", "--min-score", 3)
-    assert f"--model softalign-2 --second-opinion {SLOW} --doubt 2.5 4" in told
+    assert f"--model softalign-3 --second-opinion {SLOW} --doubt 2.5 4" in told
     assert library.downloaded == set()
 
 
@@ -91,7 +91,7 @@ def test_a_record_supplies_the_first_model_and_the_band_of_a_second_opinion_in_a
 
 def test_the_next_command_names_a_recorded_second_opinion():
     sts("score", CORPUS, "-o", "scored", "--details", *SECOND)
-    options = f"--model softalign-2 --second-opinion {SLOW} --doubt 2.5 4"
+    options = f"--model softalign-3 --second-opinion {SLOW} --doubt 2.5 4"
     assert options in sts("calibrate", "scored", "--draw", 5).stderr
     sts("report", "scored")
     assert options in re.sub("</?span>", "", Path("report.html").read_text("utf-8"))

@@ -18,8 +18,8 @@ def test_the_promises(first):
     check_promises(sts_lib.load(first, SLOW, (1, 5)))
 
 
-def test_only_the_pairs_in_doubt_are_asked_about(softalign_2, library):
-    first = softalign_2.annotate(A, B)
+def test_only_the_pairs_in_doubt_are_asked_about(softalign_3, library):
+    first = softalign_3.annotate(A, B)
     found = sts_lib.load(second_opinion=SLOW).annotate(A, B)
     before, after = (table["score"].to_numpy() for table in (first, found))
     asked = (DEFAULT_DOUBT[0] <= before) & (before <= DEFAULT_DOUBT[1])
@@ -34,23 +34,23 @@ def test_only_the_pairs_in_doubt_are_asked_about(softalign_2, library):
     np.testing.assert_allclose(after[asked & ~flagged], mean[asked & ~flagged], atol=1e-5)
 
 
-def test_a_band_includes_its_ends_as_they_are_printed(softalign_2):
-    score = float(str(softalign_2.score(A[0], B[0])[0]))
-    model = sts_lib.load(softalign_2, "softalign-1", (score, score))
+def test_a_band_includes_its_ends_as_they_are_printed(softalign_3):
+    score = float(str(softalign_3.score(A[0], B[0])[0]))
+    model = sts_lib.load(softalign_3, "softalign-1", (score, score))
     assert model.annotate(A[:2], B[:2])["asked"].to_pylist() == [True, False]
 
 
-def test_a_second_opinion_can_lower_a_contradiction_but_not_save_it(softalign_2, library):
+def test_a_second_opinion_can_lower_a_contradiction_but_not_save_it(softalign_3, library):
     pair = "The man sold the red car to the woman", "The woman sold the red car to the man"
     sure, unsure = (library.save(str(x), "cross-encoder", seed=x) for x in (20, -20))
-    (first,) = softalign_2.score(*pair)
+    (first,) = softalign_3.score(*pair)
     assert 3 < first < 3.5
     assert sts_lib.load(None, sure, (0, 5)).score(*pair) == first
     assert sts_lib.load(None, unsure, (0, 5)).score(*pair) < 2
 
 
-def test_the_first_model_explains_its_own_score_if_it_can(softalign_2):
-    assert sts_lib.load(None, SLOW).explain(A[0], B[0]) == softalign_2.explain(A[0], B[0])
+def test_the_first_model_explains_its_own_score_if_it_can(softalign_3):
+    assert sts_lib.load(None, SLOW).explain(A[0], B[0]) == softalign_3.explain(A[0], B[0])
     assert not hasattr(sts_lib.load(SLOW, "softalign-2"), "explain")
 
 

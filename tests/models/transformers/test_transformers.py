@@ -225,7 +225,7 @@ def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
 def test_a_method_that_a_model_lacks_is_one_message(method):
     model = sts_lib.load(CROSS_ENCODER)
     assert not hasattr(model, method)
-    with pytest.raises(StsError, match=f"^{CROSS_ENCODER} .*softalign-2"):
+    with pytest.raises(StsError, match=f"^{CROSS_ENCODER} .*softalign-3"):
         getattr(model, method)
 
 

@@ -14,6 +14,7 @@ from sts_lib.tables.layout import Batch
 from sts_lib.tables.writing import text_writer
 
 _ROW_GROUP_BYTES = 8 << 20
+_UNCOMPRESSED = {"compression": "none", "use_dictionary": False, "write_statistics": False}
 
 Write = Callable[[pa.Table], None]
 
@@ -28,6 +29,8 @@ class Parts:
     formula_guard: bool = False
     tag: str = ""
     """Tells these parts' names from those of another run in the same folder."""
+    compress: bool = True
+    """Vectors and hashes hardly shrink, and are written five times as fast as they are."""
 
     def name(self, number: int) -> str:
         return f"part-{number:06}{self.tag}{self.suffix}"
@@ -40,7 +43,7 @@ class Parts:
         """Once the part is written, `counts` has its `bytes` and `guarded_cells`."""
         path = self.path(number)
         if self.suffix == ".parquet":
-            with parquet_writer(path, self.schema, counts) as write:
+            with parquet_writer(path, self.schema, counts, self.compress) as write:
                 yield write
             return
         with writing_whole(path) as stream:
@@ -51,7 +54,7 @@ class Parts:
 
 @contextmanager
 def parquet_writer(
-    path: AnyPath, schema: pa.Schema, counts: Counter[str] | None = None
+    path: AnyPath, schema: pa.Schema, counts: Counter[str] | None = None, compress: bool = True
 ) -> Iterator[Write]:
     """A function that adds rows to a new file, in row groups of a bounded size."""
     held: list[pa.Table] = []
@@ -69,7 +72,7 @@ def parquet_writer(
             flush()
 
     with writing_whole(path) as stream:
-        with pq.ParquetWriter(stream, schema) as writer:
+        with pq.ParquetWriter(stream, schema, **({} if compress else _UNCOMPRESSED)) as writer:
             yield write
             if held:
                 flush()

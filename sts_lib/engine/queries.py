@@ -49,7 +49,7 @@ def _write_groups(into: AnyPath, column: str, rows: Any, spill: Path) -> None:
         runs = pa.ipc.open_file(file)
         for value, numbers in runs_of.items():
             (folder := into / f"{column}={value}").mkdir(parents=True, exist_ok=True)
-            with parquet_writer(folder / "0.parquet", schema) as write:
+            with parquet_writer(folder / "0.parquet", schema, compress=False) as write:
                 for number in numbers:
                     write(pa.table(runs.get_batch(number)))
 

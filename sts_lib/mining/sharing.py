@@ -57,7 +57,7 @@ def share_out(
     # A reference's texts do not ask, so they are offered in twice as many cells.
     per_text = CELLS_PER_TEXT * (2 if first_input else 1)
     cells = _cells(stages, parts, counts, per_text)
-    members = Parts(stages.folder / "members", _MEMBERS)
+    members = Parts(stages.folder / "members", _MEMBERS, compress=False)
     step = Step(cells, partial(_place, first_input, per_text))
     divided = stages.write("placed", step, parts, [members]).counts["divided"]
     groups = stages.query("groups", "SELECT * FROM members", {"members": members.folder}, "task")

@@ -45,7 +45,8 @@ class Recipe:
     def __post_init__(self) -> None:
         if self.ceiling and not self.flags:
             raise StsError(
-                '[ceiling] reads the conflicts, so it needs the feature set "alignment".'
+                "[ceiling] reads the conflicts, so it needs a feature set that has them, "
+                'such as "alignment".'
             )
         for stage in self.stages:
             stage.check(self.features, self.learner, self.selection == AllFeatures())

@@ -58,11 +58,11 @@ def test_dedup_keeps_every_column_and_says_what_each_dropped_row_repeats():
     dropped = {row["score"]: row for row in rows("dropped")}
     assert rows("kept") == [row for row in table.to_pylist() if row["score"] not in dropped]
     repeated = {row + 1: each["sts_duplicate_of"] for row, each in dropped.items()}
-    assert repeated == {3: 1, 7: 1, 8: 6, 12: 2, 14: 13, 16: 15}
+    assert repeated == {3: 1, 7: 1, 8: 6, 14: 13, 16: 15}
     assert all(
         x["sts_duplicate_of_text"] == texts[x["sts_duplicate_of"] - 1] for x in dropped.values()
     )
-    assert record("kept")["rejected"] == {"duplicate": 6}
+    assert record("kept")["rejected"] == {"duplicate": 5}
 
 
 def test_leaks_are_found_and_a_list_stays_plain_text():

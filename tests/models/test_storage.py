@@ -167,13 +167,13 @@ def test_saving_destroys_nothing(folder):
     ("old", "new", "message"),
     [
         ("version = 1", "version = 9", "format version 9"),
-        ("version = 1", "", "starts with version = 2"),
+        ("version = 1", "", "starts with version = 3"),
         ("gamma =", "gama =", r"\[learner\] has no key 'gama'. Its keys are: C, gamma"),
         ("C = 0.6", 'C = "high"', "learner.C must be a number, not 'high'"),
         ("C = 0.6", "C = -1", "must be over 0"),
         ('"svr"', '"forest"', "learner.method must be one of svr"),
         ('measure = "qgrams", ', "", r"\[features.cardinalities.S1\] needs the key 'measure'"),
-        ("[learner]", "[ceiling]\n[learner]", 'needs the feature set "alignment"'),
+        ("[learner]", "[ceiling]\n[learner]", "needs a feature set that has them"),
         ("[learner]", "[learner", "line"),
     ],
 )
@@ -189,7 +189,7 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path, old, new, message):
     ("tables", "message"),
     [
         ("[reader]", r"\[reader\] needs version = 2"),
-        ("version = 3", "has versions 1 and 2, not 3"),
+        ("version = 4", "has versions 1 to 3, not 4"),
         ('version = "2"', "features.version must be a whole number"),
         ("version = 2\n[reader]\nwidth = 3", r"\[reader\] has no key 'width'"),
         ("version = 2\n[reader]\ncommon_words = -1", "20,000 common words"),

@@ -60,5 +60,5 @@ def test_the_same_page_is_made(on_spark, hadoop):
     )
     here, there = (Path(name).read_text("utf-8") for name in ("here.html", "there.html"))
     # The command keeps the engine, and writes where its executors can.
-    there, changes = re.subn(r"viewfs://\S+/(kept</span>) <span>--master</span> \S+", r"\1", there)
+    there, changes = re.subn(r" <span>--master</span> \S+(.*)viewfs://\S+/(?=kept)", r"\1", there)
     assert (changes, there) == (1, here)

@@ -208,10 +208,10 @@ def test_a_stream_is_scored_in_all_three_ways(spark, pairs, tmp_path):
     stream = sts_spark.score(stream, "sentence1", "sentence2")
     stream = sts_spark.SimilarityScorer(prefix="stage_").transform(stream)
     stream = stream.selectExpr("*", "sts_score(sentence1, sentence2) in_sql")
-    sink = stream.writeStream.format("memory").queryName("scored").trigger(availableNow=True)
+    sink = stream.writeStream.format("memory").queryName("streamed").trigger(availableNow=True)
     sink.start(checkpointLocation=str(tmp_path / "checkpoint")).awaitTermination()
     for name in ("score", "stage_score", "in_sql"):
-        assert scores(spark.table("scored"), name) == expected()
+        assert scores(spark.table("streamed"), name) == expected()
 
 
 def test_an_argument_of_a_wrong_type_is_named(spark, pairs):

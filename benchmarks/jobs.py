@@ -162,7 +162,7 @@ def tables(bench: Bench) -> None:
     if version("pyspark").startswith("3.5"):
         options += with_table_formats(bench.work / "lake")
         names |= {"delta": "in_delta", "iceberg": "lake.db.pairs"}
-    job = ("--model", "softalign-2", *ENGINES["on Spark"])
+    job = ("--model", "softalign-2", *ENGINES["on Spark"])  # The release has it too.
     on_files = ("score", bench.input(".parquet"), *job)
     files = bench.measure("`score` on Spark, from files to files", *on_files)
     with mock.patch.dict(os.environ, PYSPARK_SUBMIT_ARGS=shlex.join([*options, "pyspark-shell"])):

@@ -27,6 +27,7 @@ from benchmarks.markdown import print_table
 from sts_lib.leaks.judge import OTHER_NUMBERS, usual_score
 
 NGRAM = 13
+ROUNDS = 3
 MB = 1_000_000
 COPIES: dict[str, Callable[[str], str]] = {
     "As it is": str,
@@ -171,7 +172,7 @@ def baseline(paths: tuple[Path, Path]) -> None:
 
 
 def cost(*command: object) -> tuple[float, float]:
-    """Give a command's CPU seconds and its peak megabytes."""
+    """Give a command's CPU seconds and its peak megabytes, in the fastest of some rounds."""
     # A child starts with its parent's peak, so a small process stands between.
     program = (
         "import resource, subprocess, sys\n"
@@ -179,9 +180,9 @@ def cost(*command: object) -> tuple[float, float]:
         "used = resource.getrusage(resource.RUSAGE_CHILDREN)\n"
         "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)"
     )
-    printed = subprocess.check_output([sys.executable, "-c", program, *map(str, command)])
-    seconds, peak = map(float, printed.split())
-    return seconds, peak
+    line = [sys.executable, "-c", program, *map(str, command)]
+    rounds = (subprocess.check_output(line).split() for _ in range(ROUNDS))
+    return min((float(seconds), float(peak)) for seconds, peak in rounds)
 
 
 def write_texts(path: Path, texts: Iterable[str]) -> Path:

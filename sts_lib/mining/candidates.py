@@ -17,7 +17,7 @@ from sts_lib.engine.stages import Stages
 from sts_lib.mining import spellings
 from sts_lib.mining.blocks import block_rows
 from sts_lib.mining.distinct import Distinct, embed_distinct
-from sts_lib.mining.embeddings import NONE, Embeddings, Nearest, earliest, packed, unpacked
+from sts_lib.mining.embeddings import NONE, Embeddings, Nearest, packed, unpacked
 from sts_lib.mining.preambles import Preambles
 from sts_lib.mining.records import Column, annotate_records, scopes_of
 from sts_lib.mining.search import Lists, Search
@@ -156,14 +156,15 @@ def _shortlist(
         return (positions[askers:][ids] == positions[:askers, None]) & (ids != NONE)
 
     nearest = Nearest.empty(askers, count + 2, search.floor)  # with itself, and one too many
-    nearest.search(asking, np.arange(askers), offered)
+    if search.for_duplicates:
+        first = nearest.search_crowds(asking, offered, count, search.floor, EARLIEST)
+    else:
+        nearest.search(asking, np.arange(askers), offered)
     others_first = np.argsort(is_itself(nearest.ids), axis=1, kind="stable")
     ids = np.take_along_axis(nearest.ids, others_first, axis=1)
     ids, met_bound = ids[:, :count], ids[:, count] != NONE
     if search.for_duplicates:
-        floors = (nearest.cosines[:, count] + np.float32(search.floor)) / 2
-        first = earliest(asking, np.flatnonzero(met_bound), floors, offered, EARLIEST)
-        ids = np.hstack([ids, np.where(is_itself(first), NONE, first)])
+        ids = np.hstack([ids, np.where(is_itself(first) | ~met_bound[:, None], NONE, first)])
     return ids, met_bound
 
 

@@ -84,16 +84,23 @@ class Nearest(NamedTuple):
                 products, some, queries.inverse_norms, among.inverse_norms, first_id, self
             )
 
+    def search_crowds(
+        self, queries: Embeddings, among: Embeddings, place: int, floor: float, count: int
+    ) -> np.ndarray:
+        """Search for every query, and give the `count` earliest rows of each that is in a crowd.
 
-def earliest(
-    queries: Embeddings, which: np.ndarray, floors: np.ndarray, among: Embeddings, count: int
-) -> np.ndarray:
-    """Find, for each query at `which`, the first rows of `among` that are above its floor."""
-    ids = np.full((len(queries.rows), count), NONE, np.int32)
-    for some in _in_lots(which, len(among.rows)):
-        products = queries.products(some, among)
-        _keep_earliest(products, some, floors / queries.inverse_norms, among.inverse_norms, ids)
-    return ids
+        That is a query with a neighbour at `place`. Its crowd reaches from that neighbour half-way
+        down to `floor`.
+        """
+        earliest = np.full((len(queries.rows), count), NONE, np.int32)
+        for some in _in_lots(np.arange(len(queries.rows)), len(among.rows)):
+            products = queries.products(some, among)
+            _keep_nearest(products, some, queries.inverse_norms, among.inverse_norms, 0, self)
+            edges = (self.cosines[some, place] + np.float32(floor)) / 2
+            edges /= queries.inverse_norms[some]
+            crowded = np.flatnonzero(self.ids[some, place] != NONE)
+            _keep_earliest(products, crowded, edges, among.inverse_norms, earliest[some[0] :])
+        return earliest
 
 
 def _in_lots(which: np.ndarray, width: int) -> list[np.ndarray]:
@@ -144,11 +151,11 @@ def _keep_nearest(
 def _keep_earliest(
     products: np.ndarray, which: np.ndarray, floors: np.ndarray, scales: np.ndarray, out: np.ndarray
 ) -> None:
-    for row in range(len(which)):
-        query, found = which[row], 0
+    for place in range(len(which)):
+        row, found = which[place], 0
         for k in range(len(scales)):
-            if products[row, k] * scales[k] > floors[query]:
-                out[query, found] = k
+            if products[row, k] * scales[k] > floors[row]:
+                out[row, found] = k
                 found += 1
                 if found == out.shape[1]:
                     break

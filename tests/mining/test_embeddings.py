@@ -8,7 +8,6 @@ from sts_lib.mining.embeddings import (
     NONE,
     Embeddings,
     Nearest,
-    earliest,
     packed,
     quantised,
     unpacked,
@@ -21,14 +20,18 @@ def test_the_nearest_and_the_earliest_are_those_of_a_plain_sort(seed, offered, c
     rows = quantised(np.random.default_rng(seed).integers(-2, 3, (offered + 5, 4)))  # Many tie.
     queries, among, floor = Embeddings.of(rows[:5]), Embeddings.of(rows[5:]), np.float32(floor)
     cosines = queries.rows @ among.rows.T * among.inverse_norms * queries.inverse_norms[:, None]
-    nearest = Nearest.empty(5, count, floor)
+    nearest, again = Nearest.empty(5, count, floor), Nearest.empty(5, count, floor)
     nearest.search(queries, np.arange(5), among)
-    first = earliest(queries, np.arange(5), np.full(5, floor), among, count)
+    first = again.search_crowds(queries, among, count - 1, floor, count)
+    assert np.array_equal(again.ids, nearest.ids)
     for own, found, early in zip(cosines, nearest.ids, first, strict=True):
         above = [k for k in np.argsort(-own, kind="stable") if own[k] > floor]
         assert found.tolist() == [*above, *[NONE] * count][:count]
-        if not np.isclose(own, floor).any():
-            assert early.tolist() == [*sorted(above), *[NONE] * count][:count]
+        edge = (own[found[-1]] + floor) / 2
+        if found[-1] == NONE:
+            assert early.tolist() == [NONE] * count
+        elif not np.isclose(own, edge).any():
+            assert early.tolist() == np.flatnonzero(own > edge)[:count].tolist()
 
 
 def test_a_matrix_survives_being_cut_and_joined_as_a_column():

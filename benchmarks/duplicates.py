@@ -1,46 +1,38 @@
-"""Which texts `dedup` takes for duplicates, beside a cosine: on Quora, Tatoeba and planted errors.
+"""Which texts `dedup` takes for duplicates, beside a cosine: on Quora and on planted errors.
 
 Our pairs are those that `mine` finds in the whole list, less the flagged ones. A peer has the exact
 cosine of its vectors, which is what SemHash approximates.
 """
 
-import sys
-import tempfile
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 import numpy as np
-import pyarrow.parquet as pq
 
 import sts_lib
 from benchmarks.data import data_argument
 from benchmarks.markdown import print_table
 from benchmarks.peers import minilm
-from benchmarks.release import ROOT
 from benchmarks.verdicts import FULL_PARAPHRASES, planted_pairs, read_judged
 from sts_lib.mining.search import DUPLICATE_SCORE
 from sts_lib.pair_model import flags_among
-from sts_lib.text.plain import sentence_key
 
 THRESHOLDS = sorted({4, 4.25, 4.5, 4.75, DUPLICATE_SCORE})
 SEMHASH_THRESHOLD = 0.9
-TATOEBA_TEXTS = 20_000
 OURS = "`dedup`"
 
 
 class Judged(NamedTuple):
-    """Pairs, with each method's similarity. `all_good` counts the good ones that none found too."""
+    """Pairs, with each method's similarity."""
 
     similarities: dict[str, np.ndarray]
     good: np.ndarray
-    all_good: int
 
     def figures(self, method: str, threshold: float) -> list[str]:
         merged = self.similarities[method] >= np.float32(threshold)
         hits = self.good[merged].sum()
-        return [f"{hits / max(merged.sum(), 1):.1%}", f"{hits / self.all_good:.1%}"]
+        return [f"{hits / max(merged.sum(), 1):.1%}", f"{hits / self.good.sum():.1%}"]
 
     def at_our_recall(self, method: str) -> float:
         hits = (self.similarities[OURS][self.good] >= np.float32(DUPLICATE_SCORE)).sum()
@@ -74,50 +66,14 @@ class Methods:
         texts = sorted({text for pair in pairs for text in pair})
         place = {text: number for number, text in enumerate(texts)}
         rows = [tuple(sorted((place[a], place[b]))) for a, b in pairs]
-        return _judged(rows, self.mined(texts), self.vectors(texts), good, good.sum())
-
-    def of_clusters(self, texts: list[str], clusters: np.ndarray) -> Judged:
-        """Every pair that any method might merge. Those of one cluster are good."""
-        mined, vectors = self.mined(texts), self.vectors(texts)
-        near = set(mined)
-        for each in vectors.values():
-            for start in range(0, len(texts), 1000):
-                a, b = np.nonzero(each[start : start + 1000] @ each.T > 0.7)
-                near.update(
-                    (x, y) for x, y in zip((a + start).tolist(), b.tolist(), strict=True) if x < y
-                )
-        rows = sorted(near)
-        good = np.array([clusters[a] == clusters[b] for a, b in rows])
-        all_good = sum(n * (n - 1) // 2 for n in Counter(clusters.tolist()).values())
-        return _judged(rows, mined, vectors, good, all_good)
-
-
-def _judged(rows: list, mined: dict, vectors: dict, good: np.ndarray, all_good: int) -> Judged:
-    a, b = np.array(rows).T
-    ours = np.array([5 if x == y else mined.get((x, y), 0) for x, y in rows], np.float32)
-    cosines = {name: np.einsum("ij,ij->i", each[a], each[b]) for name, each in vectors.items()}
-    return Judged({OURS: ours, **cosines}, good, all_good)
-
-
-def unseen_tatoeba(data: Path) -> tuple[list[str], np.ndarray]:
-    """Whole clusters of which no sentence can be among softalign-2's training pairs."""
-    sys.path.append(str(ROOT / "scripts"))
-    from public_data import PublicData
-    from teacher_labels import TrainingSets
-
-    with tempfile.TemporaryDirectory() as work:
-        seen = TrainingSets(PublicData(data, Path(work))).tatoeba_seen()
-    rows = pq.read_table(data / "tatoeba.parquet").to_pylist()
-    barred = {row["cluster"] for row in rows if sentence_key(row["text"]) in seen}
-    left = sorted({row["cluster"] for row in rows} - barred)
-    order = dict(zip(left, np.random.default_rng(0).permutation(len(left)).tolist(), strict=True))
-    rows = sorted((x for x in rows if x["cluster"] in order), key=lambda x: order[x["cluster"]])
-    texts = {row["text"]: row["cluster"] for row in rows[:TATOEBA_TEXTS]}
-    return list(texts), np.array(list(texts.values()))
+        mined, (a, b) = self.mined(texts), np.array(rows).T
+        ours = np.array([5 if x == y else mined.get((x, y), 0) for x, y in rows], np.float32)
+        cosines = {k: np.einsum("ij,ij->i", x[a], x[b]) for k, x in self.vectors(texts).items()}
+        return Judged({OURS: ours, **cosines}, good)
 
 
 def show(title: str, judged: Judged, methods: Methods) -> None:
-    print(f"{title}: {judged.all_good:,} good pairs\n")
+    print(f"{title}: {judged.good.sum():,} good pairs\n")
     rows = [(OURS, threshold) for threshold in THRESHOLDS]
     rows += [(x, t) for x in methods.peers for t in (SEMHASH_THRESHOLD, judged.at_our_recall(x))]
     cells = ([method, f"{at:.3g}", *judged.figures(method, at)] for method, at in rows)
@@ -135,9 +91,6 @@ def main(data: Path, half: str) -> None:
     show(f"Quora, {len(pairs):,} labelled pairs", quora, methods)
     if half == "choose":
         return
-    texts, clusters = unseen_tatoeba(data)
-    show(f"Tatoeba, {len(texts):,} sentences", methods.of_clusters(texts, clusters), methods)
-
     planted = [x for name in FULL_PARAPHRASES for x in planted_pairs(data, half)[name]]
     pairs = [(x.a, x.wrong_a) if x.a != x.wrong_a else (x.b, x.wrong_b) for x in planted]
     wrong = methods.of_pairs(pairs, np.ones(len(pairs), bool))

@@ -89,15 +89,6 @@ class TrainingSets:
             for row, score in zip(rows + more, scores, strict=True)
         ]
 
-    def tatoeba_seen(self) -> set[str]:
-        """The keys of all of Tatoeba's sentences that can be in these sets. It needs no teacher."""
-        pairs = [*self._near_pairs(), *self._replaced_words()]
-        texts = [*sentences(self._data.table("model-labelled")), *self._tatoeba_to_edit()]
-        return set(map(sentence_key, [*texts, *(text for pair in pairs for text in pair)]))
-
-    def _tatoeba_to_edit(self) -> list[str]:
-        return self._texts("tatoeba")[::4]
-
     def _near_pairs(self) -> list[Pair]:
         texts = [text for text in self._texts("tatoeba") if len(text) > 20]
         return neighbours(texts, 12_000) + cluster_mates(self._tatoeba, 6_000)
@@ -108,7 +99,7 @@ class TrainingSets:
             return replacements([text for text in texts if 24 < len(text) < 90], wordnet, 16_000)
 
     def _edited(self, paraphrases: Sequence[Labelled]) -> list[Labelled]:
-        texts = self._tatoeba_to_edit()
+        texts = self._texts("tatoeba")[::4]
         texts += self._texts("quora", "snli", "mnli", "paranmt", "wikisplit", "parasci")
         texts = [text for text in texts if 20 < len(text) < 220]
         with open_wordnet(self._data.wordnet) as wordnet:

@@ -49,7 +49,8 @@ log = logging.getLogger(__name__)
     "--min-score",
     type=float,
     metavar="X",
-    help="A rewording scores X or more. The default depends on the model.",
+    help="A rewording scores X or more, and a short one needs more. The default is 3 for "
+    "softalign-3, where 2.75 also finds the same problem with other numbers.",
 )
 @click.option("--verbatim", is_flag=True, help="Find only copies, which needs no model.")
 @options.file_options

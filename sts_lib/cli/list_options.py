@@ -165,7 +165,7 @@ def list_options(command: options.Command) -> options.Command:
             multiple=True,
             help="Compare a chat's turns of this role. Repeatable. Default: user.",
         ),
-        click.option("--within", metavar="C", help="Compare only rows that have one value here."),
+        click.option("--within", metavar="C", help="Compare only rows that share a value in C."),
         click.option(
             "--reference",
             metavar="INPUT",

@@ -178,12 +178,13 @@ def output_options(command: Command) -> Command:
             "address",
             metavar="OUT",
             callback=lambda _context, _option, value: None if value == "-" else value,
-            help="A Parquet folder, or a .csv, .tsv or .jsonl file. Default: CSV on stdout.",
+            help="A .csv, .tsv or .jsonl file. Any other name, even .json, is a Parquet folder. "
+            "filter and dedup need it, and the others write CSV to stdout without it.",
         ),
         click.option(
             "--output-format",
             type=click.Choice(["csv", "tsv", "jsonl", "json"], case_sensitive=False),
-            help="Write one file of this format, whatever its name. json is one array.",
+            help="Write -o as one file of this format, whatever its name. json is one array.",
         ),
         click.option(
             "--table-format",

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 _LINES_SHOWN = 5
 _ADVICE = {
-    "mine": "they may have more pairs (--top raises the bound)",
+    "mine": "they may have more pairs (--top scores more)",
     "dedup": "a few of their duplicates may be left",
 }
 
@@ -106,16 +106,14 @@ def tell_search(record: Record) -> None:
         record["model"],
     )
     if shared := search.get("shared_sentences"):
-        log.info("The search left out %s that many rows share.", counted(shared, "sentence"))
-    if search["met_the_bound"] and not options.get("top"):
-        passed = search["last_candidate_passed"]
+        sentences = counted(shared, "sentence")
+        log.info("The search ignored %s that many rows share. The output keeps them.", sentences)
+    if search["last_candidate_passed"] and not options.get("top"):
         log.info(
-            "%s met the bound of %d candidates. %s",
-            counted(search["met_the_bound"], "text"),
+            "Each text was scored against its %d nearest. For %s even the farthest passed, so %s.",
             search["candidates_per_text"],
-            f"For {passed:,} of them the last one passed too, so {_ADVICE[record['command']]}."
-            if passed
-            else "For none of them did the last one pass.",
+            counted(search["last_candidate_passed"], "text"),
+            _ADVICE[record["command"]],
         )
     if divided := search["in_divided_cells"]:
         log.warning("%s had too many like them to meet them all.", counted(divided, "text"))

@@ -151,6 +151,8 @@ class FieldNames:
     def _check_roles(self, compared: Sequence[Field], first_rows: pa.Table) -> bool:
         """Warn of a role that the first chats lack, and tell whether there are any chats."""
         found = {role for field in compared for role in roles_in(field.cells(first_rows))}
+        if USER in found and len(found) > 1 and not self.roles:
+            log.info("Only the user's turns are compared (%s names others).", self._option("role"))
         for role in self.roles or [USER]:
             if found and usual_role(role) not in found:
                 log.warning(

@@ -99,7 +99,7 @@ def test_one_template_makes_neither_the_work_nor_the_output_quadratic(template, 
     assert search["pairs_scored"] <= 10 * 3000
     assert 2999 <= record("out")["pairs"] <= 10 * 3000
     assert search["met_the_bound"] > 2900 or search["exact_copies"] == 2999
-    assert ("met the bound of 10" in told) == (search["met_the_bound"] > 0)
+    assert ("against its 10 nearest" in told) == (search["last_candidate_passed"] > 0)
 
 
 @pytest.mark.parametrize("command", ["mine", "dedup"])

@@ -26,4 +26,6 @@ def summary_of(record: Mapping[str, Any]) -> Iterator[str]:
             + (f": {kinds}." if found and least is not None else ".")
             + (f" Too short to tell: {short:,}." if short else "")
         )
+    if any(each["found"] > each["verbatim"] for each in record["benchmarks"]):
+        yield "A rewording with a low score may be only a similar item. Read some before you quote."
     yield f"Rows with a leak: {record['rejected']['leak']:,}. Clean rows: {record['kept']:,}."

@@ -29,6 +29,15 @@ REWORDED = {
     EXAM: "In the human body, which organ produces insulin?",
     CODE: CODE.replace("stop", "end"),
 }
+REWRITTEN_CODE = '''def merge_overlapping(spans):
+    """Sort the intervals by their start, and merge each pair that overlaps into one."""
+    merged = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
+    return merged'''
 ITEMS = list(REWORDED)
 IN_OTHER_SCRIPTS = {
     "小林每天早上骑自行车去图书馆，路上要花25分钟。他一个星期去6次，一共要花多少分钟？": (

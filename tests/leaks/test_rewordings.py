@@ -5,7 +5,17 @@ import pytest
 import sts_lib
 from sts_lib.leaks.in_memory import LeakMethods
 from sts_lib.leaks.judge import OTHER_NUMBERS, usual_score
-from tests.leaks.items import IN_OTHER_SCRIPTS, ITEMS, PROBLEM, PROSE, REWORDED, page, passages
+from tests.leaks.items import (
+    CODE,
+    IN_OTHER_SCRIPTS,
+    ITEMS,
+    PROBLEM,
+    PROSE,
+    REWORDED,
+    REWRITTEN_CODE,
+    page,
+    passages,
+)
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +44,12 @@ def test_problems_prose_exam_questions_and_code_are_found(model):
     scores = model.score(list(REWORDED.values()), ITEMS)
     assert found["score"].to_pylist() == pytest.approx(scores, abs=1e-4)
     assert not model.leaks(documents, ITEMS, verbatim=True)
+
+
+def test_softalign_2_finds_code_with_new_names_and_comments(softalign_2):
+    documents = [page(REWRITTEN_CODE)]
+    found = softalign_2.leaks(documents, ITEMS)
+    assert passages(found, documents) == [(ITEMS.index(CODE), "reworded", REWRITTEN_CODE)]
 
 
 def test_the_passage_is_found_in_any_script():

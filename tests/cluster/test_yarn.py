@@ -1,5 +1,7 @@
 """The main job on YARN, HDFS and S3. benchmarks/cluster.py has the other jobs and failures."""
 
+import pytest
+
 from sts_lib.models.storage import shipped_models
 from sts_lib.storage.stores import store_path
 from tests.cluster.files import (
@@ -13,6 +15,8 @@ from tests.cluster.files import (
 from tests.cluster.object_stores import BUCKET
 from tests.cluster.server import LOOPBACK, kill, wait_for
 from tests.command import score
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_server_listens_on_loopback_alone(site, s3):

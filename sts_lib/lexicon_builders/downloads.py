@@ -48,7 +48,7 @@ def fetch(resource: Resource, folder: Path, mirror: str | None = None) -> Path:
 
     def download(url: str, unfinished: str, _: Any) -> None:
         # pooch's own bar stays open after a failure, and the message lands in the middle of it.
-        with tqdm(desc=resource.file, total=1, unit="B", unit_scale=True, leave=None) as bar:
+        with tqdm(desc=resource.file, total=1, unit="B", unit_scale=True) as bar:
             pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT)(url, unfinished, None)
         if resource.checksum is None:
             _check_gzip(Path(unfinished))

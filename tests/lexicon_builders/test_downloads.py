@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from tqdm import tqdm
 
 from sts_lib.lexicon.part import Part
 from sts_lib.lexicon.vectors import Vectors
@@ -69,6 +70,12 @@ def test_a_failed_download_leaves_nothing(server, monkeypatch, name, fault):
     message = refusal("lexicon", "fetch", name, "-o", "files", "--mirror", f"{server.url}/{fault}/")
     assert message.startswith(f"Cannot fetch {server.url}/{fault}/{name}.gz")
     assert not list(Path("files").iterdir())
+
+
+def test_the_message_starts_a_line_although_another_bar_is_open(server):
+    with tqdm(total=1):
+        message = refusal("lexicon", "fetch", "glove", "-o", ".", "--mirror", f"{server.url}/gone")
+    assert message.startswith("Cannot fetch")
 
 
 def test_a_damaged_copy_is_replaced_only_by_a_sound_one(server):

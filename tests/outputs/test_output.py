@@ -118,7 +118,7 @@ def test_a_kill_at_any_rename_loses_nothing(output, monkeypatch):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_signal_leaves_the_earlier_output_and_a_run_to_resume(stop):
-    pq.write_table(corpus(60_000), "big", row_group_size=5000, compression="none")
+    pq.write_table(corpus(120_000), "big", row_group_size=5000, compression="none")
     score(EXAMPLES, "-o", "out")
     with subprocess.Popen(
         [*STS, "big", "-o", "out", "--overwrite", "--threads", "1"],
@@ -127,11 +127,13 @@ def test_a_signal_leaves_the_earlier_output_and_a_run_to_resume(stop):
     ) as run:
         while not any(Path().glob("_out.partial/*/scored/0.json")) and run.poll() is None:
             time.sleep(0.002)
-        run.send_signal(stop)
+        while run.poll() is None:  # Python drops an interrupt that lands in a destructor.
+            run.send_signal(stop)
+            time.sleep(0.2)
     assert run.returncode != 0
     assert len(rows("out")) == 10
     assert "Resuming after" in score("big", "-o", "out", "--overwrite", "--resume").stderr
-    assert pq.read_table("out")["id"].to_pylist() == list(range(60_000))
+    assert pq.read_table("out")["id"].to_pylist() == list(range(120_000))
 
 
 def test_a_write_that_fails_is_one_message_and_spares_the_earlier_output():

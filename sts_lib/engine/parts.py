@@ -30,7 +30,7 @@ class Parts:
     tag: str = ""
     """Tells these parts' names from those of another run in the same folder."""
     compress: bool = True
-    """Vectors and hashes hardly shrink, and are written five times as fast as they are."""
+    """Turn it off for vectors, which hardly shrink, and are then written five times as fast."""
 
     def name(self, number: int) -> str:
         return f"part-{number:06}{self.tag}{self.suffix}"

@@ -57,8 +57,7 @@ class Preambles(NamedTuple):
         """Remove the shared sentences that both sides have, unless a side has no other."""
         if len(self.keys) == 0:
             return a, b
-        may_have = np.array(pc.match_substring_regex(a, _SECOND_SENTENCE))
-        may_have[may_have] = pc.match_substring_regex(b.filter(may_have), _SECOND_SENTENCE)
+        may_have = np.asarray(pc.match_substring_regex(a, _SECOND_SENTENCE))
         if not may_have.any():
             return a, b
         wholes = [in_one_piece(side) for side in (a, b)]
